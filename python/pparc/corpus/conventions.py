@@ -16,6 +16,7 @@ HEAD_CONVENTIONS = ("ud", "preposition")
 
 _SAMPLE_SENTENCES = 2_000
 _NOMINAL = {WordClass.NOUN, WordClass.PRONOUN, WordClass.NUMBER, WordClass.SYMBOL, WordClass.OTHER}
+_NEVER_PREPOSITION = {WordClass.PARTICLE, WordClass.SYMBOL, WordClass.PUNCTUATION}
 # Relations of spaCy, Stanford, SUD, CoNLL 2008 and CATiB, in lower case and without subtypes.
 _OBJECT_RELATIONS = {"pobj", "comp", "pmod", "obj"}
 _NEVER_OBJECT_RELATIONS = {
@@ -99,6 +100,32 @@ def gold_pps(sentence: Sentence, convention: Convention) -> list[PP]:
     return find(adpositions, tags, heads, sentence.relations, 1 if convention.side == "pre" else -1)
 
 
+def case_pps(sentence: Sentence, convention: Convention) -> list[PP]:
+    """Every PP of a tree: those of `gold_pps` and, in UD, those of any other `case` word.
+
+    That adds "according to", "including" and stranded prepositions. Of several `case` words under
+    one object, the first stands for the PP.
+    """
+    tags, heads, relations = sentence.tags, sentence.heads, sentence.relations
+    if convention.heads != "ud" or tags is None or heads is None or relations is None:
+        return gold_pps(sentence, convention)
+    found: dict[int, PP] = {}
+    for word, (tag, noun, relation) in enumerate(zip(tags, heads, relations, strict=True), 1):
+        if noun and is_preposition(tag, relation) and is_pp_relation(relations[noun - 1]):
+            found.setdefault(noun, PP(heads[noun - 1], word, noun))
+    return list(found.values())
+
+
+def is_preposition(tag: str, relation: str) -> bool:
+    """Whether a word of a UD tree is a preposition. The possessive "'s" and a dash are not."""
+    return base_relation(relation) == "case" and word_class(tag) not in _NEVER_PREPOSITION
+
+
+def is_pp_relation(relation: str) -> bool:
+    """Whether UD attaches the object of a PP by this relation."""
+    return base_relation(relation) in ("obl", "nmod") and relation != "nmod:poss"
+
+
 def base_relation(relation: str) -> str:
     """A relation without its subtype: `obl` for `obl:agent`, `mod` for SUD's `mod@relcl`."""
     return relation.partition(":")[0].partition("@")[0]
@@ -119,11 +146,8 @@ def _object_headed(
         if relations is None:
             counts = heads[noun - 1] != 0 and word_class(tags[noun - 1]) in _NOMINAL
         else:
-            counts = (
-                base_relation(relations[adposition - 1]) == "case"
-                and base_relation(relations[noun - 1]) in ("obl", "nmod")
-                and relations[noun - 1] != "nmod:poss"
-            )
+            is_case = base_relation(relations[adposition - 1]) == "case"
+            counts = is_case and is_pp_relation(relations[noun - 1])
         if counts:
             found[noun] = PP(heads[noun - 1], adposition, noun)
     return list(found.values())
