@@ -37,7 +37,7 @@ from pparc.vectors.table import Vectors
 from pparc.vectors.training import train_vectors
 from pparc.vectors.transforms import concatenate as concatenate_vectors
 from pparc.vectors.transforms import reduce_dimensions
-from pparc.workflows.attachment import Phrase, attach
+from pparc.workflows.attaching import Phrase, attach
 from pparc.workflows.auditing import audit
 from pparc.workflows.experiment import run_experiment
 from pparc.workflows.loading import load, load_model, load_parser

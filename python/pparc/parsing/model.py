@@ -7,8 +7,8 @@ import numpy as np
 from pparc.base import extension
 from pparc.base.modelfile import State
 from pparc.parsing.encoding import Corpus
+from pparc.text.hashed_weights import WeightTable, check_count, restore_weights
 from pparc.text.hashing import Integers
-from pparc.text.learner import Weights, check_count, restore_weights
 
 # `LabelUse` of cpp/parser/labeller.hpp.
 UNDER_WORD, UNDER_ROOT = 1, 2
@@ -17,15 +17,15 @@ UNDER_WORD, UNDER_ROOT = 1, 2
 class Search(NamedTuple):
     order: int
     projective: bool
-    pruners: list[Weights]  # one, or in training one for each fold
+    pruners: list[WeightTable]  # one, or in training one for each fold
     beam_heads: int  # the most that the pruner keeps for a word
     beam_width: float  # how far their log-probability may fall below the best
 
 
 class ParsingModel(NamedTuple):
     search: Search
-    tree: Weights
-    labeller: Weights
+    tree: WeightTable
+    labeller: WeightTable
     relations: list[str]
     relation_uses: Integers
 

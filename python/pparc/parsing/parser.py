@@ -21,10 +21,10 @@ from pparc.parsing.model import ParsingModel
 from pparc.parsing.pins import FREE, Pins, pinned_heads
 from pparc.parsing.protocol import Hook, feature_names_of, hook_rows
 from pparc.parsing.training import ParserEpoch, Recipe, Training, Trees
-from pparc.text.clusters import WordClusters, WordVectors
+from pparc.text.hashed_weights import FEWEST_BITS, MOST_BITS, check_count
 from pparc.text.hashing import Integers, flatten, unflatten
-from pparc.text.learner import FEWEST_BITS, MOST_BITS, check_count
 from pparc.text.tagger import Tagger
+from pparc.text.word_clusters import WordClusters, WordVectors
 
 _BATCH_WORDS = 8_000
 

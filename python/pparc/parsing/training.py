@@ -18,8 +18,8 @@ from pparc.corpus.sentence import Sentence
 from pparc.parsing.encoding import Corpus
 from pparc.parsing.model import UNDER_ROOT, UNDER_WORD, ParsingModel, Search
 from pparc.parsing.pins import FREE
+from pparc.text.hashed_weights import AveragedWeights, WeightTable, table_bits
 from pparc.text.hashing import Integers, flatten
-from pparc.text.learner import Learner, Weights, table_bits
 
 _PRUNER_EPOCHS, _PRUNER_FOLDS = 3, 3
 _BEAMS = {1: (6, 4.5), 2: (8, 6.0), 3: (8, 6.0)}  # by order; wider ones gain nothing
@@ -91,8 +91,8 @@ class Training:
         self._training_search = self._search._replace(pruners=out_of_fold)
 
         bits = recipe.bits or self._bits(32, 22)
-        self._tree = Learner(bits, seed=recipe.seed, **_TREE)
-        self._labeller = Learner(self._bits(16, 20), seed=recipe.seed, **_LABELLER)
+        self._tree = AveragedWeights(bits, seed=recipe.seed, **_TREE)
+        self._labeller = AveragedWeights(self._bits(16, 20), seed=recipe.seed, **_LABELLER)
         self._best = self._average()
 
     def run(
@@ -121,9 +121,9 @@ class Training:
     def _bits(self, slots_per_word: int, most: int) -> int:
         return table_bits(len(self.train.heads), slots_per_word, most)
 
-    def _train_pruner(self, held_out: int) -> Weights:
+    def _train_pruner(self, held_out: int) -> WeightTable:
         arguments = self.train.corpus, self._targets, held_out, _PRUNER_FOLDS
-        learner = Learner(self._bits(8, 19), seed=self.recipe.seed, **_PRUNER)
+        learner = AveragedWeights(self._bits(8, 19), seed=self.recipe.seed, **_PRUNER)
         for _ in range(_PRUNER_EPOCHS):
             learner.run_epoch(lambda epoch: epoch.train_pruner(*arguments), self.threads)
         return learner.average(extension.parser.PRUNER_UNIT)

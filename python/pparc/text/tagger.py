@@ -18,9 +18,15 @@ from pparc.base.progress import progress
 from pparc.base.resources import thread_count
 from pparc.corpus.sentence import BLANK, Sentence, batches
 from pparc.corpus.treebank import require_tags
-from pparc.text.clusters import WordClusters, WordVectors
+from pparc.text.hashed_weights import (
+    AveragedWeights,
+    WeightTable,
+    check_count,
+    restore_weights,
+    table_bits,
+)
 from pparc.text.hashing import Hashes, Integers, flatten, starts_of, unflatten
-from pparc.text.learner import Learner, Weights, check_count, restore_weights, table_bits
+from pparc.text.word_clusters import WordClusters, WordVectors
 
 MOST_TAGS = 2048
 _MOST_DETAILS = 48  # for each tag; rarer ones are never predicted
@@ -28,7 +34,7 @@ _MOST_DETAILS = 48  # for each tag; rarer ones are never predicted
 Detail = tuple[str, str]  # a fine tag and a word's morphology
 
 
-class _Words(NamedTuple):
+class _TaggerInput(NamedTuple):
     """`TaggerInput` of cpp/parser/tagger.hpp."""
 
     starts: Integers
@@ -138,19 +144,19 @@ class Tagger(Saveable):
             return self.vectors
         return WordClusters.from_vectors(self.vectors, flatten(s.words for s in sentences))
 
-    def _ungrouped(self, sentences: Sequence[Sentence]) -> _Words:
+    def _ungrouped(self, sentences: Sequence[Sentence]) -> _TaggerInput:
         forms = self.clusters.forms(flatten(s.words for s in sentences))
         sizes = np.array([len(self.tags)], np.int32)
-        return _Words(starts_of(sentences), forms, np.zeros(len(forms), np.int32), sizes)
+        return _TaggerInput(starts_of(sentences), forms, np.zeros(len(forms), np.int32), sizes)
 
-    def _grouped(self, words: _Words, tags: list[str]) -> _Words:
+    def _grouped(self, words: _TaggerInput, tags: list[str]) -> _TaggerInput:
         """Grouped by tag. Tags unknown to us share a last group, which has one blank detail."""
         index = {tag: i for i, tag in enumerate(self.tags)}
         groups = np.fromiter(map(index.get, tags, repeat(len(index))), np.int32, len(tags))
         sizes = np.array([*map(len, self._details), 1], np.int32)
         return words._replace(groups=groups, group_sizes=sizes)
 
-    def _examples(self, sentences: list[Sentence]) -> list[tuple[_Words, Integers]]:
+    def _examples(self, sentences: list[Sentence]) -> list[tuple[_TaggerInput, Integers]]:
         """The input and the right classes, for each of the two passes."""
         words = self._ungrouped(sentences)
         grouped = self._grouped(words, _tags_of(sentences))
@@ -166,21 +172,21 @@ class Tagger(Saveable):
     def _train(
         self,
         most_bits: int,
-        train: tuple[_Words, Integers],
-        dev: tuple[_Words, Integers] | None = None,
-    ) -> Weights:
+        train: tuple[_TaggerInput, Integers],
+        dev: tuple[_TaggerInput, Integers] | None = None,
+    ) -> WeightTable:
         threads = thread_count(self.threads)
         bits = table_bits(len(train[1]), 16, most_bits)
-        learner = Learner(bits, rate=0.05, dropout=0.3, seed=self.seed)
+        table = AveragedWeights(bits, rate=0.05, dropout=0.3, seed=self.seed)
         best, most_right = None, -1
         for _ in progress(range(self.epochs), desc="training the tagger", unit="epoch"):
-            learner.run_epoch(lambda epoch: epoch.train_tagger(*train), threads)
+            table.run_epoch(lambda epoch: epoch.train_tagger(*train), threads)
             if dev:
-                weights = learner.average()
+                weights = table.average()
                 right = int((extension.parser.tag(dev[0], weights, threads) == dev[1]).sum())
                 if right >= most_right:
                     best, most_right = weights, right
-        return learner.average() if best is None else best
+        return table.average() if best is None else best
 
     def _predict(
         self, sentences: Sequence[Sentence], *, keep_tags: bool = False

@@ -15,7 +15,7 @@ from pparc.base.modelfile import State
 if TYPE_CHECKING:
     from pparc._native.parser_baseline import Epoch
 
-Weights = NDArray[np.int8]
+WeightTable = NDArray[np.int8]
 
 FEWEST_BITS, MOST_BITS = 12, 28
 _LAG = 2  # the column of `History::lag`, in cpp/parser/learner.hpp
@@ -26,7 +26,7 @@ def table_bits(words: int, slots_per_word: int, most: int) -> int:
     return min(max((words * slots_per_word).bit_length(), FEWEST_BITS + 2), most)
 
 
-class Learner:
+class AveragedWeights:
     def __init__(self, bits: int, *, rate: float, dropout: float, seed: int) -> None:
         self.rate, self.dropout, self.seed = rate, dropout, seed
         self.weights = np.zeros(1 << bits, np.float32)
@@ -45,7 +45,7 @@ class Learner:
             extension.parser.Epoch(self.weights, self.history, self.steps, *settings)
         )
 
-    def average(self, unit: float | None = None) -> Weights:
+    def average(self, unit: float | None = None) -> WeightTable:
         """The weights averaged over all steps, in multiples of `unit` or of whatever fits best."""
         average = self.history[:, _LAG] / np.float32(-max(self.steps, 1))
         average += self.weights
@@ -61,7 +61,7 @@ class Learner:
         self.steps = state["steps"]
 
 
-def restore_weights(weights: Weights) -> Weights:
+def restore_weights(weights: WeightTable) -> WeightTable:
     """A table from a model file, checked now so that the error can name the file."""
     size = weights.size
     if weights.dtype != np.int8 or size.bit_count() != 1 or size < 1 << FEWEST_BITS:

@@ -16,7 +16,7 @@ from pparc.models.model import Model
 from pparc.text.tokenizer import tokenize
 from pparc.workflows.loading import BUNDLED, able_to_tag, load_model
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 # Below this, a preposition more likely is a particle, or opens a predicate as in "She is in Rome".
 _LEAST_OBJECT_PROBABILITY = 0.3
@@ -26,7 +26,7 @@ _LEAST_OBJECT_PROBABILITY = 0.3
 class Alternative:
     head: str
     probability: float
-    head_offsets: Span | None
+    head_offsets: Offsets | None
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ class Phrase:
     head: str | None
     probability: float
     alternatives: tuple[Alternative, ...]
-    preposition_offsets: Span | None
-    object_offsets: Span | None
-    head_offsets: Span | None
+    preposition_offsets: Offsets | None
+    object_offsets: Offsets | None
+    head_offsets: Offsets | None
     sentence: Sentence = field(repr=False, compare=False)
     attachment: Attachment = field(repr=False, compare=False)
 
@@ -114,7 +114,9 @@ def _phrase(sentence: Sentence, pp: Attachment, threshold: float) -> Phrase:
         words[pp.object],
         words[pp.head] if is_sure else None,
         pp.probability,
-        tuple(Alternative(words[head], chance, spans.get(head)) for head, chance in others),
+        tuple(
+            Alternative(words[head], probability, spans.get(head)) for head, probability in others
+        ),
         spans.get(pp.preposition),
         spans.get(pp.object),
         spans.get(pp.head) if is_sure else None,
