@@ -31,10 +31,10 @@ from pparc.text.tokenizer import tokenize
 from pparc.vectors.clusters import read_clusters
 from pparc.vectors.encoder import Encoder, TokenStates
 from pparc.vectors.enrichment import Enrichment
-from pparc.vectors.files import load_vectors, save_vectors
+from pparc.vectors.formats import load_vectors, save_vectors
 from pparc.vectors.lexicon import Lexicon
+from pparc.vectors.skipgram import train_vectors
 from pparc.vectors.table import Vectors
-from pparc.vectors.training import train_vectors
 from pparc.vectors.transforms import concatenate as concatenate_vectors
 from pparc.vectors.transforms import reduce_dimensions
 from pparc.workflows.attaching import Phrase, attach

@@ -8,7 +8,7 @@ import pytest
 from pparc.base.errors import InputError
 from pparc.base.modelfile import read_model_file
 from pparc.corpus.sentence import Sentence
-from pparc.vectors import transformer
+from pparc.vectors import frozen
 from pparc.vectors.encoder import Encoder, TokenStates
 from pparc.vectors.stores import MemoryStore
 
@@ -57,7 +57,7 @@ def no_shared_cache(monkeypatch):
 
 
 def forbid_encoding(monkeypatch):
-    monkeypatch.setattr(transformer.Transformer, "encode", lambda *_: pytest.fail("encoded again"))
+    monkeypatch.setattr(frozen.FrozenTransformer, "encode", lambda *_: pytest.fail("encoded again"))
 
 
 def test_bfloat16_is_close_and_is_cached_apart(tiny, tmp_path, monkeypatch):
@@ -73,7 +73,7 @@ def test_bfloat16_is_close_and_is_cached_apart(tiny, tmp_path, monkeypatch):
 @pytest.mark.parametrize("batch", [1, 1024])
 def test_agrees_with_the_whole_model(tiny, layer, read, batch, monkeypatch):
     folder, plain_states = tiny
-    monkeypatch.setitem(transformer.BATCH_PIECES, "cpu", batch)
+    monkeypatch.setitem(frozen.BATCH_PIECES, "cpu", batch)
     states = Encoder(folder, layer).states(TEXT)
     assert states.dtype == np.float32
     assert np.allclose(states, np.vstack([plain_states(s.words, read) for s in TEXT]), atol=3e-3)
@@ -84,7 +84,7 @@ def test_a_long_sentence_is_read_in_windows(tiny):
     words = list(string.ascii_lowercase * 2)
     expected = [
         plain_states(words[start:stop])[first - start : last - start]
-        for start, stop, first, last in transformer.windows(len(words), WINDOW)
+        for start, stop, first, last in frozen.windows(len(words), WINDOW)
     ]
     assert len(expected) > 2
     assert np.allclose(Encoder(folder).states([Sentence(words)]), np.vstack(expected), atol=3e-3)
@@ -92,7 +92,7 @@ def test_a_long_sentence_is_read_in_windows(tiny):
 
 def test_windows_keep_each_piece_once_with_context():
     for length in range(70):
-        found = transformer.windows(length, WINDOW)
+        found = frozen.windows(length, WINDOW)
         assert [i for w in found for i in range(w.first, w.last)] == list(range(length))
         for start, stop, first, last in found:
             assert stop - start == min(length, WINDOW)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from pparc.cli import options as flags
 from pparc.cli.options import Commands, Options, command, show
-from pparc.corpus.catalogue import CATALOGUE
 from pparc.corpus.conventions import settle_convention
 from pparc.corpus.datasets import fetch, locate
 from pparc.corpus.extraction import CANDIDATE_RULES, extract
@@ -14,6 +13,7 @@ from pparc.corpus.instances import Instances
 from pparc.corpus.jsonl import write_instances
 from pparc.corpus.sentence import batches
 from pparc.corpus.sources import FORMATS, open_data
+from pparc.corpus.upstream import CATALOGUE
 from pparc.evaluation.tallies import percent
 from pparc.workflows.description import describe
 

@@ -16,7 +16,7 @@ from pparc.models.learner import Learner
 from pparc.models.model import Model
 from pparc.models.taught import read_taught
 from pparc.parsing.hook import MODES, PPArcHook
-from pparc.vectors.files import save_vectors
+from pparc.vectors.formats import save_vectors
 from pparc.workflows.loading import able_to_tag
 from pparc.workflows.prediction import annotate, annotate_out_of_fold
 from pparc.workflows.teaching import teach

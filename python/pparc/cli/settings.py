@@ -17,7 +17,7 @@ from pparc.models.catalogue import MODELS, new_model
 from pparc.models.model import Model
 from pparc.vectors.encoder import Encoder
 from pparc.vectors.enrichment import Enrichment
-from pparc.vectors.files import load_vectors
+from pparc.vectors.formats import load_vectors
 from pparc.vectors.table import Vectors
 from pparc.workflows.loading import BUNDLED, load_model
 

@@ -23,8 +23,8 @@ from pparc.models.lessons import Lessons
 from pparc.models.model import Data, Model, labelled
 from pparc.models.training import Trainer
 from pparc.models.weights import Weights
+from pparc.vectors.skipgram import train_vectors
 from pparc.vectors.table import Vectors
-from pparc.vectors.training import train_vectors
 
 T = TypeVar("T")
 

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from pparc.base.errors import InputError
 from pparc.base.modelfile import Saveable
 from pparc.base.progress import progress
+from pparc.vectors.frozen import FrozenTransformer, describe
 from pparc.vectors.stores import DiskStore, MemoryStore
-from pparc.vectors.transformer import Transformer, describe
 
 if TYPE_CHECKING:
     from pparc.corpus.sentence import Sentence
@@ -81,7 +81,7 @@ class Encoder(Saveable):
         self.cache = cache or os.environ.get("PPARC_ENCODER_CACHE") or None
         self._disk = DiskStore(Path(self.cache)) if self.cache else None
         self._memory = MemoryStore(memory)
-        self._transformer: Transformer | None = None
+        self._transformer: FrozenTransformer | None = None
         self._running = threading.Lock()
 
     def states(self, sentences: Sequence[Sentence]) -> NDArray[np.float32]:
@@ -124,7 +124,7 @@ class Encoder(Saveable):
         total = sum(map(len, texts))
         with self._running, progress(total=total, desc="encoding", unit="word") as bar:
             if self._transformer is None:
-                self._transformer = Transformer(
+                self._transformer = FrozenTransformer(
                     self.name, self.revision, self.layer, self.precision
                 )
             for finished in self._transformer.encode(texts):

@@ -10,7 +10,7 @@ from pparc.corpus.datasets import DownloadError, fetch
 from pparc.corpus.treebank import read_treebank
 from pparc.models.context import ContextRanker
 from pparc.parsing.parser import Parser
-from pparc.vectors.files import load_vectors
+from pparc.vectors.formats import load_vectors
 from pparc.vectors.table import Vectors
 from pparc.workflows.experiment import Experiment, run_experiment
 from pparc.workflows.loading import DATA, bundled_vectors, load_model

@@ -20,7 +20,7 @@ MAX_WINDOW = 512
 _REMEDY = "give the name of a text encoder on the Hugging Face hub, or a folder that holds one"
 
 
-class Checkpoint(NamedTuple):
+class EncoderShape(NamedTuple):
     """`revision` is the hub's commit, or for a folder a digest of its weights."""
 
     revision: str
@@ -50,7 +50,7 @@ def windows(length: int, size: int) -> list[Window]:
     return found
 
 
-def describe(name: str, revision: str | None) -> Checkpoint:
+def describe(name: str, revision: str | None) -> EncoderShape:
     """Pin a checkpoint and read its shape, without loading its weights."""
     transformers = require("transformers", "encoder")
     with _loading(name):
@@ -68,10 +68,10 @@ def describe(name: str, revision: str | None) -> Checkpoint:
         config = transformers.AutoConfig.from_pretrained(name, **_source(name, pinned))
     if config.is_encoder_decoder or not hasattr(config, "vocab_size"):
         raise InputError(f"{name} is a {config.model_type} model, not a text encoder", _REMEDY)
-    return Checkpoint(pinned, config.num_hidden_layers, config.hidden_size)
+    return EncoderShape(pinned, config.num_hidden_layers, config.hidden_size)
 
 
-class Transformer:
+class FrozenTransformer:
     """Layers 1 to `layer` of a checkpoint, on a GPU if PyTorch has one."""
 
     def __init__(self, name: str, revision: str, layer: int, precision: str) -> None:
