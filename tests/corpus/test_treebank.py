@@ -189,6 +189,20 @@ def test_a_word_that_conllu_cannot_hold_is_refused(word):
         written([Sentence(["a", word])])
 
 
+@pytest.mark.parametrize(
+    ("heads", "message"),
+    [
+        ([2, 3, 2, 5, 3], "word 2 is its own ancestor"),
+        ([0, 2, 1, 1, 1], "word 2 is its own ancestor"),
+        *(([0, 1, 1, 1, bad], f"HEAD is '{bad}'") for bad in (99, -1, 1.0, "1", None, True)),
+    ],
+)
+def test_heads_that_form_no_tree_are_not_written(tmp_path, heads, message):
+    with pytest.raises(InputError, match=message):
+        write_treebank([soup(), Sentence(list("abcde"), heads=heads)], tmp_path / "out")
+    assert not list(tmp_path.iterdir())
+
+
 def test_columns_must_be_parallel():
     with pytest.raises(InputError, match="7 words but 1 heads"):
         soup().replace(heads=[0])

@@ -6,6 +6,7 @@ import dataclasses
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from numbers import Integral
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -152,6 +153,25 @@ def require_sentences(sentences: Iterable[object]) -> None:
                 f"expected sentences, but found {type(sentence).__name__}",
                 "make them with pparc.read_treebank, pparc.tokenize or pparc.Sentence",
             )
+
+
+def check_tree(sentence: Sentence) -> None:
+    """Raise `InputError` at a head that is not a position in the sentence, or at a cycle.
+
+    A sentence may have several roots, or no heads at all.
+    """
+    heads, length = sentence.heads, len(sentence.words)
+    if not heads:
+        return
+    if set(map(type, heads)) != {int} or min(heads) < 0 or max(heads) > length:
+        for word, head in enumerate(heads, 1):
+            if isinstance(head, bool) or not (isinstance(head, Integral) and 0 <= head <= length):
+                finding = f"HEAD is {str(head)[:20]!r} in a sentence of {length} words"
+                remedy = f"give each word an integer from 0 to {length}, or give no word a head"
+                raise sentence.error(finding, remedy, word)
+    if cycle := word_on_cycle(heads):
+        remedy = "correct HEAD so that every word leads to the root"
+        raise sentence.error(f"word {cycle} is its own ancestor", remedy, cycle)
 
 
 def word_on_cycle(heads: Sequence[int]) -> int | None:

@@ -11,7 +11,7 @@ from pparc.base.files import StrPath, TextFile, atomic_write
 from pparc.base.kinds import Kind, wrong_kind
 from pparc.base.limits import MAX_SENTENCE_BYTES
 from pparc.corpus.conll import filled_columns, format_sentence, parse_sentence
-from pparc.corpus.sentence import CONLLU_COLUMNS, Sentence, Source
+from pparc.corpus.sentence import CONLLU_COLUMNS, Sentence, Source, check_tree
 from pparc.corpus.skipping import Skipped
 
 _BLANK_LINES = re.compile(r"(\n[ \t\n\ufeff\x1a]*\n)")
@@ -94,6 +94,7 @@ def format_treebank(sentences: Iterable[Sentence]) -> Iterator[str]:
     for sentence in sentences:
         if not sentence.words:
             continue
+        check_tree(sentence)
         source = sentence.source
         before, after = (source.before, source.after) if source else ("", "")
         if not layout or (source and "global.columns" in before + source.text):
