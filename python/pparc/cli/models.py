@@ -8,17 +8,12 @@ from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
 from pparc.corpus.extraction import CANDIDATE_RULES, extract
 from pparc.corpus.instances import Instances
-from pparc.corpus.treebank import write_treebank
 from pparc.evaluation.accuracy import compare_models, evaluate
 from pparc.models.catalogue import DEFAULT_MODEL, MODELS
-from pparc.models.folds import FOLDS
 from pparc.models.learner import Learner
 from pparc.models.model import Model
 from pparc.models.taught import read_taught
-from pparc.parsing.hook import MODES, PPArcHook
 from pparc.vectors.formats import save_vectors
-from pparc.workflows.loading import able_to_tag
-from pparc.workflows.prediction import annotate, annotate_out_of_fold
 from pparc.workflows.teaching import teach
 
 
@@ -48,15 +43,6 @@ def register(commands: Commands) -> None:
     )
 
     applying = flags.reading, flags.raw_text, flags.threads, flags.output_stream
-    example = "predict train.conllu --model pp.pparc --out-of-fold -o marked.conllu"
-    parser = command(
-        commands, "predict", predict, example, *applying, flags.bundled_model, flags.convention
-    )
-    parser.add_argument("input", metavar="INPUT", help="a treebank or raw text")
-    parser.add_argument("--out-of-fold", action="store_true", help="for a parser's training set")
-    parser.add_argument("--folds", type=flags.positive, default=FOLDS)
-    parser.add_argument("--mode", choices=MODES, default="rich", help="of the features")
-
     parser = command(
         commands, "teach", run_teach, "teach accurate news.txt -o taught.jsonl", *applying
     )
@@ -119,17 +105,6 @@ def run_eval(options: Options) -> None:
         show(options, compare_models(other, model, data, options.objects, **how))
     else:
         show(options, evaluate(model, data, options.objects, **how))
-
-
-def predict(options: Options) -> None:
-    """Write PP predictions and arc features into CoNLL-U's MISC column, for any parser."""
-    model = settings.saved_model(options, options.model)
-    model, text = able_to_tag(model, flags.text_or_treebank(options, options.input))
-    hook = PPArcHook(model, options.convention, mode=options.mode, folds=options.folds)
-    sentences = flags.counted(text, "predicting")
-    write_treebank(
-        (annotate_out_of_fold if options.out_of_fold else annotate)(hook, sentences), options.output
-    )
 
 
 def run_teach(options: Options) -> None:

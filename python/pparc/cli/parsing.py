@@ -17,21 +17,12 @@ from pparc.models.model import Model
 from pparc.parsing.hook import MODES
 from pparc.parsing.parser import Parser
 from pparc.parsing.repair import DEFAULT_WEIGHT, repair, tune_repair_weight
-from pparc.workflows.demo import run_demo
-from pparc.workflows.experiment import pp_hooks, run_experiment
+from pparc.workflows.experiment import pp_hooks
 from pparc.workflows.loading import load_parser
 
 
 def register(commands: Commands) -> None:
-    training = flags.reading, flags.convention, flags.threads, flags.seed, _parser_flags
-    example = "experiment --train ewt:train --dev ewt:dev --test ewt:test --vectors en.100.bin"
-    parser = command(commands, "experiment", experiment, example, *training, flags.html)
-    parser.add_argument("--train", required=True, metavar="TREEBANK")
-    parser.add_argument("--test", required=True, metavar="TREEBANK")
-
-    parser = command(commands, "demo", demo, "demo", flags.threads, flags.html)
-    parser.add_argument("--sample", action="store_true", help="use the small bundled treebank")
-
+    training = flags.reading, flags.convention, flags.threads, flags.seed, parser_flags
     example = "train-parser train.conllu --vectors en.100.bin -o parser.pparc"
     parser = command(commands, "train-parser", train_parser, example, *training, flags.output_file)
     parser.add_argument("train", metavar="TRAIN")
@@ -66,7 +57,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--against", metavar="PARSED", help="compare with this, by a paired test")
 
 
-def _parser_flags(parser: argparse.ArgumentParser) -> None:
+def parser_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the parser")
     group.add_argument("--dev", metavar="TREEBANK", help="by default, the last tenth of train")
     group.add_argument(
@@ -80,7 +71,7 @@ def _parser_flags(parser: argparse.ArgumentParser) -> None:
     settings.flags(parser)
 
 
-def _untrained(options: Options) -> tuple[Parser, Model | None]:
+def untrained_parser(options: Options) -> tuple[Parser, Model | None]:
     vectors = settings.word_vectors(options)
     parser = Parser(
         order=options.order,
@@ -99,29 +90,14 @@ def _untrained(options: Options) -> tuple[Parser, Model | None]:
     return parser, model if model.is_fitted else model.set_params(tagger=False)
 
 
-def _treebanks(options: Options, *names: str | None) -> list[list[Sentence]]:
+def treebanks(options: Options, *names: str | None) -> list[list[Sentence]]:
     return [list(flags.treebank(options, name)) if name else [] for name in names]
-
-
-def experiment(options: Options) -> None:
-    """The main job: a parser alone, with predicted PP arcs, and with oracle arcs."""
-    train, dev, test = _treebanks(options, options.train, options.dev, options.test)
-    parser, model = _untrained(options)
-    if model is None:
-        raise InputError("the experiment needs a PP model", "leave out --pp none")
-    how = {name: vars(options)[name] for name in ("mode", "stack", "folds", "convention")}
-    show(options, run_experiment(train, dev or None, test, model=model, parser=parser, **how))
-
-
-def demo(options: Options) -> None:
-    """Run the experiment on English web text, or offline on a small bundled treebank."""
-    show(options, run_demo(sample=options.sample, threads=options.threads))
 
 
 def train_parser(options: Options) -> None:
     """Train a parser, with its PP model inside."""
-    train, dev = _treebanks(options, options.train, options.dev)
-    parser, model = _untrained(options)
+    train, dev = treebanks(options, options.train, options.dev)
+    parser, model = untrained_parser(options)
     if model is not None:
         how = {name: vars(options)[name] for name in ("mode", "stack", "folds", "convention")}
         parser = parser.with_hooks(pp_hooks(model, train, dev or None, **how))
@@ -142,7 +118,7 @@ def run_repair(options: Options) -> None:
     how = {"convention": options.convention, "rebuild": options.rebuild}
     weight = options.weight
     if options.tune:
-        gold, parsed = _treebanks(options, *options.tune)
+        gold, parsed = treebanks(options, *options.tune)
         weight = tune_repair_weight(gold, parsed, model, **how)
     sentences = flags.counted(flags.treebank(options, options.parsed), "repairing")
     repaired = repair(sentences, model, weight=weight, **how)

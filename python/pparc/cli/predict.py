@@ -1,0 +1,29 @@
+"""The command that serves parsers written in other languages."""
+
+from pparc.cli import options as flags
+from pparc.cli import settings
+from pparc.cli.options import Commands, Options, command
+from pparc.corpus.treebank import write_treebank
+from pparc.models.folds import FOLDS
+from pparc.parsing.hook import MODES, PPArcHook
+from pparc.workflows.loading import able_to_tag
+from pparc.workflows.prediction import annotate, annotate_out_of_fold
+
+
+def register(commands: Commands) -> None:
+    shared = flags.reading, flags.raw_text, flags.threads, flags.output_stream, flags.convention
+    example = "predict train.conllu --model pp.pparc --out-of-fold -o marked.conllu"
+    parser = command(commands, "predict", predict, example, *shared, flags.bundled_model)
+    parser.add_argument("input", metavar="INPUT", help="a treebank or raw text")
+    parser.add_argument("--out-of-fold", action="store_true", help="for a parser's training set")
+    parser.add_argument("--folds", type=flags.positive, default=FOLDS)
+    parser.add_argument("--mode", choices=MODES, default="rich", help="of the features")
+
+
+def predict(options: Options) -> None:
+    """Write PP predictions and arc features into CoNLL-U's MISC column, for any parser."""
+    model = settings.saved_model(options, options.model)
+    model, text = able_to_tag(model, flags.text_or_treebank(options, options.input))
+    hook = PPArcHook(model, options.convention, mode=options.mode, folds=options.folds)
+    mark = annotate_out_of_fold if options.out_of_fold else annotate
+    write_treebank(mark(hook, flags.counted(text, "predicting")), options.output)
