@@ -1,3 +1,6 @@
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -5,7 +8,7 @@ import safetensors.numpy
 import planted
 import pparc
 from pparc.base import modelfile
-from pparc.base.modelfile import read_model_file, write_model_file
+from pparc.base.modelfile import Saveable, read_model_file, read_parts, write_model_file
 
 
 @pytest.fixture
@@ -14,7 +17,7 @@ def path(tmp_path):
     return tmp_path / "m.pparc"
 
 
-def test_arrays_of_any_order_come_back_mapped(tmp_path):
+def test_arrays_of_any_order_come_back_read_only(tmp_path):
     square = np.arange(12.0).reshape(3, 4)
     arrays = [square.T, square[:, ::2], np.zeros((0, 3), np.int32), np.array([True]), np.array(3)]
     write_model_file({"arrays": arrays, "word": "caf\udce9"}, tmp_path / "file")
@@ -72,3 +75,43 @@ def test_other_files_are_refused(tmp_path):
     write_model_file({"$kind": "os.system", "state": "true"}, tmp_path / "unknown")
     with pytest.raises(pparc.ModelFileError, match="unknown"):
         pparc.load(tmp_path / "unknown")
+
+
+class Point(NamedTuple):
+    x: int
+    names: frozenset[str]
+
+
+@dataclass
+class Drawing(Saveable):
+    kind = "test-drawing"
+    stored_as: ClassVar = {"points": "dots"}
+
+    points: list[Point]
+    convention: pparc.Convention | None
+    size: tuple[int, int] = (1, 1)
+
+
+def test_declared_fields_come_back_with_their_types(tmp_path):
+    drawing = Drawing([Point(1, frozenset("ab"))], pparc.Convention("preposition"), (2, 3))
+    drawing.save(tmp_path / "file")
+    found = read_model_file(tmp_path / "file")
+    assert found == drawing
+    assert type(found.points[0]) is Point
+    assert b"dots" in (tmp_path / "file").read_bytes()
+    assert Drawing._restore({"dots": [], "convention": None}) == Drawing([], None)
+
+
+def test_a_part_is_read_without_building_the_rest(tmp_path):
+    unbuildable = {"$kind": "test-drawing", "state": {}}
+    write_model_file([unbuildable, planted.vectors(5)], tmp_path / "file")
+    vectors, tagger = read_parts(tmp_path / "file", pparc.Vectors, pparc.Tagger)
+    assert (vectors.dim, tagger) == (5, None)
+
+
+def test_a_loaded_model_outlives_its_file(path):
+    model, test = pparc.load(path), planted.tuples(20, 1)
+    before = np.concatenate(model.predict_proba(test))
+    for content in (bytes(path.stat().st_size), b""):
+        path.write_bytes(content)
+        assert np.array_equal(np.concatenate(model.predict_proba(test)), before)

@@ -1,15 +1,15 @@
 """The model file: safetensors arrays, and one JSON tree that says how they fit together.
 
-Loading maps the arrays read-only and builds only registered classes, so it runs no code of the
-file's, and processes that open one file share its memory.
+Loading builds only registered classes, so it runs no code from the file. The arrays are copied
+rather than mapped, because a mapped file that is overwritten takes the process down with it.
 """
 
+import contextlib
+import dataclasses
 import hashlib
 import json
-import math
-import mmap
 import os
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -19,27 +19,30 @@ from numpy.typing import NDArray
 
 from pparc.base import quantisation
 from pparc.base.errors import ModelFileError, PparcError
+from pparc.base.fields import State as State
+from pparc.base.fields import construct, to_state
 from pparc.base.files import StrPath, atomic_write, rereadable
 
 FORMAT_VERSION = 1
-State = dict[str, Any]
 Arrays = dict[str, NDArray[Any]]
 
-_DTYPES = {
-    "BOOL": "?",
-    **{f"F{8 * size}": f"<f{size}" for size in (2, 4, 8)},
-    **{f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "IU" for size in (1, 2, 4, 8)},
-}
+_DAMAGE = (
+    *(safetensors.SafetensorError, PparcError, ValueError, TypeError),
+    *(LookupError, AttributeError, ArithmeticError, RecursionError),
+)
 
 
 class Saveable:
     """Something that can be a model file, or a part of one.
 
-    A subclass names its `kind`. Its state is a tree of JSON values, arrays and other saveables;
-    tuples come back as lists.
+    A subclass names its `kind`. What is saved is its constructor's arguments, which for a
+    dataclass are its fields, read from the attributes of the same names. They may be JSON values,
+    arrays, other saveables, dataclasses, named tuples and sets. `stored_as` gives a field another
+    key in the file. A class that is stored in some other shape overrides `_state` and `_restore`.
     """
 
     kind: ClassVar[str]
+    stored_as: ClassVar[dict[str, str]] = {}
     _kinds: ClassVar[dict[str, type["Saveable"]]] = {}
 
     def __init_subclass__(cls) -> None:
@@ -48,11 +51,11 @@ class Saveable:
             Saveable._kinds[cls.kind] = cls
 
     def _state(self) -> State:
-        raise NotImplementedError
+        return to_state(self)
 
     @classmethod
     def _restore(cls, state: State) -> Self:
-        raise NotImplementedError
+        return construct(cls, state)
 
     def save(self, path: StrPath, *, quantise: bool = False) -> None:
         """Write one self-contained file, atomically.
@@ -74,55 +77,43 @@ def write_model_file(content: Any, path: StrPath, *, quantise: bool = False) -> 
 
 def read_model_file(path: StrPath) -> Any:
     """What `write_model_file` wrote. The classes inside must have been imported."""
+    with _opened(path) as builder:
+        return builder.build(builder.tree)
+
+
+def read_parts(path: StrPath, *classes: type[Saveable]) -> list[Any]:
+    """The file's first part of each of these classes, or None. The rest is not built."""
+    with _opened(path) as builder:
+        return [builder.first(wanted) for wanted in classes]
+
+
+@contextlib.contextmanager
+def _opened(path: StrPath) -> Iterator["_Builder"]:
     try:
-        with rereadable(path, expand=True) as plain:
-            label, arrays = _map_arrays(plain)
+        with (
+            rereadable(path, expand=True) as plain,
+            open(plain, "rb"),  # for the system's own words, should that fail
+            safetensors.safe_open(os.fspath(plain), "np") as file,
+        ):
+            label = (file.metadata() or {}).get("pparc")
+            if label is None:
+                raise ValueError("it is another program's safetensors file")
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         version, digest, tree = label.split(" ", 2)
         if int(version) > FORMAT_VERSION:
             finding = f"model format {version} is newer than this pparc's {FORMAT_VERSION}"
             raise ModelFileError(finding, "upgrade pparc", path)
         if digest != _digest(tree, arrays):
             raise ValueError("its checksum does not match")
-        return json.loads(tree, object_hook=_builder(arrays))
+        yield _Builder(tree, arrays)
     except ModelFileError:
         raise
     except OSError as error:
         finding = f"cannot read the model ({error.strerror or error})"
         raise ModelFileError(finding, "check the path", path) from error
-    except (
-        safetensors.SafetensorError,
-        PparcError,
-        ValueError,
-        TypeError,
-        LookupError,
-        AttributeError,
-        ArithmeticError,
-        RecursionError,
-    ) as error:
+    except _DAMAGE as error:
         finding = f"not a pparc model, or one that is truncated or altered ({error})"
         raise ModelFileError(finding, "copy or train it again", path) from error
-
-
-def _map_arrays(path: StrPath) -> tuple[str, Arrays]:
-    with open(path, "rb") as file:
-        # safetensors vouches for the header, but would copy the arrays.
-        with safetensors.safe_open(os.fspath(path), "np"):
-            pass
-        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    start = 8 + int.from_bytes(content[:8], "little")
-    header = json.loads(content[8:start])
-    label = header.pop("__metadata__", {}).get("pparc")
-    if label is None:
-        raise ValueError("it is another program's safetensors file")
-    return label, {
-        name: np.frombuffer(
-            content,
-            _DTYPES[entry["dtype"]],
-            math.prod(entry["shape"]),
-            start + entry["data_offsets"][0],
-        ).reshape(entry["shape"])
-        for name, entry in header.items()
-    }
 
 
 def _digest(tree: str, arrays: Arrays) -> str:
@@ -154,6 +145,10 @@ class _Flattener:
             state = self(value._state())
             self._parts[id(value)] = len(self._parts), value
             return {"$kind": value.kind, "state": state}
+        if dataclasses.is_dataclass(value):
+            return self(to_state(value))
+        if isinstance(value, set | frozenset):
+            return sorted(value)
         if isinstance(value, dict):
             return {key: self(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
@@ -161,20 +156,42 @@ class _Flattener:
         return value.item() if isinstance(value, np.generic) else value
 
 
-def _builder(arrays: Arrays) -> Callable[[State], Any]:
-    """Undoes `_Flattener`, one JSON object at a time, innermost first."""
-    parts: list[Saveable] = []
+class _Builder:
+    """Undoes `_Flattener`, building each part when it is first asked for."""
 
-    def build(node: State) -> Any:
-        if node.keys() == {"$array"}:
-            return arrays[node["$array"]]
-        if node.keys() == {"$quantised"}:
-            return quantisation.restore(**node["$quantised"])
-        if node.keys() == {"$same"}:
-            return parts[node["$same"]]
-        if node.keys() == {"$kind", "state"}:
-            parts.append(Saveable._kinds[node["$kind"]]._restore(node["state"]))
-            return parts[-1]
+    def __init__(self, tree: str, arrays: Arrays) -> None:
+        self._arrays = arrays
+        self._nodes: list[State] = []  # of the parts, innermost first, as `$same` counts them
+        self._parts: dict[int, Saveable] = {}
+        self.tree = json.loads(tree, object_hook=self._set_aside)
+
+    def first(self, wanted: type[Saveable]) -> Saveable | None:
+        classes = (Saveable._kinds[node["$kind"]] for node in self._nodes)
+        return next((self._part(i) for i, c in enumerate(classes) if issubclass(c, wanted)), None)
+
+    def build(self, node: Any) -> Any:
+        match node:
+            case {"$array": name} if len(node) == 1:
+                self._arrays[name].flags.writeable = False  # copies of a model share it
+                return self._arrays[name]
+            case {"$quantised": arguments} if len(node) == 1:
+                return quantisation.restore(**self.build(arguments))
+            case {"$same": number} if len(node) == 1:
+                return self._part(number)
+            case dict():
+                return {key: self.build(item) for key, item in node.items()}
+            case list():
+                return [item if type(item) is str else self.build(item) for item in node]
         return node
 
-    return build
+    def _set_aside(self, node: State) -> State:
+        if node.keys() != {"$kind", "state"}:
+            return node
+        self._nodes.append(node)
+        return {"$same": len(self._nodes) - 1}
+
+    def _part(self, number: int) -> Saveable:
+        if number not in self._parts:
+            node = self._nodes[number]
+            self._parts[number] = Saveable._kinds[node["$kind"]]._restore(self.build(node["state"]))
+        return self._parts[number]

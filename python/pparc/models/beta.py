@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from pparc.base import extension
 from pparc.base.errors import InputError
-from pparc.base.modelfile import Saveable, State
+from pparc.base.modelfile import Saveable
 from pparc.corpus.instances import Indices, Instances
 from pparc.models.choice import Floats
 from pparc.models.inputs import Inputs, Table
@@ -83,13 +83,6 @@ class Beta(Saveable):
             first = dim if self.name == "concatenation" else 0
             offsets[:, first : first + dim] = vectors
         return extension.models.PrepositionTypes(types, p, offsets)
-
-    def _state(self) -> State:
-        return dict(vars(self))
-
-    @classmethod
-    def _restore(cls, state: State) -> Self:
-        return cls(**state)
 
 
 def _span(vectors: Floats) -> Floats:

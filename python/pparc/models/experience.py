@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base.errors import warn
-from pparc.base.modelfile import Saveable, State
+from pparc.base.modelfile import Saveable
 from pparc.corpus.conventions import Convention
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
@@ -76,17 +76,3 @@ class Experience(Saveable):
             share = sum(word.lower() in self.common_words for word in words) / len(words)
             if share < 0.4 * self.common_share and self.common_share < 0.9:
                 warn("the model's commonest words are rare in the input; is it another language?")
-
-    def _state(self) -> State:
-        return vars(self) | {
-            "convention": vars(self.convention),
-            "tags": sorted(self.tags),
-            "common_words": sorted(self.common_words),
-        }
-
-    @classmethod
-    def _restore(cls, state: State) -> Self:
-        for name in ("tags", "common_words"):
-            state[name] = frozenset(state[name])
-        state["convention"] = Convention(**state["convention"])
-        return cls(**state)

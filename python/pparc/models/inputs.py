@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base.errors import InputError, warn
-from pparc.base.modelfile import Saveable, State
+from pparc.base.modelfile import Saveable
 from pparc.corpus.instances import Indices, Instances
 from pparc.models.choice import Floats
 from pparc.vectors.encoder import Encoder, TokenStates
@@ -129,13 +129,6 @@ class Inputs(Saveable):
         matrix[self.relearned] += shifts
         restored = matrix if self.scale.ndim == 2 else matrix / self.scale + self.mean
         return Vectors(self.source.words, restored)
-
-    def _state(self) -> State:
-        return dict(vars(self))
-
-    @classmethod
-    def _restore(cls, state: State) -> Self:
-        return cls(**state)
 
 
 def _distinct(rows: Indices, size: int) -> tuple[NDArray[np.integer], Indices]:

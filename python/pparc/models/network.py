@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pparc.base import extension
-from pparc.base.modelfile import Saveable, State
+from pparc.base.modelfile import Saveable
 from pparc.corpus.instances import Indices, Instances, offsets_of
 from pparc.models.choice import Floats
 from pparc.models.inputs import Inputs, Table
@@ -91,13 +91,6 @@ class Reader(Saveable):
             symbol_dropout=self.symbols.dropout(floor=dropout / 3),
         )
         return objective
-
-    def _state(self) -> State:
-        return dict(vars(self))
-
-    @classmethod
-    def _restore(cls, state: State) -> Self:
-        return cls(**state)
 
 
 @dataclass(eq=False)

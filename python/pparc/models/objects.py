@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pparc.base.modelfile import Saveable, State
+from pparc.base.modelfile import Saveable
 from pparc.corpus.instances import Indices, Instances
 from pparc.corpus.tags import WordClass, word_classes
 from pparc.models.choice import Floats, best, spread
@@ -122,10 +122,3 @@ class ObjectFinder(Saveable):
         return read_pairs(
             Reading([self.weights], self.reader.text(text), text.starts, threads), text
         )
-
-    def _state(self) -> State:
-        return dict(vars(self))
-
-    @classmethod
-    def _restore(cls, state: State) -> Self:
-        return cls(**state)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from pparc.base import extension
 from pparc.base.errors import InputError
-from pparc.base.modelfile import Saveable, State
+from pparc.base.modelfile import Saveable
 from pparc.base.resources import memory_bytes
 from pparc.models.choice import Floats
 
@@ -60,13 +60,6 @@ class Weights(Saveable):
 
     def holding(self, values: Floats) -> Weights:
         return Weights(self.name, self.shape, values)
-
-    def _state(self) -> State:
-        return {"name": self.name, "shape": self.shape, "values": self.values}
-
-    @classmethod
-    def _restore(cls, state: State) -> Self:
-        return cls(state["name"], state["shape"], state["values"])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Weights, (self.name, self.shape, self.values)

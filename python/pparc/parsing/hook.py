@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base.errors import InputError
-from pparc.base.modelfile import Saveable, State
+from pparc.base.modelfile import Saveable
 from pparc.corpus.conventions import Convention
 from pparc.corpus.instances import Indices
 from pparc.corpus.sentence import Sentence, batches
@@ -114,13 +114,6 @@ class ModelHook(Saveable):
 
     def _arcs(self, decisions: Decisions) -> Arcs:
         raise NotImplementedError
-
-    def _state(self) -> State:
-        return dict(vars(self))
-
-    @classmethod
-    def _restore(cls, state: State) -> Self:
-        return cls(**state)
 
 
 def features_together(hooks: Sequence[ModelHook], sentences: list[Sentence]) -> list[list[Indices]]:
