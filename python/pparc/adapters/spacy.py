@@ -26,7 +26,7 @@ from pparc.corpus.conventions import Convention, detect_convention
 from pparc.corpus.interchange import from_spacy
 from pparc.corpus.sentence import Sentence
 from pparc.models.model import Model
-from pparc.parsing.mending import Mender
+from pparc.parsing.editor import TreeEditor
 from pparc.parsing.repair import DEFAULT_WEIGHT
 from pparc.workflows.loading import BUNDLED, load_model
 
@@ -145,19 +145,19 @@ class PPAttacher(Pipe):  # type: ignore[misc]
     def _correct(self, doc: Doc, parses: list[Sentence], found: list[list[Attachment]]) -> None:
         of_model = self.pp_model.convention
         scheme = self.convention or detect_convention(parses).heads
-        mender = Mender.for_parses(parses, Convention(scheme, of_model.side), of_model)
-        mended = [
-            mender.mend(parse, attachments, self.weight)
+        editor = TreeEditor.for_parses(parses, Convention(scheme, of_model.side), of_model)
+        edited = [
+            editor.repair(parse, attachments, self.weight)
             for parse, attachments in zip(parses, found, strict=True)
         ]
-        if all(new is old for new, old in zip(mended, parses, strict=True)):
+        if all(new is old for new, old in zip(edited, parses, strict=True)):
             return
         # All at once: `Token.head` redraws the document at each change, even through a cycle.
-        steps = [head and head - word for s in mended for word, head in enumerate(s.heads or (), 1)]
+        steps = [head and head - word for s in edited for word, head in enumerate(s.heads or (), 1)]
         labels = [
             token.dep if step == token.head.i - token.i else doc.vocab.strings.add(relation)
             for token, step, relation in zip(
-                doc, steps, (r for s in mended for r in s.relations or [""] * len(s)), strict=True
+                doc, steps, (r for s in edited for r in s.relations or [""] * len(s)), strict=True
             )
         ]
         columns = np.array(steps).astype(np.uint64), np.array(labels, np.uint64)

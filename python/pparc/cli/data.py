@@ -14,7 +14,7 @@ from pparc.corpus.jsonl import write_instances
 from pparc.corpus.sentence import batches
 from pparc.corpus.sources import FORMATS, open_data
 from pparc.corpus.upstream import CATALOGUE
-from pparc.evaluation.tallies import percent
+from pparc.evaluation.breakdown import percent
 from pparc.workflows.description import describe
 
 

@@ -16,7 +16,17 @@ from pparc.base.errors import InputError, PparcError, PparcWarning
 from pparc.base.files import check_writable
 from pparc.base.progress import logger
 from pparc.base.resources import thread_count
-from pparc.cli import attach, data, experiments, models, parsing, predict, settings, text, vectors
+from pparc.cli import (
+    attach,
+    data,
+    experiments,
+    models,
+    parsing,
+    predict,
+    settings,
+    treebanks,
+    vectors,
+)
 
 _EXAMPLES = """examples:
   pparc attach "She ate the spaghetti with chopsticks."
@@ -35,7 +45,7 @@ def argument_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pparc {pparc.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in (attach, text, experiments, parsing, predict, models, data, vectors):
+    for group in (attach, treebanks, experiments, parsing, predict, models, data, vectors):
         group.register(commands)
     return parser
 

@@ -1,4 +1,4 @@
-"""Commands that train, run, score and repair parsers."""
+"""The command that trains a parser."""
 
 from __future__ import annotations
 
@@ -9,16 +9,12 @@ from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.treebank import write_treebank
-from pparc.evaluation.scores import compare, score
 from pparc.models.catalogue import DEFAULT_MODEL
 from pparc.models.folds import FOLDS
 from pparc.models.model import Model
 from pparc.parsing.hook import MODES
 from pparc.parsing.parser import Parser
-from pparc.parsing.repair import DEFAULT_WEIGHT, repair, tune_repair_weight
 from pparc.workflows.experiment import pp_hooks
-from pparc.workflows.loading import load_parser
 
 
 def register(commands: Commands) -> None:
@@ -27,34 +23,6 @@ def register(commands: Commands) -> None:
     parser = command(commands, "train-parser", train_parser, example, *training, flags.output_file)
     parser.add_argument("train", metavar="TRAIN")
     flags.checkpoint(parser)
-
-    streaming = flags.reading, flags.threads, flags.output_stream
-    parser = command(commands, "parse", parse, "parse text.txt", *streaming, flags.raw_text)
-    parser.add_argument("input", metavar="INPUT", help="a treebank or raw text")
-    parser.add_argument("--parser", default="fast", help="a file; by default, the bundled English")
-
-    example = "repair parsed.conllu -o repaired.conllu"
-    parser = command(
-        commands, "repair", run_repair, example, *streaming, flags.bundled_model, flags.convention
-    )
-    parser.add_argument("parsed", metavar="PARSED")
-    parser.add_argument(
-        "--weight", type=float, default=DEFAULT_WEIGHT, help="of the parser's own choice"
-    )
-    parser.add_argument(
-        "--tune", nargs=2, metavar=("GOLD", "PARSED"), help="choose the weight on this dev output"
-    )
-    parser.add_argument(
-        "--rebuild", action="store_true", help="in UD, also mend PPs that the parser misread"
-    )
-
-    example = "score gold.conllu parsed.conllu"
-    parser = command(
-        commands, "score", run_score, example, flags.reading, flags.convention, flags.html
-    )
-    parser.add_argument("gold", metavar="GOLD")
-    parser.add_argument("system", metavar="SYSTEM")
-    parser.add_argument("--against", metavar="PARSED", help="compare with this, by a paired test")
 
 
 def parser_flags(parser: argparse.ArgumentParser) -> None:
@@ -103,33 +71,3 @@ def train_parser(options: Options) -> None:
         parser = parser.with_hooks(pp_hooks(model, train, dev or None, **how))
     parser.fit(train, dev or None, checkpoint=options.checkpoint).save(options.output)
     show(options, {"sentences": len(train), "dev_uas": max(epoch.uas for epoch in parser.history)})
-
-
-def parse(options: Options) -> None:
-    """Parse a treebank or raw text, and write CoNLL-U."""
-    parser = load_parser(options.parser, threads=options.threads)
-    sentences = flags.counted(flags.text_or_treebank(options, options.input), "parsing")
-    write_treebank(parser.iter_parse(sentences), options.output)
-
-
-def run_repair(options: Options) -> None:
-    """Correct the PP attachments in another parser's CoNLL-U."""
-    model = settings.saved_model(options, options.model)
-    how = {"convention": options.convention, "rebuild": options.rebuild}
-    weight = options.weight
-    if options.tune:
-        gold, parsed = treebanks(options, *options.tune)
-        weight = tune_repair_weight(gold, parsed, model, **how)
-    sentences = flags.counted(flags.treebank(options, options.parsed), "repairing")
-    repaired = repair(sentences, model, weight=weight, **how)
-    write_treebank(repaired, options.output)
-    show(options, {"changed": repaired.changed, "weight": weight})
-
-
-def run_score(options: Options) -> None:
-    """Score any parser's output: UAS, LAS and PP accuracy."""
-    how = {"convention": options.convention, **flags.how_to_read(options)}
-    if options.against:
-        show(options, compare(options.gold, options.against, options.system, **how))
-    else:
-        show(options, score(options.gold, options.system, **how))

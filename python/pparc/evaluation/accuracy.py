@@ -1,7 +1,5 @@
 """How accurate a PP model is, where it fails, and whether another is better."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Iterable
@@ -14,22 +12,21 @@ from pparc.corpus.conventions import Convention
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.sources import read_data
-from pparc.evaluation.calibration import Bin, calibration_error, reliability
-from pparc.evaluation.cards import Arc, Card, Cards
-from pparc.evaluation.decisions import Decision, PPModel, decide
-from pparc.evaluation.page import Chart, Figure, Page, Pictured
-from pparc.evaluation.significance import PairedTest
-from pparc.evaluation.tallies import (
+from pparc.evaluation.breakdown import (
     Breakdown,
-    Groups,
-    Tally,
+    Counts,
     band,
-    breakdown_as_dict,
+    break_down,
     distance_band,
     format_p,
     format_table,
     percent,
 )
+from pparc.evaluation.examples import Arc, Examples
+from pparc.evaluation.matching import PPModel, Prediction, match
+from pparc.evaluation.reliability import Bin, calibration_error, reliability
+from pparc.evaluation.report import Figure, Page, Report, as_json, format_figures
+from pparc.evaluation.significance import PairedTest
 
 Data = StrPath | Instances | Iterable[Sentence]
 
@@ -37,7 +34,7 @@ _ROWS_SHOWN = 12
 
 
 @dataclass(frozen=True)
-class Evaluation(Pictured):
+class Evaluation(Report):
     """A PP model's results, in percent. A gold PP that the model did not find counts as wrong."""
 
     accuracy: float
@@ -56,18 +53,13 @@ class Evaluation(Pictured):
     by_distance: Breakdown = field(repr=False)  # in candidates, for data without sentences
     by_candidates: Breakdown = field(repr=False)
     reliability: list[Bin] = field(repr=False)
-    decisions: list[Decision] = field(repr=False, compare=False)
+    decisions: list[Prediction] = field(repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
-        values = {name: value for name, value in vars(self).items() if name != "decisions"}
-        return values | {
-            "interval": list(self.interval),
-            **{name: breakdown_as_dict(values[name]) for name in values if name.startswith("by_")},
-            "reliability": [b._asdict() for b in self.reliability],
-        }
+        return dict(as_json(self))
 
     def __str__(self) -> str:
-        parts = ["\n".join(f"{f.name:<18}{f.value:>7}  {f.note}".rstrip() for f in self._figures())]
+        parts = [format_figures(self._figures())]
         for title, breakdown in self._breakdowns().items():
             rows = [[g, f"{t.accuracy:.1f}", f"{t.total:,}"] for g, t in breakdown.items()]
             if rows:
@@ -75,23 +67,18 @@ class Evaluation(Pictured):
         return "\n\n".join(parts)
 
     def page(self) -> Page:
-        errors = Cards("PPs attached wrongly")
+        errors = Examples("PPs attached wrongly")
         for d in self.decisions:
             if not d.right:
-                arcs = [
-                    Arc("gold", d.gold.head, True),
-                    Arc("predicted", d.head, False, d.probability),
-                ]
-                errors.add(
-                    Card.of(d.sentence, d.gold, arcs, "missed" if d.head is None else "wrong")
-                )
+                arcs = [Arc("gold", d.gold.head, True), d.arc("predicted")]
+                errors.add(d.sentence, d.gold, arcs, "missed" if d.head is None else "wrong")
         return Page(
             "PP model evaluation",
             f"{self.instances:,} PPs, with {self.objects} objects",
             figures=self._figures(),
-            charts=[Chart(title, {"Model": rows}) for title, rows in self._breakdowns().items()],
+            charts={title: {"Model": rows} for title, rows in self._breakdowns().items()},
             reliability=self.reliability,
-            cards=errors,
+            examples=errors,
         )
 
     def _breakdowns(self) -> dict[str, Breakdown]:
@@ -105,18 +92,14 @@ class Evaluation(Pictured):
         if not self.instances:
             return [Figure("Accuracy", "-", "no PPs")]
         low, high = self.interval
+        sample = f"{self.instances:,} PPs; 95% interval {low:.1f} to {high:.1f}"
+        confident = f"{self.confident_accuracy:.2f}" if self.coverage else "-"
         sure = f"on the {self.coverage:.1f}% with a probability of {self.threshold:g} or more"
         figures = [
-            Figure(
-                "Accuracy",
-                f"{self.accuracy:.2f}",
-                f"{self.instances:,} PPs; 95% interval {low:.1f} to {high:.1f}",
-            ),
+            Figure("Accuracy", f"{self.accuracy:.2f}", sample),
             Figure("Candidate recall", f"{self.candidate_recall:.2f}"),
             Figure("Calibration error", f"{self.calibration_error:.2f}"),
-            Figure(
-                "When confident", f"{self.confident_accuracy:.2f}" if self.coverage else "-", sure
-            ),
+            Figure("When confident", confident, sure),
         ]
         if "of" in self.by_preposition and len(self.by_preposition) > 1:
             figures.insert(1, Figure('Without "of"', f"{self.accuracy_without_of:.2f}"))
@@ -127,7 +110,7 @@ class Evaluation(Pictured):
 
 
 @dataclass(frozen=True)
-class ModelComparison(Pictured):
+class ModelComparison(Report):
     """Two models on the same PPs. `fixed` are those that only the second gets right."""
 
     first: Evaluation
@@ -138,11 +121,7 @@ class ModelComparison(Pictured):
     gain_interval: tuple[float, float]
 
     def as_dict(self) -> dict[str, Any]:
-        return vars(self) | {
-            "first": self.first.as_dict(),
-            "second": self.second.as_dict(),
-            "gain_interval": list(self.gain_interval),
-        }
+        return dict(as_json(self))
 
     def __str__(self) -> str:
         low, high = self.gain_interval
@@ -153,13 +132,11 @@ class ModelComparison(Pictured):
         )
 
     def page(self) -> Page:
-        changes = Cards("PPs on which they differ")
+        changes = Examples("PPs on which they differ")
         for a, b in zip(self.first.decisions, self.second.decisions, strict=True):
             if a.right != b.right:
-                arcs = [
-                    Arc(n, d.head, d.right, d.probability) for n, d in (("first", a), ("second", b))
-                ]
-                changes.add(Card.of(a.sentence, a.gold, arcs, "fixed" if b.right else "broken"))
+                arcs = [a.arc("first"), b.arc("second")]
+                changes.add(a.sentence, a.gold, arcs, "fixed" if b.right else "broken")
         gain = self.second.accuracy - self.first.accuracy
         return Page(
             "Two PP models compared",
@@ -169,11 +146,11 @@ class ModelComparison(Pictured):
                 Figure("PPs fixed", f"{self.fixed:,}", f"and {self.broken:,} broken"),
             ],
             table=self._rows(),
-            charts=[
-                Chart(title, {"First": rows, "Second": self.second._breakdowns()[title]})
+            charts={
+                title: {"First": rows, "Second": self.second._breakdowns()[title]}
                 for title, rows in self.first._breakdowns().items()
-            ],
-            cards=changes,
+            },
+            examples=changes,
         )
 
     def _rows(self) -> list[list[str]]:
@@ -195,37 +172,35 @@ def evaluate(
 
     With `objects="found"`, the default on a treebank, the model sees words and tags only and has
     to find the PPs. With "gold" it is handed each preposition and object, as it always is by
-    instances that have no trees.
+    instances that have no trees. An answer whose probability reaches `threshold` is confident.
+
+        print(pparc.evaluate(pparc.load_model("fast"), "test.conllu"))
     """
     if not 0 <= threshold <= 1:
         raise InputError(f"the threshold is {threshold}", "give a probability, from 0 to 1")
-    decided = decide(model, _loaded(data), objects, convention)
-    each = decided.each
+    each, instances, proposed, real = match(model, _loaded(data), objects, convention)
     answered = [d for d in each if d.head is not None]
-    overall = _tally(each)
-    confident = _tally([d for d in answered if d.probability >= threshold])
+    overall = _counts(each)
+    confident = _counts([d for d in answered if d.probability >= threshold])
     bins = reliability([d.probability for d in answered], [d.right for d in answered])
-    proposed = decided.proposed
+    distances = Counter((distance_band(d.gold), d.right) for d in each if d.gold.head >= 0)
+    sizes = Counter((band(d.n_candidates), d.right) for d in each if d.n_candidates)
     return Evaluation(
         accuracy=overall.accuracy,
         instances=overall.total,
         interval=overall.interval,
         objects="gold" if proposed is None else "found",
-        accuracy_without_of=_tally([d for d in each if _preposition(d) != "of"]).accuracy,
-        candidate_recall=decided.instances.candidate_recall,
+        accuracy_without_of=_counts([d for d in each if d.preposition != "of"]).accuracy,
+        candidate_recall=instances.candidate_recall,
         calibration_error=calibration_error(bins),
         found_recall=None if proposed is None else percent(len(answered), len(each)),
-        found_precision=None if proposed is None else percent(decided.real, proposed),
+        found_precision=None if proposed is None else percent(real, proposed),
         threshold=threshold,
         coverage=percent(confident.total, len(each)),
         confident_accuracy=confident.accuracy,
-        by_preposition=Groups((_preposition(d), d.right) for d in each).breakdown(),
-        by_distance=Groups(
-            (distance_band(d.gold), d.right) for d in each if d.gold.head >= 0
-        ).breakdown(),
-        by_candidates=Groups(
-            (band(d.n_candidates), d.right) for d in each if d.n_candidates
-        ).breakdown(),
+        by_preposition=break_down(Counter((d.preposition, d.right) for d in each)),
+        by_distance=break_down(distances),
+        by_candidates=break_down(sizes),
         reliability=bins,
         decisions=each,
     )
@@ -240,7 +215,7 @@ def compare_models(
     threshold: float = 0.9,
     convention: Convention | str | None = None,
 ) -> ModelComparison:
-    """Evaluate two models on the same data, and test the difference."""
+    """Evaluate two models on the same data, as `evaluate` does, and test the difference."""
     loaded = _loaded(data)
     a, b = (
         evaluate(model, loaded, objects, threshold=threshold, convention=convention)
@@ -262,9 +237,5 @@ def _loaded(data: Data) -> Instances | list[Sentence]:
     return data if isinstance(data, Instances) else list(data)
 
 
-def _tally(decisions: list[Decision]) -> Tally:
-    return Tally(sum(d.right for d in decisions), len(decisions))
-
-
-def _preposition(decision: Decision) -> str:
-    return decision.sentence.words[decision.gold.preposition - 1].lower()
+def _counts(decisions: list[Prediction]) -> Counts:
+    return Counts(sum(d.right for d in decisions), len(decisions))

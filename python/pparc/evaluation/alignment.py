@@ -1,7 +1,5 @@
 """Reading gold trees and parses of them side by side."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 

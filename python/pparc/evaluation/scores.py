@@ -1,7 +1,5 @@
 """Scoring a parser's output against gold trees, and comparing two parsers, in constant memory."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, field
 from operator import eq
@@ -11,25 +9,24 @@ from pparc.base.errors import warn
 from pparc.corpus.conventions import PP, Convention, gold_pps
 from pparc.corpus.sentence import Sentence
 from pparc.evaluation.alignment import Treebank, aligned
-from pparc.evaluation.cards import Arc, Card, Cards
-from pparc.evaluation.page import Chart, Figure, Page, Pictured
-from pparc.evaluation.significance import PairedTest
-from pparc.evaluation.tallies import (
+from pparc.evaluation.breakdown import (
     Breakdown,
-    Groups,
-    Tally,
-    breakdown_as_dict,
+    Counts,
+    break_down,
     distance_band,
     format_p,
     format_table,
     percent,
 )
+from pparc.evaluation.examples import Arc, Examples
+from pparc.evaluation.report import Figure, Page, Report, as_json, format_figures
+from pparc.evaluation.significance import PairedTest
 
 _CONVENTION_SAMPLE = 200  # sentences in which we check that a system follows the gold convention
 
 
 @dataclass(frozen=True)
-class Score(Pictured):
+class Score(Report):
     """How well a parser did, in percent. UAS and LAS are those of the CoNLL 2018 scorer."""
 
     uas: float
@@ -39,21 +36,16 @@ class Score(Pictured):
     words: int
     sentences: int
     pp_interval: tuple[float, float] = field(repr=False)
-    convention: Convention = field(repr=False)
+    convention: Convention = field(repr=False, compare=False)
     by_preposition: Breakdown = field(repr=False)
     by_distance: Breakdown = field(repr=False)
-    errors: Cards = field(repr=False, compare=False)
+    errors: Examples = field(repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
-        names = ("uas", "las", "pp_accuracy", "pps", "words", "sentences")
-        return {name: getattr(self, name) for name in names} | {
-            "pp_interval": list(self.pp_interval),
-            "by_preposition": breakdown_as_dict(self.by_preposition),
-            "by_distance": breakdown_as_dict(self.by_distance),
-        }
+        return dict(as_json(self))
 
     def __str__(self) -> str:
-        return "\n".join(f"{f.name:<12}{f.value:>7}  {f.note}".rstrip() for f in self._figures())
+        return format_figures(self._figures())
 
     def page(self) -> Page:
         return Page(
@@ -61,23 +53,22 @@ class Score(Pictured):
             f"{self.sentences:,} sentences; {self.convention}",
             figures=self._figures(),
             charts=score_charts({"Parser": self}),
-            cards=self.errors,
+            examples=self.errors,
         )
 
     def _figures(self) -> list[Figure]:
         low, high = self.pp_interval
         note = f"{self.pps:,} PPs; 95% interval {low:.1f} to {high:.1f}"
+        pp_accuracy = (f"{self.pp_accuracy:.2f}", note) if self.pps else ("-", "no PPs")
         return [
             Figure("UAS", f"{self.uas:.2f}", f"{self.words:,} words"),
             Figure("LAS", f"{self.las:.2f}"),
-            Figure(
-                "PP accuracy", *((f"{self.pp_accuracy:.2f}", note) if self.pps else ("-", "no PPs"))
-            ),
+            Figure("PP accuracy", *pp_accuracy),
         ]
 
 
 @dataclass(frozen=True)
-class Comparison(Pictured):
+class Comparison(Report):
     """Two parses of the same sentences. The p-values are those of `PairedTest`."""
 
     before: Score
@@ -87,7 +78,7 @@ class Comparison(Pictured):
     p_value: float  # for PP accuracy
     uas_p_value: float
     gain_interval: tuple[float, float] = field(repr=False)
-    changes: Cards = field(repr=False, compare=False)
+    changes: Examples = field(repr=False, compare=False)
 
     @property
     def errors_removed(self) -> float:
@@ -95,13 +86,7 @@ class Comparison(Pictured):
         return percent(self.fixed - self.broken, self.before.errors.total)
 
     def as_dict(self) -> dict[str, Any]:
-        names = ("fixed", "broken", "errors_removed", "p_value", "uas_p_value")
-        return {
-            "before": self.before.as_dict(),
-            "after": self.after.as_dict(),
-            **{name: getattr(self, name) for name in names},
-            "gain_interval": list(self.gain_interval),
-        }
+        return dict(as_json(self), errors_removed=self.errors_removed)
 
     def __str__(self) -> str:
         table = format_table(score_rows({"Before": self.before, "After": self.after}))
@@ -131,7 +116,7 @@ class Comparison(Pictured):
             ],
             table=score_rows(scores),
             charts=score_charts(scores),
-            cards=self.changes,
+            examples=self.changes,
         )
 
 
@@ -143,7 +128,11 @@ def score(
     encoding: str = "utf-8",
     skip_invalid: bool = False,
 ) -> Score:
-    """Score a parse, given as sentences or a path, against gold trees over the same words."""
+    """Score a parser's trees, `system`, against `gold` trees over the same words.
+
+    Each is a path or sentences: `score("test.conllu", "parsed.conllu").las`. By default the
+    `convention` is that of the gold trees; the other arguments are those of `read_treebank`.
+    """
     convention, rows = aligned(gold, [system], convention, encoding, skip_invalid)
     scorer = _Scorer(convention)
     for truth, parse in rows:
@@ -160,10 +149,13 @@ def compare(
     encoding: str = "utf-8",
     skip_invalid: bool = False,
 ) -> Comparison:
-    """Score two parses, count the PPs that the second fixes and breaks, and test the difference."""
+    """Score two parses, count the PPs that the second fixes and breaks, and test the difference.
+
+    The arguments are those of `score`: `compare(gold, parsed, repaired).p_value`.
+    """
     convention, rows = aligned(gold, [before, after], convention, encoding, skip_invalid)
     first, second = _Scorer(convention), _Scorer(convention)
-    pp_test, uas_test, changes = PairedTest(), PairedTest(), Cards("PPs that changed")
+    pp_test, uas_test, changes = PairedTest(), PairedTest(), Examples("PPs that changed")
     for truth, old, new in rows:
         pps = gold_pps(truth, convention)
         old_words, old_heads = first.add(truth, pps, old)
@@ -174,7 +166,7 @@ def compare(
             if was != now and pp.head in (was, now):
                 gain += 1 if now == pp.head else -1
                 arcs = [Arc("before", was, was == pp.head), Arc("after", now, now == pp.head)]
-                changes.add(Card.of(truth, pp, arcs, "fixed" if now == pp.head else "broken"))
+                changes.add(truth, pp, arcs, "fixed" if now == pp.head else "broken")
         pp_test.add(gain)
     result = second.result()
     return Comparison(
@@ -197,19 +189,20 @@ def score_rows(scores: dict[str, Score]) -> list[list[str]]:
     ]
 
 
-def score_charts(scores: dict[str, Score]) -> list[Chart]:
-    return [
-        Chart("By preposition", {name: s.by_preposition for name, s in scores.items()}),
-        Chart("By words to the head", {name: s.by_distance for name, s in scores.items()}),
-    ]
+def score_charts(scores: dict[str, Score]) -> dict[str, dict[str, Breakdown]]:
+    return {
+        "By preposition": {name: s.by_preposition for name, s in scores.items()},
+        "By words to the head": {name: s.by_distance for name, s in scores.items()},
+    }
 
 
 class _Scorer:
     def __init__(self, convention: Convention) -> None:
         self._convention = convention
         self._sentences = self._words = self._attached = self._labelled = self._pps = 0
-        self._by_preposition, self._by_distance = Groups(), Groups()
-        self._errors = Cards("PPs attached wrongly")
+        self._by_preposition = Counter[tuple[str, bool]]()
+        self._by_distance = Counter[tuple[str, bool]]()
+        self._errors = Examples("PPs attached wrongly")
         self._styles: Counter[str] = Counter()
 
     def add(self, gold: Sentence, pps: list[PP], parse: Sentence) -> tuple[int, list[int]]:
@@ -231,11 +224,11 @@ class _Scorer:
 
         chosen = [heads[self._convention.dependent(pp) - 1] for pp in pps]
         for pp, head in zip(pps, chosen, strict=True):
-            self._by_preposition.add(gold.words[pp.preposition - 1].lower(), head == pp.head)
-            self._by_distance.add(distance_band(pp), head == pp.head)
+            self._by_preposition[gold.words[pp.preposition - 1].lower(), head == pp.head] += 1
+            self._by_distance[distance_band(pp), head == pp.head] += 1
             if head != pp.head:
                 arcs = [Arc("gold", pp.head, True), Arc("predicted", head, False)]
-                self._errors.add(Card.of(gold, pp, arcs, "wrong"))
+                self._errors.add(gold, pp, arcs, "wrong")
             if self._sentences <= _CONVENTION_SAMPLE:
                 self._styles["ud"] += heads[pp.preposition - 1] == pp.object
                 self._styles["preposition"] += heads[pp.object - 1] == pp.preposition
@@ -248,7 +241,7 @@ class _Scorer:
                 "the gold trees and the parse disagree on whether a preposition or its object "
                 "heads a PP, so these scores mean little; convert one to the other's convention"
             )
-        pps = Tally(self._pps - self._errors.total, self._pps)
+        pps = Counts(self._pps - self._errors.total, self._pps)
         return Score(
             uas=percent(self._attached, self._words),
             las=percent(self._labelled, self._words),
@@ -258,7 +251,7 @@ class _Scorer:
             sentences=self._sentences,
             pp_interval=pps.interval,
             convention=self._convention,
-            by_preposition=self._by_preposition.breakdown(),
-            by_distance=self._by_distance.breakdown(),
+            by_preposition=break_down(self._by_preposition),
+            by_distance=break_down(self._by_distance),
             errors=self._errors,
         )

@@ -1,7 +1,5 @@
 """Confidence intervals, and a paired test for two systems on the same sentences."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterable
@@ -47,13 +45,13 @@ class PairedTest:
         reach = sum(abs(value) * count for value, count in self._histogram.items())
         if reach > _EXACT_LIMIT:
             return math.erfc((abs(gain) - 1) / math.sqrt(2 * squares))
-        chances = np.zeros(reach + 1)  # of each total of the differences that come out positive
-        chances[0] = 1
+        probabilities = np.zeros(reach + 1)  # of each sum of the positive differences
+        probabilities[0] = 1
         for size in map(abs, self._histogram.elements()):
             if size:
-                chances[size:] += chances[:-size].copy()
-                chances /= 2
-        return min(1.0, 2 * float(chances[: (reach - abs(gain)) // 2 + 1].sum()))
+                probabilities[size:] += probabilities[:-size].copy()
+                probabilities /= 2
+        return min(1.0, 2 * float(probabilities[: (reach - abs(gain)) // 2 + 1].sum()))
 
     def interval(self, items: int, level: float = 0.95) -> tuple[float, float]:
         """An interval, in points, for the gain in accuracy over this many items."""

@@ -1,7 +1,5 @@
 """Tab-separated tables that are safe to open in a spreadsheet."""
 
-from __future__ import annotations
-
 import csv
 from collections.abc import Iterable, Sequence
 

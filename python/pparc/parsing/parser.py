@@ -16,11 +16,11 @@ from pparc.base.modelfile import Saveable, State
 from pparc.base.resources import thread_count
 from pparc.corpus.sentence import Sentence, batches, word_on_cycle
 from pparc.corpus.treebank import require_tags, require_trees
+from pparc.parsing.constraints import FREE, ForcedArcs, forced_heads
 from pparc.parsing.encoding import Corpus, Encoding
-from pparc.parsing.model import ParsingModel
-from pparc.parsing.pins import FREE, Pins, pinned_heads
+from pparc.parsing.parser_training import ParserConfig, ParserEpoch, ParserTrainer, Trees
 from pparc.parsing.protocol import Hook, feature_names_of, hook_rows
-from pparc.parsing.training import ParserEpoch, Recipe, Training, Trees
+from pparc.parsing.search import ParsingModel
 from pparc.text.hashed_weights import FEWEST_BITS, MOST_BITS, check_count
 from pparc.text.hashing import Integers, flatten, unflatten
 from pparc.text.tagger import Tagger
@@ -139,15 +139,15 @@ class Parser(Saveable):
             first = min(size, len(sentences) - 1)  # A single sentence has to serve as both.
             dev_trees = Trees.of(sentences[first:], corpus.cut(first, len(sentences)))
 
-        recipe = Recipe(self.order, self.projective, self.bits, self.seed)
-        training = Training(recipe, train_trees, dev_trees, threads)
-        self._trained = encoding, training.run(self.epochs, callback, checkpoint)
-        self.history = training.history
+        config = ParserConfig(self.order, self.projective, self.bits, self.seed)
+        trainer = ParserTrainer(config, train_trees, dev_trees, threads)
+        self._trained = encoding, trainer.run(self.epochs, callback, checkpoint)
+        self.history = trainer.history
         self._feature_names = [feature_names_of(hook) for hook in hooks]
         return self
 
     def parse(
-        self, sentences: Iterable[Sentence], pinned: Iterable[Pins] | None = None
+        self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None = None
     ) -> list[Sentence]:
         """Copies of the sentences with predicted heads and relations. Their own are never read.
 
@@ -157,7 +157,7 @@ class Parser(Saveable):
         return list(self.iter_parse(sentences, pinned))
 
     def iter_parse(
-        self, sentences: Iterable[Sentence], pinned: Iterable[Pins] | None = None
+        self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None = None
     ) -> Iterator[Sentence]:
         """`parse` for a stream of any length, in constant memory."""
         model, threads = self._parts()[1], thread_count(self.threads)
@@ -219,7 +219,7 @@ class Parser(Saveable):
         return self._trained
 
     def _batches(
-        self, sentences: Iterable[Sentence], pinned: Iterable[Pins] | None
+        self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None
     ) -> Iterator[_Batch]:
         encoding, hooks = self._parts()[0], self.hooks
         for place, hook in enumerate(hooks):
@@ -227,7 +227,7 @@ class Parser(Saveable):
         encoding.tagger.threads = self.threads
         sentences = _only_sentences(sentences)
         if pinned is not None:
-            for_sentences, for_pins = tee(pinned_heads(sentences, pinned))
+            for_sentences, for_pins = tee(forced_heads(sentences, pinned))
             sentences = (sentence for sentence, _ in for_sentences)
 
         for number, batch in enumerate(batches(sentences, _BATCH_WORDS)):

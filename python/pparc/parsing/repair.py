@@ -12,7 +12,7 @@ from pparc.corpus.conventions import Convention, settle_convention
 from pparc.corpus.sentence import Sentence, batches
 from pparc.corpus.tags import ADPOSITION_TAGS
 from pparc.corpus.treebank import require_same_words, require_tags, require_trees
-from pparc.parsing.mending import Mender
+from pparc.parsing.editor import TreeEditor
 
 DEFAULT_WEIGHT = 1.0
 WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
@@ -59,11 +59,11 @@ def repair(
     settled, stream = settle_convention(sentences, convention)
 
     def results() -> Iterator[tuple[Sentence, int]]:
-        mender = None
+        editor = None
         for batch in batches(stream):
-            mender = mender or Mender.for_parses(batch, settled, model.convention, rebuild)
+            editor = editor or TreeEditor.for_parses(batch, settled, model.convention, rebuild)
             for parse, attachments in zip(batch, _attach(model, batch), strict=True):
-                repaired = mender.mend(parse, attachments, weight)
+                repaired = editor.repair(parse, attachments, weight)
                 yield repaired, 0 if repaired is parse else _moved(parse, repaired, settled)
 
     return Repair(results())
@@ -91,14 +91,14 @@ def tune_repair_weight(
     require_trees(truths)
     for truth, parse in zip(truths, parses, strict=True):
         require_same_words(truth, parse)
-    mender = Mender.for_parses(parses, settled, model.convention, rebuild)
+    editor = TreeEditor.for_parses(parses, settled, model.convention, rebuild)
     cases = [case for case in zip(truths, parses, _attach(model, parses), strict=True) if case[2]]
     if not cases:
         raise InputError("the model finds no PP in these sentences", "tune on more of them")
 
     def right_heads(weight: float) -> int:
         return sum(
-            sum(map(eq, truth.heads or (), mender.mend(parse, attachments, weight).heads or ()))
+            sum(map(eq, truth.heads or (), editor.repair(parse, attachments, weight).heads or ()))
             for truth, parse, attachments in cases
         )
 

@@ -10,8 +10,8 @@ from typing import Any
 from pparc.base.files import StrPath
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.sentence import Sentence, batches
-from pparc.evaluation.page import Page, Pictured
-from pparc.evaluation.pictures import attachments_page
+from pparc.evaluation.pages import attachments_page
+from pparc.evaluation.report import Page, Report
 from pparc.models.model import Model
 from pparc.text.tokenizer import tokenize
 from pparc.workflows.loading import BUNDLED, able_to_tag, load_model
@@ -60,7 +60,7 @@ class Phrase:
         return facts | {"alternatives": alternatives, "sentence": self.sentence.text}
 
 
-class Phrases(list[Phrase], Pictured):
+class Phrases(list[Phrase], Report):
     """A list of PPs that prints as a readable view, and draws itself in a notebook."""
 
     def page(self) -> Page:

@@ -13,9 +13,9 @@ from pparc.corpus.conventions import PP, Convention
 from pparc.corpus.extraction import extract
 from pparc.corpus.instances import Instance, Instances
 from pparc.corpus.sentence import Sentence
-from pparc.evaluation.page import Page, Pictured
-from pparc.evaluation.pictures import audit_page
-from pparc.evaluation.tallies import format_table
+from pparc.evaluation.breakdown import format_table
+from pparc.evaluation.examples import Arc, Examples
+from pparc.evaluation.report import Figure, Page, Report
 from pparc.models.context import ContextRanker
 from pparc.models.folds import FOLDS, across_folds
 from pparc.models.learner import Learner
@@ -52,11 +52,16 @@ class Suspect:
         }
 
 
-class Audit(list[Suspect], Pictured):
+class Audit(list[Suspect], Report):
     """Every PP for which the model prefers another head, most suspect first."""
 
     def page(self) -> Page:
-        return audit_page((s.sentence, s.pp, s.proposed, s.probability) for s in self)
+        examples = Examples("Most suspect first")
+        for s in self:
+            arcs = [Arc("proposed", s.proposed, None, s.probability), Arc("present", s.head, False)]
+            examples.add(s.sentence, s.pp, arcs)
+        figures = [Figure("Suspect PPs", f"{len(self):,}", "where the model prefers another head")]
+        return Page("Treebank audit", figures=figures, examples=examples)
 
     def __str__(self) -> str:
         rows = [["Sentence", "Line", "PP", "Head", "Proposed", "Probability"]]

@@ -12,10 +12,10 @@ from pparc.corpus.extraction import extract
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.treebank import require_trees
 from pparc.evaluation.accuracy import Evaluation, evaluate
-from pparc.evaluation.page import Page, Pictured
-from pparc.evaluation.pictures import experiment_page
+from pparc.evaluation.breakdown import format_table
+from pparc.evaluation.pages import experiment_page
+from pparc.evaluation.report import Page, Report
 from pparc.evaluation.scores import Comparison, Score, compare, score, score_rows
-from pparc.evaluation.tallies import format_table
 from pparc.models.context import ContextRanker
 from pparc.models.folds import FOLDS
 from pparc.models.model import Model
@@ -25,7 +25,7 @@ from pparc.parsing.protocol import Hook
 
 
 @dataclass(frozen=True)
-class Experiment(Pictured):
+class Experiment(Report):
     """`comparison` is of `baseline` with `predicted`; `model` is the PP model's own accuracy."""
 
     comparison: Comparison

@@ -1,10 +1,8 @@
 """Counts of right answers, overall and by group."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pparc.corpus.conventions import PP
@@ -20,7 +18,7 @@ def percent(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 0.0
 
 
-class Tally(NamedTuple):
+class Counts(NamedTuple):
     right: int
     total: int
 
@@ -33,26 +31,16 @@ class Tally(NamedTuple):
         return confidence_interval(self.right, self.total)
 
 
-Breakdown = dict[str, Tally]
+Breakdown = dict[str, Counts]
 
 
-class Groups:
-    """Right and wrong answers, counted by group."""
-
-    def __init__(self, answers: Iterable[tuple[str, bool]] = ()) -> None:
-        self._counts = Counter(answers)
-
-    def add(self, group: str, right: bool) -> None:
-        self._counts[group, right] += 1
-
-    def breakdown(self) -> Breakdown:
-        """Bands of distance or size in their own order, and other groups commonest first."""
-        counts = self._counts
-        tallies = {g: Tally(counts[g, True], counts[g, True] + counts[g, False]) for g, _ in counts}
-        for order in (_DISTANCES, _BANDS):
-            if tallies.keys() <= set(order):
-                return {group: tallies[group] for group in order if group in tallies}
-        return dict(sorted(tallies.items(), key=lambda item: (-item[1].total, item[0])))
+def break_down(answers: Counter[tuple[str, bool]]) -> Breakdown:
+    """Group counts of (group, is right): bands in their own order, other groups commonest first."""
+    groups = {g: Counts(answers[g, True], answers[g, True] + answers[g, False]) for g, _ in answers}
+    for order in (_DISTANCES, _BANDS):
+        if groups.keys() <= set(order):
+            return {group: groups[group] for group in order if group in groups}
+    return dict(sorted(groups.items(), key=lambda item: (-item[1].total, item[0])))
 
 
 def band(size: int) -> str:
@@ -65,10 +53,6 @@ def distance_band(pp: PP) -> str:
     if pp.head == 0:
         return "root"
     return f"{band(first - pp.head)} before" if pp.head < first else f"{band(pp.head - last)} after"
-
-
-def breakdown_as_dict(breakdown: Mapping[str, Tally]) -> dict[str, dict[str, float]]:
-    return {group: {"accuracy": t.accuracy, "instances": t.total} for group, t in breakdown.items()}
 
 
 def format_table(rows: Sequence[Sequence[str]]) -> str:

@@ -15,9 +15,9 @@ from pparc.base.files import StrPath
 from pparc.base.modelfile import read_model_file, write_model_file
 from pparc.base.progress import note, progress
 from pparc.corpus.sentence import Sentence
+from pparc.parsing.constraints import FREE
 from pparc.parsing.encoding import Corpus
-from pparc.parsing.model import UNDER_ROOT, UNDER_WORD, ParsingModel, Search
-from pparc.parsing.pins import FREE
+from pparc.parsing.search import UNDER_ROOT, UNDER_WORD, ParsingModel, Search
 from pparc.text.hashed_weights import AveragedWeights, WeightTable, table_bits
 from pparc.text.hashing import Integers, flatten
 
@@ -56,7 +56,7 @@ class Trees(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ParserConfig:
     """The settings on which the result of each epoch depends."""
 
     order: int
@@ -65,11 +65,11 @@ class Recipe:
     seed: int
 
 
-class Training:
+class ParserTrainer:
     """One run, which `run` takes as far as it is asked to."""
 
-    def __init__(self, recipe: Recipe, train: Trees, dev: Trees, threads: int) -> None:
-        self.recipe, self.train, self.dev, self.threads = recipe, train, dev, threads
+    def __init__(self, config: ParserConfig, train: Trees, dev: Trees, threads: int) -> None:
+        self.config, self.train, self.dev, self.threads = config, train, dev, threads
         self.history: list[ParserEpoch] = []
 
         self._relations = sorted(set(train.relations))
@@ -81,18 +81,18 @@ class Training:
         self._uses[self._labels[train.heads == 0]] |= UNDER_ROOT
 
         lifted = extension.parser.projectivise(train.corpus.starts, train.heads)
-        projective = recipe.projective
+        projective = config.projective
         if projective is None:
-            projective = np.mean(lifted != train.heads) <= _MOST_LIFTED[recipe.order]
+            projective = np.mean(lifted != train.heads) <= _MOST_LIFTED[config.order]
         self._targets = lifted if projective else train.heads
         folds = progress(range(-1, _PRUNER_FOLDS), desc="training the pruner", unit="fold")
         pruner, *out_of_fold = map(self._train_pruner, folds)
-        self._search = Search(recipe.order, bool(projective), [pruner], *_BEAMS[recipe.order])
+        self._search = Search(config.order, bool(projective), [pruner], *_BEAMS[config.order])
         self._training_search = self._search._replace(pruners=out_of_fold)
 
-        bits = recipe.bits or self._bits(32, 22)
-        self._tree = AveragedWeights(bits, seed=recipe.seed, **_TREE)
-        self._labeller = AveragedWeights(self._bits(16, 20), seed=recipe.seed, **_LABELLER)
+        bits = config.bits or self._bits(32, 22)
+        self._tree = AveragedWeights(bits, seed=config.seed, **_TREE)
+        self._labeller = AveragedWeights(self._bits(16, 20), seed=config.seed, **_LABELLER)
         self._best = self._average()
 
     def run(
@@ -123,7 +123,7 @@ class Training:
 
     def _train_pruner(self, held_out: int) -> WeightTable:
         arguments = self.train.corpus, self._targets, held_out, _PRUNER_FOLDS
-        learner = AveragedWeights(self._bits(8, 19), seed=self.recipe.seed, **_PRUNER)
+        learner = AveragedWeights(self._bits(8, 19), seed=self.config.seed, **_PRUNER)
         for _ in range(_PRUNER_EPOCHS):
             learner.run_epoch(lambda epoch: epoch.train_pruner(*arguments), self.threads)
         return learner.average(extension.parser.PRUNER_UNIT)
@@ -154,7 +154,7 @@ class Training:
         return ParserEpoch(epoch, 100 * float(attached.mean()), 100 * float(labelled.mean()))
 
     def _fingerprint(self) -> str:
-        digest = hashlib.sha256(repr((self.recipe, self._relations)).encode())
+        digest = hashlib.sha256(repr((self.config, self._relations)).encode())
         for trees, labels in (self.train, self._labels), (self.dev, self._dev_labels):
             for array in (*trees.corpus, trees.heads, labels):
                 digest.update(array.tobytes())

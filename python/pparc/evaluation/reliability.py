@@ -1,14 +1,12 @@
 """Whether probabilities mean what they say."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pparc.evaluation.tallies import percent
+from pparc.evaluation.breakdown import percent
 
 _BINS = 10
 

@@ -10,11 +10,11 @@ from pparc.corpus.sentence import Sentence, word_on_cycle
 FREE = -1
 
 # The (head, dependent) pairs of one sentence.
-Pins = Iterable[tuple[int, int]] | None
+ForcedArcs = Iterable[tuple[int, int]] | None
 
 
-def pinned_heads(
-    sentences: Iterable[Sentence], pinned: Iterable[Pins]
+def forced_heads(
+    sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs]
 ) -> Iterator[tuple[Sentence, list[int]]]:
     """Each sentence, with the pinned head of each word or `FREE`."""
     lists = (() if pins is None else pins for pins in pinned)

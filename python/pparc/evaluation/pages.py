@@ -1,16 +1,13 @@
-"""Pages for results that are made elsewhere: experiments, audits and attachments."""
-
-from __future__ import annotations
+"""Pages for results that are made elsewhere: experiments and attachments."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from pparc.corpus.attachment import Attachment
-from pparc.corpus.conventions import PP
 from pparc.corpus.sentence import Sentence
-from pparc.evaluation.calibration import Bin
-from pparc.evaluation.cards import Arc, Card, Cards
-from pparc.evaluation.page import Figure, Page
+from pparc.evaluation.examples import Arc, Examples
+from pparc.evaluation.reliability import Bin
+from pparc.evaluation.report import Page
 from pparc.evaluation.scores import Comparison, Score, score_charts, score_rows
 
 _ALTERNATIVES_SHOWN = 2
@@ -36,21 +33,11 @@ def experiment_page(
     )
 
 
-def audit_page(suspects: Iterable[tuple[Sentence, PP, int, float]], name: str = "") -> Page:
-    """Likely annotation errors, in order: sentence, PP as annotated, proposed head, probability."""
-    cards = Cards("Most suspect first")
-    for sentence, pp, proposed, probability in suspects:
-        arcs = [Arc("proposed", proposed, None, probability), Arc("present", pp.head, False)]
-        cards.add(Card.of(sentence, pp, arcs))
-    figures = [Figure("Suspect PPs", f"{cards.total:,}", "where the model prefers another head")]
-    return Page("Treebank audit", name, figures=figures, cards=cards)
-
-
 def attachments_page(
     sentences: Iterable[Sentence], attachments: Iterable[Iterable[Attachment]]
 ) -> Page:
     """Each PP with its head and likeliest alternatives, from what `model.attach` gives."""
-    cards = Cards("Prepositional phrases")
+    examples = Examples("Prepositional phrases")
     for sentence, found in zip(sentences, attachments, strict=True):
         for attachment in found:
             arcs = [Arc("", attachment.head, None, attachment.probability)] + [
@@ -58,5 +45,5 @@ def attachments_page(
                 for head, probability in attachment.alternatives[:_ALTERNATIVES_SHOWN]
                 if probability >= _LEAST_PROBABILITY_SHOWN
             ]
-            cards.add(Card(sentence, attachment.preposition, attachment.object, arcs))
-    return Page("Where each PP attaches", cards=cards)
+            examples.add(sentence, attachment, arcs)
+    return Page("Where each PP attaches", examples=examples)

@@ -46,7 +46,7 @@ class _Move(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Mender:
+class TreeEditor:
     """Applies a model's attachments to parses in one annotation scheme."""
 
     convention: Convention
@@ -62,7 +62,7 @@ class Mender:
         convention: Convention,
         of_model: Convention | None,
         rebuild: bool = False,
-    ) -> Mender:
+    ) -> TreeEditor:
         relations = {base_relation(r) for sentence in sample for r in sentence.relations or ()}
         return cls(
             convention,
@@ -71,7 +71,7 @@ class Mender:
             rebuild,
         )
 
-    def mend(self, parse: Sentence, attachments: Sequence[Attachment], weight: float) -> Sentence:
+    def repair(self, parse: Sentence, attachments: Sequence[Attachment], weight: float) -> Sentence:
         """The parse with its PPs moved; the same object if none is."""
         if not attachments or parse.heads is None:
             return parse

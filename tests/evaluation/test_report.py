@@ -5,9 +5,8 @@ import shutil
 import pytest
 
 from pparc.corpus.attachment import Attachment
-from pparc.corpus.conventions import PP
 from pparc.evaluation.accuracy import evaluate
-from pparc.evaluation.pictures import attachments_page, audit_page, experiment_page
+from pparc.evaluation.pages import attachments_page, experiment_page
 from pparc.evaluation.scores import compare, score
 from pparc.evaluation.tsv import write_tsv
 from trees import Scripted, soup, tree
@@ -38,18 +37,18 @@ def with_preposition(word, sentence):
     return sentence.replace(words=[*sentence.words[:3], word, *sentence.words[4:]])
 
 
-def test_filters_choose_among_the_cards(show):
+def test_filters_choose_among_the_examples(show):
     gold = [soup(), soup(), with_preposition("in", soup())]
     before = [soup(3), soup(), with_preposition("in", soup(3))]
     comparison = compare(gold, before, [soup(), soup(3), gold[2]])
     bins = evaluate(Scripted([[Attachment(2, 4, 6, 0.7)]]), [soup()]).reliability
     tab = show(experiment_page(comparison, {"Oracle": score(gold, gold)}, bins).to_html())
     assert tab.locator("tr").last.inner_text().split() == ["Oracle", "100.00", "100.00", "100.00"]
-    assert (tab.locator(".card:visible").count(), tab.locator("circle").count()) == (3, 1)
+    assert (tab.locator(".example:visible").count(), tab.locator("circle").count()) == (3, 1)
     tab.select_option("[name=preposition]", "with")
-    assert tab.locator(".card:visible").count() == 2
+    assert tab.locator(".example:visible").count() == 2
     tab.select_option("[name=outcome]", "broken")
-    assert (tab.locator(".card:visible").count(), tab.inner_text("#shown")) == (1, "1")
+    assert (tab.locator(".example:visible").count(), tab.inner_text("#shown")) == (1, "1")
 
 
 @pytest.mark.parametrize(
@@ -68,9 +67,8 @@ def test_an_arc_joins_the_middles_of_its_words(show, words, direction):
 def test_markup_in_words_stays_text(show):
     word = '"><b id=made>&amp;</b></script>'
     gold, parse = with_preposition(word, soup()), with_preposition(word, soup(3))
-    for page in (score([gold], [parse]), audit_page([(gold, PP(2, 4, 6), 3, 0.9)], word)):
-        tab = show(page.to_html())
-        assert (tab.locator("#made").count(), tab.locator(".word").nth(3).inner_text()) == (0, word)
+    tab = show(score([gold], [parse]).to_html())
+    assert (tab.locator("#made").count(), tab.locator(".word").nth(3).inner_text()) == (0, word)
 
 
 def test_a_notebook_gets_the_same_page_as_a_file(tmp_path):
@@ -81,8 +79,8 @@ def test_a_notebook_gets_the_same_page_as_a_file(tmp_path):
     assert text.count('data-outcome="missed"') == text.count('data-outcome="wrong"') == 1
 
 
-def test_a_page_holds_only_the_first_cards(monkeypatch):
-    monkeypatch.setattr("pparc.evaluation.cards.CARDS_KEPT", 2)
+def test_a_page_holds_only_the_first_examples(monkeypatch):
+    monkeypatch.setattr("pparc.evaluation.examples.EXAMPLES_KEPT", 2)
     text = score([soup()] * 5, [soup(3)] * 5).to_html()
     assert (text.count("<article"), "of 5 shown" in text) == (2, True)
 

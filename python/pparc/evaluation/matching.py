@@ -1,9 +1,6 @@
-"""What a PP model decides for each gold PP, whether it finds the PPs or is handed them."""
-
-from __future__ import annotations
+"""Pairing gold PPs with a model's predictions, whether it finds the PPs or is handed them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
@@ -14,6 +11,7 @@ from pparc.corpus.conventions import PP, Convention, gold_pps
 from pparc.corpus.extraction import extract
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
+from pparc.evaluation.examples import Arc
 
 
 class PPModel(Protocol):
@@ -21,7 +19,7 @@ class PPModel(Protocol):
     def attach(self, sentences: list[Sentence]) -> Sequence[Sequence[Attachment]]: ...
 
 
-class Decision(NamedTuple):
+class Prediction(NamedTuple):
     """A gold PP, and the head that the model gave it: None if it missed the PP."""
 
     sentence: Sentence
@@ -35,28 +33,34 @@ class Decision(NamedTuple):
     def right(self) -> bool:
         return self.head == self.gold.head
 
+    @property
+    def preposition(self) -> str:
+        return self.sentence.words[self.gold.preposition - 1].lower()
 
-@dataclass(frozen=True)
-class Decisions:
-    each: list[Decision]
+    def arc(self, label: str) -> Arc:
+        return Arc(label, self.head, self.right, self.probability)
+
+
+class Matching(NamedTuple):
+    each: list[Prediction]
     instances: Instances
     proposed: int | None = None  # how many PPs the model found, if it had to find them
     real: int = 0  # and how many of those are gold PPs
 
 
-def decide(
+def match(
     model: PPModel,
     data: Instances | Iterable[Sentence],
     objects: str | None,
     convention: Convention | str | None,
-) -> Decisions:
+) -> Matching:
     if objects not in (None, "found", "gold"):
         raise InputError(f"objects cannot be {objects!r}", "use found or gold")
     if isinstance(data, Instances):
         if not data.labelled:
             raise InputError("these instances have no labels", "evaluate on labelled data")
         if objects != "found" or not all(s.heads for s in data.sentences):
-            return Decisions(_on_instances(model, data), data)
+            return Matching(_on_instances(model, data), data)
         convention = convention or data.convention
         data = data.sentences
 
@@ -68,15 +72,15 @@ def decide(
         for d in _on_instances(model, instances):
             assert d.head is not None
             found[d.sentence_index].append(Attachment(d.head, *d.gold[1:], d.probability))
-        return Decisions(_matched(instances, instances.convention, found).each, instances)
+        return Matching(_matched(instances, instances.convention, found).each, instances)
     blind = [sentence.blind() for sentence in instances.sentences]
     return _matched(instances, instances.convention, model.attach(blind) if blind else [])
 
 
-def _on_instances(model: PPModel, instances: Instances) -> list[Decision]:
+def _on_instances(model: PPModel, instances: Instances) -> list[Prediction]:
     rows = model.predict_proba(instances) if len(instances) else []
     return [
-        Decision(
+        Prediction(
             instance.sentence,
             index,
             PP(instance.head or -1, instance.preposition, instance.object),
@@ -92,7 +96,7 @@ def _on_instances(model: PPModel, instances: Instances) -> list[Decision]:
 
 def _matched(
     instances: Instances, convention: Convention, found: Sequence[Sequence[Attachment]]
-) -> Decisions:
+) -> Matching:
     """Pair each gold PP with the surest attachment of the same arc."""
     sizes = dict(zip(instances.prepositions.tolist(), instances.counts.tolist(), strict=True))
     starts = instances.starts.tolist()
@@ -105,5 +109,5 @@ def _matched(
             real += bool(offers)
             probability, head = max(((a.probability, a.head) for a in offers), default=(0.0, None))
             size = sizes.get(starts[index] + pp.preposition - 1, 0)
-            each.append(Decision(sentence, index, pp, size, head, probability))
-    return Decisions(each, instances, sum(map(len, found)), real)
+            each.append(Prediction(sentence, index, pp, size, head, probability))
+    return Matching(each, instances, sum(map(len, found)), real)

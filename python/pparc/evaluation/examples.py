@@ -1,0 +1,73 @@
+"""PPs in their sentences, with the arcs that a page draws over them."""
+
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pparc.corpus.attachment import Attachment
+from pparc.corpus.conventions import PP
+from pparc.corpus.sentence import Sentence
+
+EXAMPLES_KEPT = 500  # of each outcome, so that neither memory nor the page grows with the corpus
+_CONTEXT_WORDS = 6  # shown on each side of the words that the arcs touch
+
+
+class Arc(NamedTuple):
+    """A head for a PP. `right` is None where nobody knows; a `minor` arc is drawn faintly."""
+
+    label: str
+    head: int | None
+    right: bool | None = None
+    probability: float | None = None
+    minor: bool = False
+
+
+class Example(NamedTuple):
+    sentence: Sentence
+    preposition: int
+    object: int
+    arcs: list[Arc]
+    outcome: str = ""
+
+    @property
+    def preposition_word(self) -> str:
+        return self.sentence.words[self.preposition - 1].lower()
+
+    @property
+    def direction(self) -> str:
+        """That of most letters. A browser would go by the first, which may be a Latin name."""
+        kinds = Counter(map(unicodedata.bidirectional, "".join(self.sentence.words)))
+        return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
+
+    @property
+    def shown(self) -> range:
+        """The positions of the words to draw."""
+        touched = [self.preposition, self.object, *(arc.head for arc in self.arcs if arc.head)]
+        last = min(max(touched) + _CONTEXT_WORDS, len(self.sentence))
+        return range(max(min(touched) - _CONTEXT_WORDS, 1), last + 1)
+
+
+@dataclass
+class Examples:
+    """The first examples of each outcome, and a count of them all."""
+
+    title: str
+    kept: list[Example] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def add(
+        self, sentence: Sentence, pp: PP | Attachment, arcs: list[Arc], outcome: str = ""
+    ) -> None:
+        self.counts[outcome] += 1
+        if self.counts[outcome] <= EXAMPLES_KEPT:
+            known = [arc for arc in arcs if arc.head is not None and arc.head >= 0]
+            self.kept.append(Example(sentence, pp.preposition, pp.object, known, outcome))
+
+    @property
+    def total(self) -> int:
+        return self.counts.total()
+
+    @property
+    def prepositions(self) -> list[tuple[str, int]]:
+        return Counter(example.preposition_word for example in self.kept).most_common()
