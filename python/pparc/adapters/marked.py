@@ -1,8 +1,7 @@
 """A hook that serves the features which `pparc predict` wrote to files."""
 
-from __future__ import annotations
-
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import cycle
@@ -19,7 +18,7 @@ from pparc.models.baselines.closest import Closest
 from pparc.parsing.hook import PPArcHook
 from pparc.parsing.protocol import Hook, feature_names_of
 
-_PREFIX = "PPFeatures="
+_FEATURES = re.compile(r"(?:^|\|)PPFeatures=([^|]+)")
 _Key = tuple[tuple[str, ...], ...]
 
 
@@ -71,11 +70,11 @@ class MarkedHook:
         numbers = {name: number for number, name in enumerate(self.feature_names)}
         for sentence in iter_treebank(path):
             rows = []
-            for word, mark in _marks(sentence):
-                head, _, name = mark.partition(":")
+            for word, feature in _features_in_misc(sentence):
+                head, _, name = feature.partition(":")
                 if not (head.isdecimal() and int(head) <= len(sentence) and name in numbers):
                     raise sentence.error(
-                        f"{mark!r} is not a head in the sentence and a known feature",
+                        f"{feature!r} is not a head in the sentence and a known feature",
                         "mark the file again, in the hook's mode",
                         word,
                     )
@@ -83,11 +82,10 @@ class MarkedHook:
             yield _key(sentence), np.array(rows, np.int32).reshape(-1, 3)
 
 
-def _marks(sentence: Sentence) -> Iterator[tuple[int, str]]:
+def _features_in_misc(sentence: Sentence) -> Iterator[tuple[int, str]]:
     for word, misc in enumerate(sentence.misc or (), 1):
-        for item in misc.split("|"):
-            if item.startswith(_PREFIX) and item != _PREFIX:
-                yield from ((word, mark) for mark in item.removeprefix(_PREFIX).split(","))
+        if found := _FEATURES.search(misc):
+            yield from ((word, feature) for feature in found[1].split(","))
 
 
 def _key(sentence: Sentence) -> _Key:

@@ -1,7 +1,5 @@
 """A hook's features for sentences that another library has read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 

@@ -1,8 +1,6 @@
 """Hook features in Stanza's graph parser, in training and in prediction."""
 
 # ruff: noqa: E402
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

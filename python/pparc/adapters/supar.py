@@ -1,8 +1,6 @@
 """Hook features in supar's biaffine parser."""
 
 # ruff: noqa: E402
-from __future__ import annotations
-
 from typing import Any, Self
 
 from pparc.base.errors import InputError, require
@@ -44,28 +42,28 @@ class HookedParser(BiaffineDependencyParser):  # type: ignore[misc]
     @classmethod
     def build(cls, path: str, *, hook: Hook, **settings: Any) -> Self:
         parser: Self = super().build(path, hook_features=feature_names_of(hook), **settings)
-        return parser._with(hook)
+        return parser._with_hook(hook)
 
     @classmethod
     def load(cls, path: str, *, hook: Hook | None = None, **settings: Any) -> Self:
         parser: Self = super().load(path, **settings)
-        return parser if hook is None else parser._with(hook)  # `train` reloads with none
+        return parser if hook is None else parser._with_hook(hook)  # `train` reloads with none
 
-    def _with(self, hook: Hook) -> Self:
+    def _with_hook(self, hook: Hook) -> Self:
         self.model.arc_features.require_names(feature_names_of(hook))
         self.hook = hook
         return self
 
     def _train(self, loader: Any) -> Any:
-        return super()._train(self._fed(loader, training=True))
+        return super()._train(self._with_features(loader, training=True))
 
     def _evaluate(self, loader: Any) -> Any:
-        return super()._evaluate(self._fed(loader))
+        return super()._evaluate(self._with_features(loader))
 
     def _predict(self, loader: Any) -> Any:
-        return super()._predict(self._fed(loader))
+        return super()._predict(self._with_features(loader))
 
-    def _fed(self, loader: Any, training: bool = False) -> Any:
+    def _with_features(self, loader: Any, training: bool = False) -> Any:
         """The loader, with rows in its batches. The hook is asked once for all epochs."""
         if loader.collate_fn is not _batch_with_rows:
             if self.hook is None:

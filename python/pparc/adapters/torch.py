@@ -1,8 +1,6 @@
 """Hook features in any PyTorch parser that scores arcs."""
 
 # ruff: noqa: E402
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 

@@ -25,7 +25,7 @@ def experiment(options: Options) -> None:
     parser, model = untrained_parser(options)
     if model is None:
         raise InputError("the experiment needs a PP model", "leave out --pp none")
-    how = {name: vars(options)[name] for name in ("mode", "stack", "folds", "convention")}
+    how = flags.chosen(options, "mode", "stack", "folds", "convention")
     show(options, run_experiment(train, dev or None, test, model=model, parser=parser, **how))
 
 

@@ -1,9 +1,8 @@
 """The `pparc` command: its arguments, and what becomes of errors."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
+import functools
 import logging
 import os
 import sys
@@ -89,19 +88,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _messages(quiet: bool) -> Iterator[None]:
     """Notes and warnings as plain lines on standard error, each warning once."""
     handler, level = logging.StreamHandler(), logger.level
-    said: set[str] = set()
-
-    def show(message: Warning | str, *_: object, **__: object) -> None:
-        if str(message) not in said:
-            said.add(str(message))
-            print(f"warning: {message}", file=sys.stderr)
-
+    say_once = functools.cache(lambda text: print(f"warning: {text}", file=sys.stderr))
     logger.addHandler(handler)
     logger.setLevel(logging.ERROR if quiet else logging.INFO)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("always", PparcWarning)
-            warnings.showwarning = show
+        with warnings.catch_warnings(action="always", category=PparcWarning):
+            warnings.showwarning = lambda message, *_, **__: say_once(str(message))
             yield
     finally:
         logger.removeHandler(handler)

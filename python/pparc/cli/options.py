@@ -1,13 +1,11 @@
 """The flags that several commands share, and the printing of results."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from pparc.base.files import StrPath, atomic_write, open_binary
 from pparc.base.kinds import Kind, binary_kind
@@ -21,10 +19,7 @@ from pparc.text.tokenizer import iter_sentences
 
 Options = argparse.Namespace
 Flags = Callable[[argparse.ArgumentParser], object]
-if TYPE_CHECKING:
-    Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
-else:
-    Commands = argparse._SubParsersAction
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def command(
@@ -56,15 +51,37 @@ def positive(text: str) -> int:
     return natural(str(int(text) - 1)) + 1
 
 
+def file(name: str) -> str:
+    if name == "-":
+        raise ValueError(name)
+    return name
+
+
+def flag(*names: str, **settings: Any) -> Flags:
+    """One flag, with the arguments of `add_argument`, to be added to any command."""
+    return lambda parser: parser.add_argument(*names, **settings)
+
+
+threads = flag("--threads", type=positive, help="by default, all that are available")
+seed = flag("--seed", type=natural, default=0)
+output_file = flag("-o", "--output", required=True, metavar="OUT")
+output_stream = flag("-o", "--output", default="-", metavar="OUT", help="default: print it")
+checkpoint = flag("--checkpoint", type=file, metavar="FILE", help="keep progress here, and resume")
+html = flag("--html", metavar="FILE", help="also write a self-contained page")
+bundled_model = flag("--model", default="fast", help="a file, or a bundled model's name")
+data_format = flag("--format", choices=FORMATS, help="by default, told from the content")
+convention = flag(
+    "--convention",
+    choices=HEAD_CONVENTIONS,
+    help="whether the object (ud) or the preposition heads a PP; by default, detected",
+)
+
+
 def reading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", default="utf-8", help="of the input (default: utf-8)")
     parser.add_argument(
         "--skip-invalid", action="store_true", help="pass over malformed sentences, and count them"
     )
-
-
-def data_format(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", choices=FORMATS, help="by default, told from the content")
 
 
 def raw_text(parser: argparse.ArgumentParser) -> None:
@@ -73,58 +90,20 @@ def raw_text(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--language", default="en", help="for splitting sentences (default: en)")
 
 
-def convention(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--convention",
-        choices=HEAD_CONVENTIONS,
-        help="whether the object (ud) or the preposition heads a PP; by default, detected",
-    )
-
-
-def threads(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--threads", type=positive, help="by default, all that are available")
-
-
-def seed(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=natural, default=0)
-
-
-def output_file(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", required=True, metavar="OUT")
-
-
-def checkpoint(parser: argparse.ArgumentParser) -> None:
-    def file(name: str) -> str:
-        if name == "-":
-            raise ValueError(name)
-        return name
-
-    parser.add_argument(
-        "--checkpoint", type=file, metavar="FILE", help="keep progress here, and resume"
-    )
-
-
-def output_stream(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", default="-", metavar="OUT", help="default: print it")
-
-
-def html(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--html", metavar="FILE", help="also write a self-contained page")
-
-
-def bundled_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", default="fast", help="a file, fast (the default) or accurate")
+def chosen(options: Options, *names: str) -> dict[str, Any]:
+    """These options, as keyword arguments."""
+    return {name: getattr(options, name) for name in names}
 
 
 def how_to_read(options: Options) -> dict[str, Any]:
-    return {"encoding": options.encoding, "skip_invalid": options.skip_invalid}
+    return chosen(options, "encoding", "skip_invalid")
 
 
 def side_encoding(options: Options, path: StrPath) -> str:
     """Vectors and taught files are UTF-8 whatever the input is, unless they plainly are not."""
     if options.encoding != "utf-8" and os.path.isfile(path):
-        with open_binary(path) as file:
-            if binary_kind(file.read(8)) is Kind.UTF16:
+        with open_binary(path) as stream:
+            if binary_kind(stream.read(8)) is Kind.UTF16:
                 return str(options.encoding)
     return "utf-8"
 

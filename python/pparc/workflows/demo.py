@@ -1,7 +1,5 @@
 """A first run of the experiment that needs no arguments."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

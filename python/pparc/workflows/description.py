@@ -1,19 +1,11 @@
 """Reading a file of any kind whole, and saying what is in it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from typing import Any
 
-from pparc.base.files import (
-    COMPRESSED_SUFFIXES,
-    StrPath,
-    TextFile,
-    open_binary,
-    read_lines,
-    rereadable,
-)
+from pparc.base import files
+from pparc.base.files import StrPath
 from pparc.base.kinds import Kind, kind_of
 from pparc.corpus.conventions import gold_pps, settle_convention
 from pparc.corpus.datasets import resolve
@@ -28,7 +20,7 @@ from pparc.workflows.loading import BUNDLED, load
 
 Facts = dict[str, Any]
 _VECTOR_SUFFIXES = tuple(
-    own + packing for own in (".vec", ".bin", ".kv") for packing in ("", *COMPRESSED_SUFFIXES)
+    own + packing for own in (".vec", ".bin", ".kv") for packing in ("", *files.COMPRESSED_SUFFIXES)
 )
 
 
@@ -42,7 +34,7 @@ def describe(
     trust_pickle: bool = False,
 ) -> Facts:
     """Facts about a treebank, an instance set, a vector file or a model. `kind` says which."""
-    with rereadable(resolve(name)) as path:
+    with files.rereadable(resolve(name)) as path:
         kind = Kind.VECTORS if format == "vectors" else None if format else _kind(path, encoding)
         if kind is Kind.MODEL:
             return _saved(load(path))
@@ -60,16 +52,16 @@ def _kind(path: StrPath, encoding: str) -> Kind | None:
         return Kind.VECTORS  # a spaCy model
     if not os.path.isfile(path):
         return Kind.MODEL if path in BUNDLED else None
-    with open_binary(path) as file:
+    with files.open_binary(path) as file:
         kind = kind_of(file.read(1 << 16))
     if kind is Kind.UTF16 and encoding != "utf-8":
-        kind = TextFile(path, encoding).kind
+        kind = files.TextFile(path, encoding).kind
     is_named_so = os.fspath(path).lower().endswith(_VECTOR_SUFFIXES)
     return Kind.VECTORS if is_named_so and kind in (Kind.TEXT, Kind.EMPTY, Kind.BINARY) else kind
 
 
 def _is_taught(path: StrPath, encoding: str) -> bool:
-    lines = (line for _, line in read_lines(path, encoding) if line.strip())
+    lines = (line for _, line in files.read_lines(path, encoding) if line.strip())
     return is_taught_line(next(lines, ""))
 
 
@@ -96,9 +88,8 @@ def _instances(instances: Instances) -> Facts:
 
 
 def _saved(content: Any) -> Facts:
-    facts: Facts = {"kind": content.kind}
     if isinstance(content, Model):
-        facts = {"kind": "model", **content.describe()}
-    elif isinstance(content, Parser):
-        facts |= {"order": content.order, "relations": len(content.relations)}
-    return facts
+        return {"kind": "model", **content.describe()}
+    if isinstance(content, Parser):
+        return {"kind": content.kind, "order": content.order, "relations": len(content.relations)}
+    return {"kind": content.kind}

@@ -1,7 +1,5 @@
 """The main job: what predicted PP arcs, and perfect ones, do for a parser."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -95,9 +93,9 @@ def run_experiment(
     if parser.predicted_tags:
         words = [Sentence(s.words, states=s.states) for s in gold]
 
-    def trained(title: str, its_hooks: Sequence[Hook]) -> Parser:
+    def trained(title: str, hooks: Sequence[Hook]) -> Parser:
         note(f"training the parser {title}")
-        return parser.with_hooks(its_hooks).fit(train, dev)
+        return parser.with_hooks(hooks).fit(train, dev)
 
     alone = trained("alone", [])
     pins = [[(pp.head, convention.dependent(pp)) for pp in gold_pps(s, convention)] for s in gold]

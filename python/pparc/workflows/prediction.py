@@ -1,7 +1,5 @@
 """Predictions in CoNLL-U's MISC column, for parsers that cannot call Python."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from pparc.corpus.sentence import Sentence, batches
