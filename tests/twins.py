@@ -201,6 +201,12 @@ def pointer_probabilities(weights, name, states, starts, word):
     return chances / chances.sum()
 
 
+def relation_probabilities(weights, states):
+    w = weights.matrices()
+    odds = np.exp(linear(w, "relations", relu(linear(w, "head_source", states))))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
 def rank_scores(weights, states, queries):
     w, scores = weights.matrices(), []
     for q, (first, end) in enumerate(pairwise(queries["offsets"])):

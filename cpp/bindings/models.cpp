@@ -3,6 +3,7 @@
 
 #include "math/product.hpp"
 #include "math/prox.hpp"
+#include "models/biaffine.hpp"
 
 namespace pparc {
 namespace {
@@ -93,6 +94,36 @@ Floats product(const Floats& left, const Floats& right, bool transpose_left, boo
   return result;
 }
 
+Floats affine(const Floats& inputs, const Floats& weights, const Floats& bias) {
+  const ConstDense right = matrix_of(weights, "weights");
+  const ConstDense left = matrix_of(inputs, "inputs", right.rows());
+  const float* const added = values(bias, "bias", right.cols()).data();
+  Floats result({left.rows(), right.cols()});
+  const Dense to(result.mutable_data(), left.rows(), right.cols());
+  unlocked([&](const Poll&) { multiply(left, right, Dense(to), added); });
+  return result;
+}
+
+Floats biaffine(const Floats& dependents, const Floats& heads, const Ints& starts,
+                const Floats& distance_bias) {
+  const ConstDense left = matrix_of(dependents, "dependents");
+  const ConstDense right = matrix_of(heads, "heads", left.cols());
+  check(right.rows() == left.rows(), "dependents and heads must have a row for each word");
+  const Indices sentences = starts_of(starts, left.rows());
+  const auto bias = finite(distance_bias, "distance_bias");
+  check(bias.size() % 2 == 1, "distance_bias must have an odd number of values");
+  Index total = 0;
+  for (size_t s = 1; s < sentences.size(); ++s) {
+    total += (sentences[s] - sentences[s - 1]) * (sentences[s] - sentences[s - 1]);
+  }
+  Floats blocks(total);
+  float* const to = blocks.mutable_data();
+  unlocked([&](const Poll& poll) {
+    biaffine_log_probabilities(left, right, sentences, bias, to, poll);
+  });
+  return blocks;
+}
+
 }  // namespace
 
 PYBIND11_MODULE(PPARC_MODULE, module) {
@@ -107,6 +138,9 @@ PYBIND11_MODULE(PPARC_MODULE, module) {
   module.def("nuclear_prox", &nuclear_prox, "matrix"_a, "threshold"_a);
   module.def("product", &product, "left"_a, "right"_a, "transpose_left"_a = false,
              "transpose_right"_a = false);
+  module.def("affine", &affine, "inputs"_a, "weights"_a, "bias"_a);
+  module.def("biaffine_log_probabilities", &biaffine, "dependents"_a, "heads"_a, "starts"_a,
+             "distance_bias"_a);
   bind_phrase_models(module);
   bind_context(module);
 }

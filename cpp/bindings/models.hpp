@@ -52,6 +52,15 @@ inline Bits bits_of(const Bytes& array, const std::string& name, Index rows) {
   return {array.data(), array.shape(1)};
 }
 
+inline constexpr Index kLongestSentence = 1 << 13;  // a batch's squared lengths must fit in 32 bits
+
+inline Indices starts_of(const Ints& array, Index n_words) {
+  const auto all = offsets(array, "starts", n_words);
+  const auto too_long = [](Index start, Index end) { return end - start > kLongestSentence; };
+  check(std::ranges::adjacent_find(all, too_long) == all.end(), "a sentence is too long");
+  return copied(all);
+}
+
 // Runs of candidates, none of them empty.
 inline Indices runs_of(const Ints& array, Index n_runs, Index total) {
   const auto all = offsets(array, "offsets", total);

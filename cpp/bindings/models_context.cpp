@@ -9,15 +9,6 @@ using namespace py::literals;
 using HeldText = Held<Text>;
 using Reader = Scorer<Context>;
 
-constexpr Index kLongestSentence = 1 << 13;  // a batch's squared lengths must fit in 32 bits
-
-Indices starts_of(const Ints& array, Index n_words) {
-  const auto all = offsets(array, "starts", n_words);
-  const auto too_long = [](Index start, Index end) { return end - start > kLongestSentence; };
-  check(std::ranges::adjacent_find(all, too_long) == all.end(), "a sentence is too long");
-  return copied(all);
-}
-
 HeldText make_text(const Ints& starts, const Floats& table, const Ints& rows, const Ints& slots,
                    const Bytes& bits, const std::vector<Ints>& symbols) {
   HeldText text{{starts_of(starts, rows.size()),
@@ -146,6 +137,18 @@ Floats rank(const Reader& reader, const Floats& states, const Ints& prepositions
   return scores;
 }
 
+Floats relations(const Reader& reader, const Floats& states, const Ints& words, int threads) {
+  const ConstDense matrix = matrix_of(states, "states", reader.model.state_width());
+  const Indices chosen = copied(indices(words, "words", -1, 0, matrix.rows()));
+  threads = thread_count(threads);
+  Floats probabilities({std::ssize(chosen), reader.model.shape().n_relations});
+  float* const to = probabilities.mutable_data();
+  unlocked([&](const Poll& poll) {
+    reader.model.relations(matrix, chosen, reader.parameters, to, threads, poll);
+  });
+  return probabilities;
+}
+
 Context make_context(Index dim, Index n_bits, Index n_relearned,
                      const std::vector<std::pair<Index, Index>>& channels, Index projection,
                      Index units, Index layers, Index hidden, Index n_relations) {
@@ -176,6 +179,7 @@ void bind_context(py::module_& module) {
       .def("read", &read, "text"_a, "threads"_a)
       .def("objects", &point<Context::Arc::object>, "states"_a, "starts"_a, "words"_a, "threads"_a)
       .def("heads", &point<Context::Arc::head>, "states"_a, "starts"_a, "words"_a, "threads"_a)
+      .def("relations", &relations, "states"_a, "words"_a, "threads"_a)
       .def("rank", &rank, "states"_a, "prepositions"_a, "objects"_a, "offsets"_a, "candidates"_a,
            "threads"_a);
   model_class<Context>(module, "Context")

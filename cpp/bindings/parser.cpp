@@ -40,14 +40,6 @@ int checked_threads(int threads) {
   return threads;
 }
 
-Division division_of(const Integers& starts, int64_t words) {
-  const Division sentences{offsets(starts, "starts", words)};
-  for (int64_t s = 0; s < sentences.count(); ++s) {
-    if (sentences.length(s) > kMostWords) check(false, "a sentence is too long");
-  }
-  return sentences;
-}
-
 Corpus corpus_of(const CorpusArrays& arrays) {
   const auto& [starts, forms, analyses, hook_starts, hook_rows] = arrays;
   Corpus corpus;
@@ -248,6 +240,21 @@ std::pair<Integers, Integers> parse_corpus(const CorpusArrays& arrays, const Int
   return result;
 }
 
+Array<float> label_scores(const CorpusArrays& arrays, const Integers& heads,
+                          const Array<Stored>& labeller, const Integers& label_uses, int threads) {
+  const Corpus corpus = corpus_of(arrays);
+  const auto trees = trees_of(heads, corpus.sentences);
+  const auto table = stored(labeller);
+  const LabelUses uses = label_uses_of(label_uses);
+  Array<float> result({trees.size(), uses.size()});
+  const auto scores = writable(result, "scores");
+  {
+    py::gil_scoped_release released;
+    score_labels(corpus, trees, table, uses, checked_threads(threads), python_poll(), scores);
+  }
+  return result;
+}
+
 Integers projectivise_trees(const Integers& starts, const Integers& heads) {
   const Division sentences = division_of(starts, heads.size());
   const auto trees = trees_of(heads, sentences);
@@ -287,6 +294,8 @@ PYBIND11_MODULE(PPARC_MODULE, module) {
   module.def("tag", &tag_words, "words"_a, "weights"_a, "threads"_a);
   module.def("parse", &parse_corpus, "corpus"_a, "pins"_a, "search"_a, "tree"_a, "labeller"_a,
              "label_uses"_a, "threads"_a);
+  module.def("label_scores", &label_scores, "corpus"_a, "heads"_a, "labeller"_a, "label_uses"_a,
+             "threads"_a);
   module.def("projectivise", &projectivise_trees, "starts"_a, "heads"_a);
   bind_decoder(module);
 }

@@ -23,4 +23,12 @@ std::span<const Row> rows(const Array<T>& array, const std::string& name, int64_
 // Charts grow with the square of a sentence, and counts of words are kept in 16 bits.
 constexpr int kMostWords = 10'000;
 
+inline Division division_of(const Array<int32_t>& starts, int64_t words) {
+  const Division sentences{offsets(starts, "starts", words)};
+  for (int64_t s = 0; s < sentences.count(); ++s) {
+    if (sentences.length(s) > kMostWords) check(false, "a sentence is too long");
+  }
+  return sentences;
+}
+
 }  // namespace pparc::parser

@@ -67,6 +67,10 @@ class Context {
   void point(Arc arc, ConstDense states, const Indices& starts, const Indices& words,
              Parameters parameters, float* probabilities, int threads, const Poll& poll) const;
 
+  // Writes, for each of `words`, a probability for each relation to its head.
+  void relations(ConstDense states, const Indices& words, Parameters parameters,
+                 float* probabilities, int threads, const Poll& poll) const;
+
   void rank(ConstDense states, const Queries& queries, Parameters parameters, float* scores,
             int threads, const Poll& poll) const;
 

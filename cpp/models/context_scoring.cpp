@@ -11,6 +11,7 @@ namespace {
 
 constexpr Index kSentencesAtOnce = 24;
 constexpr Index kPhrasesAtOnce = 48;
+constexpr Index kWordsAtOnce = 240;
 constexpr Index kRemembered = 8192;
 
 Indices shifted(std::span<const int32_t> indices, int32_t shift) {
@@ -130,6 +131,23 @@ void Context::point(Arc arc, ConstDense states, const Indices& starts, const Ind
         }
         std::copy_n(choices.scores.values, choices.scores.size(),
                     probabilities + first_output[begin]);
+      });
+}
+
+void Context::relations(ConstDense states, const Indices& words, Parameters parameters,
+                        float* probabilities, int threads, const Poll& poll) const {
+  const Index count = shape_.n_relations;
+  if (count == 0) return;
+  std::vector<Scratch> scratches(threads);
+  parallel_for(
+      std::ssize(words), kWordsAtOnce, threads, poll, [&](int member, Index begin, Index end) {
+        scratches[member].reset();
+        Tape tape(parameters, scratches[member]);
+        const Indices own(words.begin() + begin, words.begin() + end);
+        const Node scores =
+            tape.linear(heads_.features(tape, view(states, 0, states.rows()), own, 0), relations_);
+        for (Index i = 0; i < scores.rows; ++i) softmax(scores.value(i), count);
+        std::copy_n(scores.values, scores.size(), probabilities + begin * count);
       });
 }
 

@@ -33,11 +33,9 @@ Pointer::Choices Pointer::operator()(Tape& tape, Node states, const Indices& sta
     offsets.push_back(offsets.back() + length);
   }
 
-  const auto project = [&](Node inputs, Linear layer) {
-    return tape.dropout(tape.relu(tape.linear(inputs, layer)), dropout);
-  };
-  const Node features = project(tape.gather(states, words), source_);
-  const Node queries = tape.linear(features, query_), keys = project(states, key_);
+  const Node sources = features(tape, states, words, dropout);
+  const Node queries = tape.linear(sources, query_);
+  const Node keys = tape.dropout(tape.relu(tape.linear(states, key_)), dropout);
   const Node scores = tape.variable(offsets.back(), 1);
   const Index width = keys.cols;
 
@@ -65,7 +63,7 @@ Pointer::Choices Pointer::operator()(Tape& tape, Node states, const Indices& sta
       for_each_bias(run, [&](Index at, Index bias) { queries.slopes[bias] += scores.slopes[at]; });
     }
   });
-  return {scores, std::move(offsets), features};
+  return {scores, std::move(offsets), sources};
 }
 
 }  // namespace pparc

@@ -31,6 +31,11 @@ class Pointer {
   Choices operator()(Tape& tape, Node states, const Indices& starts, const Indices& words,
                      float dropout) const;
 
+  // What each of `words` makes its query from.
+  Node features(Tape& tape, Node states, const Indices& words, float dropout) const {
+    return tape.dropout(tape.relu(tape.linear(tape.gather(states, words), source_)), dropout);
+  }
+
  private:
   Linear source_, query_, key_;
 };

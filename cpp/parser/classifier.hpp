@@ -22,6 +22,9 @@ class Classifier {
     return std::max(best(allowed), 0);
   }
 
+  // After `choose`.
+  float score(int index) const { return scores_[index]; }
+
   // After `choose`: asks for a step unless `gold` beat every other class by a margin of 1.
   void learn(std::span<const Hash> features, int gold, Update& update) const {
     const int rival = best([&](int index) { return index != gold; });

@@ -30,7 +30,8 @@ class Labeller {
     }
   }
 
-  // From within `chosen`.
+  // Both from within `chosen`.
+  float score(int label) const { return classifier_.score(label); }
   void learn(int gold, Update& update) const { classifier_.learn(features_, gold, update); }
 
  private:
@@ -39,6 +40,11 @@ class Labeller {
   FeatureSet<2> feature_set_{kLabelTemplates, 0};
   std::span<const Hash> features_;
 };
+
+// Writes a row for each word with a score for each label, or -∞ where `uses` forbids it. The first
+// highest is the label that `parse` gives. `heads` must form trees.
+void score_labels(const Corpus& corpus, std::span<const int32_t> heads, Weights<Stored> weights,
+                  LabelUses uses, int threads, const Poll& poll, std::span<float> scores);
 
 // One epoch, on gold trees.
 void train_labeller(const Corpus& corpus, std::span<const int32_t> heads,

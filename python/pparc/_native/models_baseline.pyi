@@ -13,6 +13,13 @@ def nuclear_prox(matrix: _Floats, threshold: float) -> tuple[_Floats, int]: ...
 def product(
     left: _Floats, right: _Floats, transpose_left: bool = False, transpose_right: bool = False
 ) -> _Floats: ...
+def affine(inputs: _Floats, weights: _Floats, bias: _Floats) -> _Floats:
+    """`inputs @ weights + bias`. Unlike with BLAS, a row's result does not depend on the others."""
+
+def biaffine_log_probabilities(
+    dependents: _Floats, heads: _Floats, starts: _Ints, distance_bias: _Floats
+) -> _Floats:
+    """An n × n block [dependent, head] for each sentence, as cpp/models/biaffine.hpp defines it."""
 
 class Objective:
     def __len__(self) -> int: ...
@@ -154,6 +161,8 @@ class ContextScorer:
     def read(self, text: Text, threads: int) -> _Floats: ...
     def objects(self, states: _Floats, starts: _Ints, words: _Ints, threads: int) -> _Floats: ...
     def heads(self, states: _Floats, starts: _Ints, words: _Ints, threads: int) -> _Floats: ...
+    def relations(self, states: _Floats, words: _Ints, threads: int) -> _Floats:
+        """A row for each of `words`, with the probability of each relation to its head."""
     def rank(
         self,
         states: _Floats,

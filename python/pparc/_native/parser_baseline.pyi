@@ -50,6 +50,21 @@ def parse(
     label_uses: _Integers,
     threads: int,
 ) -> tuple[_Integers, _Integers]: ...
+def label_scores(
+    corpus: _Corpus, heads: _Integers, labeller: _Weights, label_uses: _Integers, threads: int
+) -> _Floats:
+    """A row for each word with a score for each label, or -inf where `label_uses` forbids it.
+
+    The `argmax` of a row is the label that `parse` gives.
+    """
+
+def decode_trees(scores: _Floats, starts: _Integers, projective: bool = False) -> _Integers:
+    """Each word's head in the best tree with one root: from 1 in its sentence, or 0 for the root.
+
+    `scores` holds an n × n block [dependent, head] for each sentence in turn. A word's own place
+    stands for the root, and -inf forbids an arc. Raises `InputError` if that leaves no tree.
+    """
+
 def projectivise(starts: _Integers, heads: _Integers) -> _Integers: ...
 def decode(
     arcs: _Floats, projective: bool, parts: tuple[_Floats, _Floats, _Floats, float] | None = None
