@@ -1,15 +1,16 @@
 """Files as each release wrote them must still open, and say what they said then."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 import planted
 import pparc
+import released
 
-FOLDER = Path(__file__).parent / "1"
+FOLDER = released.FOLDER
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())
+DECISIONS = json.loads((FOLDER / "decisions.json").read_text())
 SENTENCES = [
     planted.sentence("cut", "fish", "knife", True),
     planted.sentence("ate", "rice", "cream", False),
@@ -20,6 +21,13 @@ SENTENCES = [
 def test_models(name):
     found = pparc.load(FOLDER / f"{name}.pparc").attach(SENTENCES)
     assert [[pp.head, pytest.approx(pp.probability, abs=1e-3)] for (pp,) in found] == EXPECTED[name]
+
+
+@pytest.mark.filterwarnings("ignore::pparc.PparcWarning")
+@pytest.mark.parametrize("name", DECISIONS)
+def test_decisions_on_real_sentences(name):
+    found = released.decisions(pparc.load(FOLDER / f"{name}.pparc"))
+    assert found == [pytest.approx(row, abs=1e-3) for row in DECISIONS[name]]
 
 
 def test_a_parser_with_its_hooks_and_tagger():
