@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from pparc.base.errors import InputError, PparcWarning
-from pparc.vectors import binary_format, text_format
+from pparc.vectors import word2vec
 from pparc.vectors.clusters import Clusters
 from pparc.vectors.formats import load_vectors, save_vectors
 from pparc.vectors.table import Vectors
@@ -122,9 +122,7 @@ def test_binary_is_told_from_text(load, dim):
 def test_agrees_with_gensim(tmp_path, as_binary, monkeypatch):
     from gensim.models import KeyedVectors
 
-    monkeypatch.setattr(binary_format, "_CHUNK_BYTES", 1000)
-    for module in binary_format, text_format:
-        monkeypatch.setattr(module, "BLOCK_VALUES", 100)
+    monkeypatch.setattr(word2vec, "_CHUNK_BYTES", 1000)
     vectors = random_vectors([f"wörd{i}" for i in range(999)], 7)
     save_vectors(vectors, tmp_path / "ours", binary=as_binary)
     theirs = KeyedVectors.load_word2vec_format(tmp_path / "ours", binary=as_binary)

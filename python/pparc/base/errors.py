@@ -3,6 +3,8 @@
 import importlib
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
 
@@ -42,6 +44,16 @@ class MissingExtra(PparcError, ImportError):
 
 class PparcWarning(UserWarning):
     """The work goes on, but its result may not be what was meant."""
+
+
+@contextmanager
+def located(path: str) -> Iterator[None]:
+    """Name this file in any `InputError` that names none."""
+    try:
+        yield
+    except InputError as error:
+        error.path = error.path or path
+        raise
 
 
 def warn(text: str) -> None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import bz2
 import codecs
+import gzip
 import io
 import lzma
 import os
@@ -11,20 +13,33 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, BinaryIO, cast
+from typing import IO, Any
 
 from pparc.base import limits
 from pparc.base.errors import InputError
-from pparc.base.kinds import Kind, binary_kind, text_kind, wrong_kind
+from pparc.base.kinds import binary_kind, text_kind, wrong_kind
 
 StrPath = str | os.PathLike[str]
 
-COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
+_COMPRESSORS: dict[str, Callable[[IO[bytes], str], Any]] = {
+    ".gz": lambda stream, mode: gzip.GzipFile("", mode, fileobj=stream, mtime=0),
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+COMPRESSED_SUFFIXES = tuple(_COMPRESSORS)
 _CHUNK_BYTES = 1 << 18
+
+# A decoder's own error knows no line. This puts a mark, which no valid text holds, at the place.
+_UNDECODABLE = "\udcff"
+codecs.register_error("pparc.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+
+
+class _Copy(str):
+    original: str
 
 
 def display_name(path: StrPath) -> str:
@@ -35,24 +50,44 @@ def display_name(path: StrPath) -> str:
 
 
 @contextmanager
-def open_binary(path: StrPath) -> Iterator[BinaryIO]:
+def open_binary(path: StrPath) -> Iterator[io.BufferedReader]:
     """Open a file, or standard input for '-'. A name in .gz, .bz2 or .xz is decompressed."""
-    if path == "-":
-        if sys.stdin is None:
-            raise InputError("it is closed", "name a file", display_name(path))
-        yield sys.stdin.buffer
-        return
-    with ExitStack() as stack:
-        try:
-            stream: BinaryIO = stack.enter_context(open(path, "rb"))
-        except OSError as error:
-            raise InputError(
-                f"cannot read it: {_reason(error)}", "check the path", display_name(path)
-            ) from None
+    if path == "-" and sys.stdin is None:
+        raise InputError("it is closed", "name a file", display_name(path))
+    try:
+        opened = nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb")  # noqa: SIM115
+    except OSError as error:
+        finding = f"cannot read it: {_reason(error)}"
+        raise InputError(finding, "check the path", display_name(path)) from None
+    with opened as stream, _compression(path, stream, "rb") as plain:
+        yield io.BufferedReader(_Guarded(plain, path), _CHUNK_BYTES)
+
+
+class _Guarded(io.RawIOBase):
+    """Reports damage, and expansion past the limit, as bad input. It leaves its stream open."""
+
+    def __init__(self, stream: io.BufferedIOBase, path: StrPath) -> None:
+        self._stream, self._name = stream, display_name(path)
+        self._allowance = sys.maxsize
         if _is_compressed(path):
-            expanded = stack.enter_context(_through_compression(stream, "rb", path))
-            stream = io.BufferedReader(_Decompressed(expanded, path), _CHUNK_BYTES)
-        yield stream
+            by_ratio = limits.MAX_COMPRESSION_RATIO * os.path.getsize(path)
+            self._allowance = max(limits.MAX_DECOMPRESSED_BYTES, by_ratio)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            size = self._stream.readinto(buffer)
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            verb = "decompress" if _is_compressed(self._name) else "read"
+            remedy = "it is cut short or damaged, or its name has the wrong ending"
+            raise InputError(f"cannot {verb} it: {error}", remedy, self._name) from None
+        self._allowance -= size
+        if self._allowance < 0:
+            finding = f"it expands to more than {limits.MAX_COMPRESSION_RATIO} times its size"
+            raise InputError(finding, "if that is right, decompress it first", self._name)
+        return size
 
 
 @contextmanager
@@ -73,57 +108,85 @@ def rereadable(path: StrPath, *, expand: bool = False) -> Iterator[StrPath]:
             raise
 
 
-class _Copy(str):
-    original: str
-
-
 class TextFile:
-    """A text file that is read once, so that it may be a pipe, yet tells its kind beforehand.
+    """A text file that is read once, so that it may be a pipe, yet tells its `kind` beforehand.
 
     Line ends of every sort arrive as "\\n", and a byte-order mark is dropped.
     """
 
     def __init__(self, path: StrPath, encoding: str = "utf-8", expected: str = "text") -> None:
         self.name = display_name(path)
-        self._chunks = _decode(path, encoding, expected)
-        self._start = next(self._chunks, "").removeprefix("\ufeff")
+        self._chunks = self._read(path, encoding, expected)
+        self._start = next(self._chunks)
+        self.kind = text_kind(self._start)
 
-    @property
-    def kind(self) -> Kind:
-        return text_kind(self._start)
+    def _read(self, path: StrPath, encoding: str, expected: str) -> Iterator[str]:
+        with open_binary(path) as stream:
+            if not is_wide(encoding, self.name) and (kind := binary_kind(stream.peek())):
+                raise wrong_kind(self.name, kind, expected)
+            line = 1
+            for chunk in decode(stream, self.name, encoding, "pparc.mark"):
+                valid, fault, _ = chunk.partition(_UNDECODABLE)
+                if line == 1 or not fault:
+                    yield valid  # Even a faulty start may show that this is the wrong kind of file.
+                line += valid.count("\n")
+                if fault:
+                    raise _undecodable(encoding, self.name, line)
 
     def chunks(self) -> Iterator[str]:
         """The text, in pieces that may end anywhere."""
         return chain([self._start], self._chunks)
 
-    def passages(self) -> Iterator[tuple[int, str]]:
-        """The text, in runs of lines that each end in "\\n", with the number of the first."""
-        number, rest = 1, ""
-        for chunk in self.chunks():
-            if len(rest) + len(chunk.partition("\n")[0]) > limits.MAX_LINE_BYTES:
-                raise InputError(
-                    f"the line is longer than the limit of {limits.MAX_LINE_BYTES >> 20} MiB",
-                    "check that the file has its line breaks",
-                    self.name,
-                    number,
-                )
-            end = chunk.rfind("\n") + 1
-            if end:
-                yield number, rest + chunk[:end]
-                number, rest = number + chunk.count("\n"), ""
-            rest += chunk[end:]
-        if rest:
-            yield number, rest + "\n"
-
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line, without its end, and its number from 1."""
-        for number, passage in self.passages():
-            yield from enumerate(passage[:-1].split("\n"), number)
+        return split_lines(self.chunks(), self.name)
 
 
 def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
     """Each line of a text file, without its end, and its number from 1."""
     return TextFile(path, encoding).lines()
+
+
+def is_wide(encoding: str, name: str) -> bool:
+    """Whether ASCII takes several bytes a letter in this encoding, so that text looks binary."""
+    try:
+        return len("  ".encode(encoding)) - len(" ".encode(encoding)) > 1
+    except (LookupError, UnicodeError):
+        remedy = "give --encoding a name such as cp1252"
+        raise InputError(f"there is no encoding {encoding!r}", remedy, name) from None
+
+
+def decode(
+    stream: IO[bytes], name: str, encoding: str, errors: str, newline: str | None = None
+) -> Iterator[str]:
+    """A stream's text in pieces, with no byte-order mark. The last arguments are `open`'s."""
+    text = io.TextIOWrapper(stream, encoding, errors, newline)
+    try:
+        yield text.read(_CHUNK_BYTES).removeprefix("\ufeff")
+        yield from iter(lambda: text.read(_CHUNK_BYTES), "")
+    except UnicodeError:  # UTF-16 that lacks its mark
+        raise _undecodable(encoding, name, 1) from None
+
+
+def _undecodable(encoding: str, name: str, line: int) -> InputError:
+    remedy = "name the file's encoding with --encoding, such as cp1252 or utf-16"
+    return InputError(f"the text is not valid {encoding}", remedy, name, line)
+
+
+def split_lines(chunks: Iterable[str], name: str, number: int = 1) -> Iterator[tuple[int, str]]:
+    """Each line of a text, without its end, and its number."""
+    rest = ""
+    for chunk in chunks:
+        lines = (rest + chunk).split("\n")
+        if len(longest := max(lines, key=len)) > limits.MAX_LINE_BYTES:
+            finding = f"the line is longer than the limit of {limits.MAX_LINE_BYTES >> 20} MiB"
+            remedy = "check that the file has its line breaks"
+            raise InputError(finding, remedy, name, number + lines.index(longest))
+        rest = lines.pop()
+        yield from enumerate(lines, number)
+        number += len(lines)
+    if rest:
+        yield number, rest
 
 
 @contextmanager
@@ -132,28 +195,27 @@ def atomic_write(path: StrPath, mode: str = "w") -> Iterator[IO[Any]]:
 
     Text (mode "w") is UTF-8 with "\\n" line ends. A name in .gz, .bz2 or .xz is compressed.
     """
-    try:
-        with ExitStack() as stack:
-            stream = stack.enter_context(_destination(path))
-            if _is_compressed(path):
-                stream = stack.enter_context(_through_compression(stream, "wb", path))
-            yield (stream if "b" in mode else cast(IO[str], codecs.getwriter("utf-8")(stream)))
-    except BrokenPipeError:
-        raise  # The reader has all that it wants, which is no fault.
-    except OSError as error:
-        raise _unwritable(path, error) from error
+    with _writing(path), _destination(path) as file, _compression(path, file, "wb") as stream:
+        yield stream if "b" in mode else codecs.getwriter("utf-8")(stream)  # type: ignore[misc]
 
 
 def check_writable(path: StrPath) -> None:
     """Fail now if `atomic_write` would fail to open this path after hours of work."""
-    if path == "-" or _is_device(path):
-        return
+    if path != "-" and not _is_device(path):
+        with _writing(path), _temporary_beside(path) as temporary:
+            temporary.touch()
+
+
+@contextmanager
+def _writing(path: StrPath) -> Iterator[None]:
     try:
-        temporary = _temporary_beside(Path(path).resolve())
-        temporary.touch()
-        temporary.unlink()
+        yield
+    except BrokenPipeError:
+        raise  # The reader has all that it wants, which is no fault.
     except OSError as error:
-        raise _unwritable(path, error) from error
+        remedy = "choose a file in an existing folder where you may write and there is room"
+        name = "<stdout>" if path == "-" else path
+        raise InputError(f"cannot write it: {_reason(error)}", remedy, name) from error
 
 
 @contextmanager
@@ -168,26 +230,28 @@ def _destination(path: StrPath) -> Iterator[IO[bytes]]:
         with open(path, "wb") as stream:
             yield stream
     else:
-        target = Path(path).resolve()  # Replace what a link points at, and keep the link.
-        temporary = _temporary_beside(target)
-        try:
+        with _temporary_beside(path) as temporary:
             with open(temporary, "xb") as stream:
-                with open(stream.fileno(), "wb", closefd=False) as closable:
-                    yield closable
+                yield stream
+                stream.flush()
                 os.fsync(stream.fileno())
             with suppress(FileNotFoundError):
-                shutil.copymode(target, temporary)
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
+                shutil.copymode(path, temporary)
+            temporary.replace(Path(path).resolve())
 
 
-def _temporary_beside(target: Path) -> Path:
+@contextmanager
+def _temporary_beside(path: StrPath) -> Iterator[Path]:
+    target = Path(path).resolve()  # Replace what a link points at, and keep the link.
     if target.is_dir():
         raise IsADirectoryError("it is a folder")
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError("it is read-only")
-    return target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
+    temporary = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
+    try:
+        yield temporary
+    finally:
+        temporary.unlink(missing_ok=True)
 
 
 def _is_device(path: StrPath) -> bool:
@@ -195,93 +259,14 @@ def _is_device(path: StrPath) -> bool:
     return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
 
 
-def _unwritable(path: StrPath, error: OSError) -> InputError:
-    return InputError(
-        f"cannot write it: {_reason(error)}",
-        "choose a file in an existing folder where you may write and there is room",
-        "<stdout>" if path == "-" else os.fspath(path),
-    )
+def _is_compressed(path: StrPath) -> bool:
+    return Path(path).suffix.lower() in _COMPRESSORS
+
+
+def _compression(path: StrPath, stream: IO[bytes], mode: str) -> Any:
+    compressor = _COMPRESSORS.get(Path(path).suffix.lower())
+    return compressor(stream, mode) if compressor else nullcontext(stream)
 
 
 def _reason(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
-
-
-def _decode(path: StrPath, encoding: str, expected: str) -> Iterator[str]:
-    name = display_name(path)
-    try:
-        is_wide = len("  ".encode(encoding)) - len(" ".encode(encoding)) > 1
-    except (LookupError, UnicodeError):
-        raise InputError(
-            f"there is no encoding {encoding!r}", "give --encoding a name such as cp1252", name
-        ) from None
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
-    line = 1
-    with open_binary(path) as stream:
-        data = stream.read(_CHUNK_BYTES)
-        if not is_wide and (kind := binary_kind(data)):
-            raise wrong_kind(name, kind, expected)
-        while True:
-            try:
-                text = decoder.decode(data, final=not data)
-            except UnicodeError as error:
-                if isinstance(error, UnicodeDecodeError):
-                    valid = error.object[: error.start].decode(encoding, "replace")
-                    valid = valid.replace("\r\n", "\n").replace("\r", "\n")
-                    if line == 1:
-                        yield valid  # It may show that this is the wrong kind of file anyway.
-                    line += valid.count("\n")
-                raise InputError(
-                    f"the text is not valid {encoding}",
-                    "name the file's encoding with --encoding, such as cp1252 or utf-16",
-                    name,
-                    line,
-                ) from None
-            yield text
-            if not data:
-                return
-            line += text.count("\n")
-            data = stream.read(_CHUNK_BYTES)
-
-
-def _is_compressed(path: StrPath) -> bool:
-    return os.fspath(path).lower().endswith(COMPRESSED_SUFFIXES)
-
-
-def _through_compression(stream: IO[bytes], mode: str, path: StrPath) -> IO[bytes]:
-    from smart_open.compression import compression_wrapper
-
-    return cast(IO[bytes], compression_wrapper(stream, mode, filename=os.fspath(path)))
-
-
-class _Decompressed(io.RawIOBase):
-    """A decompressing stream that reports damage, and growth past the limit, as bad input."""
-
-    def __init__(self, stream: IO[bytes], path: StrPath) -> None:
-        self._stream = stream
-        self._name = display_name(path)
-        self._allowance = max(
-            limits.MAX_DECOMPRESSED_BYTES, limits.MAX_COMPRESSION_RATIO * os.path.getsize(path)
-        )
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            data = self._stream.read(len(buffer))
-        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-            raise InputError(
-                f"cannot decompress it: {error}",
-                "it is cut short or damaged, or its name has the wrong ending",
-                self._name,
-            ) from None
-        self._allowance -= len(data)
-        if self._allowance < 0:
-            raise InputError(
-                f"it expands to more than {limits.MAX_COMPRESSION_RATIO} times its size",
-                "if that is right, decompress it first",
-                self._name,
-            )
-        buffer[: len(data)] = data
-        return len(data)

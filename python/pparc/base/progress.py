@@ -5,7 +5,7 @@ Notes go to the `pparc` logger at level INFO. Setting that logger to ERROR hides
 
 import logging
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -19,19 +19,13 @@ def note(text: str) -> None:
     logger.info(text)
 
 
-@overload
-def progress(*, total: int | None = None, desc: str = "", unit: str = "it") -> "tqdm[Any]": ...
-@overload
-def progress(
-    iterable: Iterable[T], *, total: int | None = None, desc: str = "", unit: str = "it"
-) -> "tqdm[T]": ...
 def progress(
     iterable: Iterable[T] | None = None,
     *,
     total: int | None = None,
     desc: str = "",
     unit: str = "it",
-) -> "tqdm[Any]":
+) -> "tqdm[T]":
     """A bar that appears on a terminal once the work has taken a second."""
     from tqdm import tqdm
 

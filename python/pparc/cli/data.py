@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable
 
 from pparc.cli import options as flags
 from pparc.cli.options import Commands, Options, command, show
@@ -46,29 +47,24 @@ def info(options: Options) -> None:
 def run_extract(options: Options) -> None:
     """Write a treebank's PPs and their candidate heads as JSON Lines."""
     data = open_data(options.treebank, format=options.format, **flags.how_to_read(options))
-    reached = total = 0
-
-    def parts() -> Iterator[Instances]:
-        if isinstance(data, Instances):
-            yield data
-            return
-        convention, stream = settle_convention(
-            flags.counted(data, "extracting"), options.convention
+    parts: Iterable[Instances]
+    if isinstance(data, Instances):
+        parts = [data]
+    else:
+        convention, trees = settle_convention(flags.counted(data, "extracting"), options.convention)
+        parts = (
+            extract(batch, candidates=options.candidates, convention=convention)
+            for batch in batches(trees)
         )
-        for batch in batches(stream):
-            yield extract(batch, candidates=options.candidates, convention=convention)
+    counts: Counter[str] = Counter()
 
-    def tallied() -> Iterator[Instances]:
-        nonlocal reached, total
-        for part in parts():
-            reached, total = (
-                reached + int((part.labels >= 0).sum()),
-                total + len(part) + part.dropped,
-            )
-            yield part
+    def counted(part: Instances) -> Instances:
+        counts.update(reached=int((part.labels >= 0).sum()), total=len(part) + part.dropped)
+        return part
 
-    count = write_instances(tallied(), options.output)
-    show(options, {"instances": count, "candidate_recall": percent(reached, total)})
+    written = write_instances(map(counted, parts), options.output)
+    recall = percent(counts["reached"], counts["total"])
+    show(options, {"instances": written, "candidate_recall": recall})
 
 
 def list_sets(options: Options) -> None:

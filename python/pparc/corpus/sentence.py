@@ -163,7 +163,7 @@ def check_tree(sentence: Sentence) -> None:
     heads, length = sentence.heads, len(sentence.words)
     if not heads:
         return
-    if set(map(type, heads)) != {int} or min(heads) < 0 or max(heads) > length:
+    if set(map(type, heads)) != {int} or not 0 <= min(heads) <= max(heads) <= length:
         for word, head in enumerate(heads, 1):
             if isinstance(head, bool) or not (isinstance(head, Integral) and 0 <= head <= length):
                 finding = f"HEAD is {str(head)[:20]!r} in a sentence of {length} words"

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from pparc.base.errors import InputError
-from pparc.base.files import StrPath, TextFile, atomic_write
+from pparc.base.files import StrPath, TextFile, atomic_write, split_lines
 from pparc.base.kinds import Kind, wrong_kind
-from pparc.base.limits import MAX_SENTENCE_BYTES
+from pparc.base.limits import MAX_LINE_BYTES, MAX_SENTENCE_BYTES
 from pparc.corpus.conll import filled_columns, format_sentence, parse_sentence
 from pparc.corpus.sentence import CONLLU_COLUMNS, Sentence, Source, check_tree
 from pparc.corpus.skipping import Skipped
@@ -135,27 +136,25 @@ def require_same_words(gold: Sentence, parse: Sentence) -> None:
 
 def _blocks(file: TextFile) -> Iterator[tuple[int, str]]:
     """Each run of lines that are not blank, and the number of its first."""
-    line, rest = (
-        -1,
-        "\n\n",
-    )  # Imagined blank lines, so that real ones at the start are no case apart.
-    for _, passage in file.passages():
-        *parts, rest = _BLANK_LINES.split(rest + passage)
+    line, rest = 1, ""
+    for chunk in chain(file.chunks(), ["\n\n"]):
+        # Imagined blank lines come first, so that real ones at the start are no case apart.
+        *parts, rest = _BLANK_LINES.split("\n\n" + rest + chunk)
+        line -= 2
         for block, gap in zip(parts[::2], parts[1::2], strict=True):
             if block:
-                yield line, block
+                yield line, _within_limits(block, file.name, line)
             line += block.count("\n") + gap.count("\n")
-        if not rest:
-            line, rest = line - 2, "\n\n"
-        if len(rest) > MAX_SENTENCE_BYTES:
-            raise InputError(
-                f"the sentence is longer than the limit of {MAX_SENTENCE_BYTES >> 20} MiB",
-                "put a blank line between sentences",
-                file.name,
-                line,
-            )
-    if rest.strip():
-        yield line, rest[:-1]
+        _within_limits(rest, file.name, line)
+
+
+def _within_limits(block: str, path: str, line: int) -> str:
+    if len(block) > MAX_LINE_BYTES:
+        next(split_lines([block], path, line))  # It refuses a line that is too long.
+    if len(block) > MAX_SENTENCE_BYTES:
+        finding = f"the sentence is longer than the limit of {MAX_SENTENCE_BYTES >> 20} MiB"
+        raise InputError(finding, "put a blank line between sentences", path, line)
+    return block
 
 
 def _declared_columns(declaration: str, path: str, line: int) -> tuple[str, ...]:

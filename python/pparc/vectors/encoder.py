@@ -8,7 +8,7 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,15 +16,14 @@ from numpy.typing import NDArray
 from pparc.base.errors import InputError
 from pparc.base.modelfile import Saveable
 from pparc.base.progress import progress
+from pparc.corpus.sentence import Sentence
 from pparc.vectors.frozen import FrozenTransformer, describe
 from pparc.vectors.stores import DiskStore, MemoryStore
-
-if TYPE_CHECKING:
-    from pparc.corpus.sentence import Sentence
 
 # Room for 700,000 words at 768 dimensions: a large treebank with its dev and test files.
 MEMORY_BYTES = 1 << 30
 PRECISIONS = ("float32", "bfloat16")
+_STORED = ("name", "layer", "revision", "dim")
 
 
 class Encoder(Saveable):
@@ -62,25 +61,19 @@ class Encoder(Saveable):
             raise InputError(
                 f"{name} has no layer {layer}", f"choose one from 1 to {checkpoint.layers}"
             )
-        self._open(name, layer, checkpoint.revision, checkpoint.dim, cache, memory, precision)
+        pinned = {"revision": checkpoint.revision, "dim": checkpoint.dim}
+        local = {"cache": cache, "memory": memory, "precision": precision}
+        self.__setstate__({"name": name, "layer": layer} | pinned | local)
 
-    def _open(
-        self,
-        name: str,
-        layer: int,
-        revision: str,
-        dim: int,
-        cache: str | os.PathLike[str] | None = None,
-        memory: int = MEMORY_BYTES,
-        precision: str | None = None,
-    ) -> None:
-        self.name, self.layer, self.revision, self.dim = name, layer, revision, dim
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.name, self.layer, self.revision, self.dim = (state[key] for key in _STORED)
+        cache, precision = state.get("cache"), state.get("precision")
         self.precision = precision or os.environ.get("PPARC_ENCODER_PRECISION") or "float32"
         if self.precision not in PRECISIONS:
             raise InputError(f"there is no precision {self.precision!r}", "use float32 or bfloat16")
         self.cache = cache or os.environ.get("PPARC_ENCODER_CACHE") or None
         self._disk = DiskStore(Path(self.cache)) if self.cache else None
-        self._memory = MemoryStore(memory)
+        self._memory = MemoryStore(state.get("memory", MEMORY_BYTES))
         self._transformer: FrozenTransformer | None = None
         self._running = threading.Lock()
 
@@ -136,20 +129,17 @@ class Encoder(Saveable):
                 yield batch
 
     def _state(self) -> dict[str, Any]:
-        return {"name": self.name, "layer": self.layer, "revision": self.revision, "dim": self.dim}
+        return {key: getattr(self, key) for key in _STORED}
 
     @classmethod
     def _restore(cls, state: dict[str, Any]) -> Encoder:
-        encoder = cls.__new__(cls)
-        encoder._open(state["name"], state["layer"], state["revision"], state["dim"])
+        encoder = cls.__new__(cls)  # The constructor would ask the hub.
+        encoder.__setstate__({key: state[key] for key in _STORED})
         return encoder
 
     def __getstate__(self) -> dict[str, Any]:
         local = {"cache": self.cache, "memory": self._memory.limit, "precision": self.precision}
         return self._state() | local
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self._open(**state)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Encoder:
         return self  # frozen, so the copies made for folds and grid searches share its states
@@ -191,13 +181,6 @@ class TokenStates(Saveable):
                 )
             rows.append(states)
         return np.concatenate(rows)
-
-    def _state(self) -> dict[str, Any]:
-        return {"dim": self.dim}
-
-    @classmethod
-    def _restore(cls, state: dict[str, Any]) -> TokenStates:
-        return cls(state["dim"])
 
     def __repr__(self) -> str:
         return f"TokenStates({self.dim})"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.base.errors import InputError
+from pparc.base.errors import InputError, located
 from pparc.base.files import StrPath, display_name, read_lines
 from pparc.base.modelfile import Saveable, State
 from pparc.vectors.lookup import UNKNOWN, WordIndex, fold
@@ -49,21 +50,16 @@ class Lexicon(Saveable):
         bits = np.zeros((len(merged), len(names)), np.uint8)
         rows = [row for row, labels in enumerate(merged.values()) for _ in labels]
         bits[rows, [column[label] for labels in merged.values() for label in labels]] = 1
-        self._fill(name, list(merged), names, np.packbits(bits, axis=1), frames)
+        self.name, self.labels, self.frames = name, names, frames
+        self._hold(list(merged), np.packbits(bits, axis=1))
 
-    def _fill(
-        self,
-        name: str,
-        words: list[str],
-        labels: list[str],
-        packed: NDArray[np.uint8],
-        frames: bool,
-    ) -> None:
-        self.name, self.words, self.labels, self.frames = name, words, labels, frames
-        self._packed = packed
-        self._index = WordIndex(words)
+    def _hold(self, words: list[str], packed: NDArray[np.uint8]) -> Self:
+        if packed.dtype != np.uint8 or len(packed) != len(words):
+            raise ValueError("a lexicon's words and bits do not match")
+        self.words, self.packed, self._index = words, packed, WordIndex(words)
         # The extra row of zeros is the one that an unknown word's -1 selects.
-        self._table = np.vstack([packed, np.zeros((1, (len(labels) + 7) // 8), np.uint8)])
+        self._table = np.vstack([packed, np.zeros((1, (len(self.labels) + 7) // 8), np.uint8)])
+        return self
 
     def rows(self, words: Iterable[str]) -> NDArray[np.int32]:
         """Each word's row, or -1."""
@@ -79,25 +75,17 @@ class Lexicon(Saveable):
     def subset(self, words: Iterable[str]) -> Self:
         """The entries that these words use."""
         rows = np.setdiff1d(self.rows(words), [UNKNOWN])
-        kept = {"words": [self.words[row] for row in rows.tolist()], "packed": self._packed[rows]}
-        return self._restore(self._state() | kept)
+        return copy.copy(self)._hold([self.words[row] for row in rows.tolist()], self.packed[rows])
 
     def _state(self) -> State:
-        return {
-            "name": self.name,
-            "words": self.words,
-            "labels": self.labels,
-            "packed": self._packed,
-            "frames": self.frames,
-        }
+        return {key: getattr(self, key) for key in ("name", "words", "labels", "packed", "frames")}
 
     @classmethod
     def _restore(cls, state: State) -> Self:
         lexicon = cls.__new__(cls)
-        lexicon._fill(**state)
-        if lexicon._packed.dtype != np.uint8 or len(lexicon._packed) != len(lexicon.words):
-            raise ValueError("a lexicon's words and bits do not match")
-        return lexicon
+        lexicon.name, lexicon.frames = state["name"], state["frames"]
+        lexicon.labels = state["labels"]
+        return lexicon._hold(state["words"], state["packed"])
 
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return self
@@ -122,7 +110,5 @@ def read_lexicon(path: StrPath, name: str | None = None, *, encoding: str = "utf
             finding = f"expected a word, a tab and its labels, found {line[:60]!r}"
             raise InputError(finding, "save the file with tabs", display_name(path), number)
         entries[word] += filter(None, labels)
-    try:
+    with located(display_name(path)):
         return Lexicon(name, entries, frames=name.endswith(("verbnet", "frames")))
-    except InputError as error:
-        raise InputError(error.finding, error.remedy, display_name(path)) from None

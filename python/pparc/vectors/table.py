@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pparc.base.errors import InputError
 from pparc.base.limits import MAX_DIMENSIONS
-from pparc.base.modelfile import Saveable, State
+from pparc.base.modelfile import Saveable
 from pparc.vectors.lookup import UNKNOWN, WordIndex
 
 
@@ -28,9 +28,6 @@ class Vectors(Saveable):
         with np.errstate(over="ignore"):
             self.matrix: NDArray[np.float32] = np.ascontiguousarray(matrix, np.float32)
         self._index = WordIndex(self.words)
-        self._check()
-
-    def _check(self) -> None:
         if self.matrix.ndim != 2 or len(self.matrix) != len(self.words):
             raise InputError(
                 f"{len(self.words):,} words but a matrix of shape {self.matrix.shape}",
@@ -93,13 +90,6 @@ class Vectors(Saveable):
         if kept.all():
             return self
         return Vectors([self.words[row] for row in np.flatnonzero(kept)], self.matrix[kept])
-
-    def _state(self) -> State:
-        return {"words": self.words, "matrix": self.matrix}
-
-    @classmethod
-    def _restore(cls, state: State) -> Self:
-        return cls(state["words"], state["matrix"])
 
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return self
