@@ -37,11 +37,13 @@ from pparc.vectors.skipgram import train_vectors
 from pparc.vectors.table import Vectors
 from pparc.vectors.transforms import concatenate as concatenate_vectors
 from pparc.vectors.transforms import reduce_dimensions
-from pparc.workflows.attaching import Phrase, attach
+from pparc.workflows.attaching import attach, attach_many
 from pparc.workflows.auditing import audit
 from pparc.workflows.experiment import run_experiment
 from pparc.workflows.loading import load, load_model, load_parser
+from pparc.workflows.phrases import Phrase
 from pparc.workflows.teaching import teach
+from pparc.workflows.text_evaluation import evaluate_from_text
 
 __version__ = "0.1.0"
 
@@ -83,11 +85,13 @@ __all__ = [
     "TokenStates",
     "Vectors",
     "attach",
+    "attach_many",
     "audit",
     "compare",
     "compare_models",
     "concatenate_vectors",
     "evaluate",
+    "evaluate_from_text",
     "extract",
     "from_conllu",
     "from_spacy",

@@ -11,16 +11,8 @@ from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command
 from pparc.evaluation.tsv import write_tsv
 from pparc.text.tokenizer import tokenize
-from pparc.workflows.attaching import Phrase, Phrases, iter_phrases, readable_lines
-
-_PARTS = ("preposition", "object", "head")
-_PHRASE_COLUMNS = [
-    *_PARTS,
-    "probability",
-    *(f"{part}_{edge}" for part in _PARTS for edge in ("start", "end")),
-    "alternatives",
-    "sentence",
-]
+from pparc.workflows.attaching import iter_phrases
+from pparc.workflows.phrases import TABLE_COLUMNS, Phrase, Phrases, readable_lines, table_row
 
 
 def register(commands: Commands) -> None:
@@ -52,16 +44,6 @@ def attach(options: Options) -> None:
     if options.json:
         flags.print_json_list(map(Phrase.as_dict, phrases))
     elif options.tsv:
-        write_tsv(_PHRASE_COLUMNS, map(_phrase_row, phrases), "-")
+        write_tsv(TABLE_COLUMNS, map(table_row, phrases), "-")
     else:
         flags.print_lines(readable_lines(phrases))
-
-
-def _phrase_row(pp: Phrase) -> list[object]:
-    spans = pp.preposition_offsets, pp.object_offsets, pp.head_offsets
-    return [
-        *(pp.preposition, pp.object, pp.head, pp.probability),
-        *(edge for span in spans for edge in span or (None, None)),
-        ", ".join(f"{other.head} {other.probability:.2f}" for other in pp.alternatives[:3]),
-        pp.sentence.text,
-    ]

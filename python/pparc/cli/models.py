@@ -15,6 +15,7 @@ from pparc.models.model import Model
 from pparc.models.taught import read_taught
 from pparc.vectors.formats import save_vectors
 from pparc.workflows.teaching import teach
+from pparc.workflows.text_evaluation import evaluate_from_text
 
 
 def register(commands: Commands) -> None:
@@ -37,6 +38,8 @@ def register(commands: Commands) -> None:
     parser.add_argument("model", metavar="MODEL")
     parser.add_argument("data", metavar="DATA")
     parser.add_argument("--objects", choices=("found", "gold"), help="on a treebank, found")
+    parser.add_argument("--from-text", action="store_true", help="score attach on its `# text`")
+    parser.add_argument("--language", help="with --from-text, chooses the tokeniser")
     parser.add_argument("--against", metavar="MODEL", help="compare with this, by a paired test")
     parser.add_argument(
         "--threshold", type=float, default=0.9, help="for abstaining (default: 0.9)"
@@ -98,6 +101,13 @@ def train(options: Options) -> None:
 def run_eval(options: Options) -> None:
     """Measure a PP model. On a treebank it finds objects itself, and a PP not found is wrong."""
     model = settings.saved_model(options, options.model)
+    if options.from_text:
+        if options.against or options.objects:
+            raise InputError("--from-text measures one model alone", "drop --against and --objects")
+        gold = flags.treebank(options, options.data)
+        how = {"language": options.language, "convention": options.convention}
+        show(options, evaluate_from_text(model, gold, **how))
+        return
     data = flags.labelled_data(options, options.data)
     how = {"threshold": options.threshold, "convention": options.convention}
     if options.against:

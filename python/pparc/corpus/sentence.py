@@ -27,6 +27,18 @@ _COLUMN_NAMES = (
 _columns_of = attrgetter(*_COLUMN_NAMES)
 
 
+class Excerpt(NamedTuple):
+    """A sentence of raw text exactly as it was given, and where it starts in its document."""
+
+    document: str | int | None
+    start: int
+    text: str
+
+    def at(self, start: int, end: int) -> str:
+        """The characters between two offsets of the document."""
+        return self.text[start - self.start : end - self.start]
+
+
 class Source(NamedTuple):
     """A sentence's own lines, kept so that writing it changes only what was predicted.
 
@@ -40,6 +52,7 @@ class Source(NamedTuple):
     ordinal: int = 0  # among the file's sentences, skipped ones included
     before: str = ""  # stray comments and skipped sentences that are passed through
     after: str = ""
+    excerpt: Excerpt | None = None
 
     def comment(self, key: str) -> str | None:
         """The value in the comment `# key = value`. UD v1 leaves the equals sign out."""

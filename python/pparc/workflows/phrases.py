@@ -1,0 +1,129 @@
+"""The rows that `attach` lists, and their views: JSON, a table, the terminal and a page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from pparc.corpus.attachment import Attachment
+from pparc.corpus.multiword import Offsets
+from pparc.corpus.sentence import Sentence
+from pparc.evaluation.pages import attachments_page
+from pparc.evaluation.report import Page, Report
+from pparc.text.constituents import Extent
+
+_PARTS = ("preposition", "object", "head")
+_ALTERNATIVES_SHOWN = 3
+
+TABLE_COLUMNS = (
+    *(*_PARTS, "probability"),
+    *(f"{part}_{edge}" for part in _PARTS for edge in ("start", "end")),
+    *("alternatives", "sentence", "document", "sentence_index", "sentence_start", "sentence_end"),
+    *("phrase", "phrase_start", "phrase_end", "marker", "relation", "head_tag", "object_tag"),
+    *("pp_probability", "sentence_words", *(f"{part}_position" for part in _PARTS)),
+)
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """Another word to which a PP may attach."""
+
+    head: str
+    probability: float
+    head_offsets: Offsets | None
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A PP and its head. Offsets are (start, end) in the characters of the text as it was given.
+
+    Attributes:
+        preposition: The first word of the `marker`, which is the whole preposition.
+        phrase: The whole PP, exactly as the text has it at `phrase_offsets`.
+        head: None where its probability is below the threshold; the best candidate is then the
+            first of the `alternatives`.
+        probability: That of the head, given that this is a PP.
+        pp_probability: That this is a PP at all.
+        relation: The label of the attaching arc, such as `obl` or `nmod`.
+        document: The id of the document, or else the path of its file.
+        sentence_index: The place of the sentence in its document, from 0.
+        sentence: The words that the model read, which `attachment` and `extent` count from 1.
+    """
+
+    preposition: str
+    object: str
+    head: str | None
+    probability: float
+    alternatives: tuple[Alternative, ...]
+    preposition_offsets: Offsets | None
+    object_offsets: Offsets | None
+    head_offsets: Offsets | None
+    sentence: Sentence = field(repr=False, compare=False)
+    attachment: Attachment = field(repr=False, compare=False)
+    _: KW_ONLY
+    document: str | int | None = None
+    sentence_index: int = 0
+    sentence_offsets: Offsets | None = None
+    phrase: str = ""
+    phrase_offsets: Offsets | None = None
+    marker: str = ""
+    relation: str | None = None
+    head_tag: str | None = None
+    object_tag: str | None = None
+    pp_probability: float = 1.0
+    extent: Extent | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def words(self) -> str:
+        """From the preposition to the object."""
+        first, last = sorted([self.attachment.preposition, self.attachment.object])
+        return " ".join(self.sentence.words[first - 1 : last])
+
+    def as_dict(self) -> dict[str, Any]:
+        """The row that `pparc attach --jsonl` writes."""
+        row = vars(self) | {
+            "alternatives": [dict(vars(other)) for other in self.alternatives],
+            "sentence": self.sentence.text,
+            "sentence_words": self.sentence.words,
+            **{f"{part}_position": getattr(self.attachment, part) for part in _PARTS},
+        }
+        del row["attachment"], row["extent"]
+        return row
+
+
+class Phrases(list[Phrase], Report):
+    """A list of PPs that prints as a readable view, and draws itself in a notebook."""
+
+    def page(self) -> Page:
+        return attachments_page([pp.sentence for pp in self], [[pp.attachment] for pp in self])
+
+    def __str__(self) -> str:
+        return "\n".join(readable_lines(self))
+
+
+def table_row(pp: Phrase) -> list[object]:
+    """The cells under `TABLE_COLUMNS`."""
+    row = pp.as_dict()
+    for part in (*_PARTS, "sentence", "phrase"):
+        row[f"{part}_start"], row[f"{part}_end"] = row[f"{part}_offsets"] or (None, None)
+    others = pp.alternatives[:_ALTERNATIVES_SHOWN]
+    row["alternatives"] = ", ".join(f"{other.head} {other.probability:.2f}" for other in others)
+    row["sentence_words"] = " ".join(pp.sentence.words)
+    return [row[name] for name in TABLE_COLUMNS]
+
+
+def readable_lines(phrases: Iterable[Phrase], *, name_documents: bool = False) -> Iterator[str]:
+    """Each sentence that has PPs, and under it a line for each of them."""
+    sentence, document = None, None
+    for pp in phrases:
+        if name_documents and pp.document != document:
+            document = pp.document
+            yield f"== {document}"
+        if pp.sentence is not sentence:
+            sentence = pp.sentence
+            yield sentence.text
+        likely = [o for o in pp.alternatives[:_ALTERNATIVES_SHOWN] if o.probability >= 0.01]
+        others = ", ".join(f"{other.head} {other.probability:.0%}" for other in likely)
+        verdict = "?" if pp.head is None else f"{pp.head} {pp.probability:.0%}"
+        yield f"  {' '.join(pp.phrase.split())} -> {verdict}" + (others and f"  (or {others})")
