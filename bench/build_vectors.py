@@ -3,13 +3,13 @@
     python bench/build_vectors.py work en.300 bansal.100 en.100+bansal.100
 
 en.N             The vectors of spaCy's en_core_web_lg (CC0) in lower case and at unit length: the
-                 commonest words and those of the English data sets. Below 300 dimensions they are
-                 reduced by PCA. en.100 stands in for en.100.bin, with more everyday words.
+                 commonest words and those of the English training sets. Below 300 dimensions they
+                 are reduced by PCA.
 skipgram.N       Trained on the raw text of bench/corpora.py.
 bansal.N, levy-goldberg.N
                  Trained on that text as parsed by a first-order parser that learns from EWT train.
 mixed.N          en.100 and bansal.100 side by side, reduced by PCA: the 30,000 commonest words
-                 and those of the English data sets.
+                 and those of the English training sets.
 METHOD-news.N, METHOD-news-web.N
                  For domain adaptation: trained on the Reuters newswire alone, and on that with
                  EWT train's text (not its trees).
@@ -82,7 +82,7 @@ class Builder:
             return self._from_spacy(dim)
         if method == "mixed":
             both = self._make("en.100+bansal.100")
-            return reduce_dimensions(both.subset(data_set_words(), COMMONEST_MIXED), dim)
+            return reduce_dimensions(both.subset(training_words(), COMMONEST_MIXED), dim)
         if method == "ar-counts":
             return count_vectors(arabic(), dim)
         if method == "ar-skipgram":
@@ -107,8 +107,8 @@ class Builder:
         vectors = lower_case(load_vectors(folder))
         vectors = vectors.subset(word for word in vectors.words if word.split() == [word])
         if dim == vectors.dim:
-            return normalise(vectors.subset(data_set_words(), COMMONEST_FULL))
-        return compact(vectors.subset(data_set_words(), COMMONEST_REDUCED), dim)
+            return normalise(vectors.subset(training_words(), COMMONEST_FULL))
+        return compact(vectors.subset(training_words(), COMMONEST_REDUCED), dim)
 
     def _text(self, source: str) -> Iterator[Sentence]:
         if source == "web":
@@ -135,16 +135,13 @@ def arabic() -> Instances:
     return read_belinkov(prefix).split(0.1)[0]
 
 
-def data_set_words() -> set[str]:
-    """Which words to keep is all that the test files decide; no label is read from them."""
+def training_words() -> set[str]:
+    """No dev or test file has a say in which words are kept, nor has Belinkov's held-out tenth."""
     data = corpora.named_folder("PPARC_DATA")
     sentences = chain(
-        *(ewt(split) for split in ("train", "dev", "test")),
-        *(read_rrr(data / "rrr" / split).sentences for split in ("training", "devset", "test")),
-        *(
-            read_belinkov(data / "belinkov-en" / f"wsj.{sections}.txt.dep.pp").sentences
-            for sections in ("2-21", "23")
-        ),
+        ewt("train"),
+        read_rrr(data / "rrr" / "training").sentences,
+        read_belinkov(data / "belinkov-en" / "wsj.2-21.txt.dep.pp").split(0.1)[0].sentences,
     )
     return {word for sentence in sentences for word in sentence.words}
 
