@@ -1,5 +1,6 @@
 """The command that serves parsers written in other languages."""
 
+from pparc.base.errors import InputError
 from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command
@@ -8,6 +9,7 @@ from pparc.models.folds import FOLDS
 from pparc.parsing.hook import MODES, PPArcHook
 from pparc.workflows.loading import able_to_tag
 from pparc.workflows.prediction import annotate, annotate_out_of_fold
+from pparc.workflows.streaming import serve
 
 
 def register(commands: Commands) -> None:
@@ -15,6 +17,9 @@ def register(commands: Commands) -> None:
     example = "predict train.conllu --model pp.pparc --out-of-fold -o marked.conllu"
     parser = command(commands, "predict", predict, example, *shared, flags.bundled_model)
     parser.add_argument("input", metavar="INPUT", help="a treebank or raw text")
+    parser.add_argument(
+        "--stream", action="store_true", help="answer each CoNLL-U sentence as soon as it arrives"
+    )
     parser.add_argument("--out-of-fold", action="store_true", help="for a parser's training set")
     parser.add_argument("--folds", type=flags.positive, default=FOLDS)
     parser.add_argument("--mode", choices=MODES, default="rich", help="of the features")
@@ -23,7 +28,14 @@ def register(commands: Commands) -> None:
 def predict(options: Options) -> None:
     """Write PP predictions and arc features into CoNLL-U's MISC column, for any parser."""
     model = settings.saved_model(options, options.model)
-    model, text = able_to_tag(model, flags.text_or_treebank(options, options.input))
     hook = PPArcHook(model, options.convention, mode=options.mode, folds=options.folds)
+    if options.stream:
+        if options.out_of_fold:
+            raise InputError("--out-of-fold needs the whole treebank", "leave out --stream")
+        if options.raw or options.one_per_line:
+            raise InputError("--stream reads CoNLL-U, not raw text", "send a line for each word")
+        serve(hook, options.input, options.output, options.encoding)
+        return
+    hook.model, text = able_to_tag(model, flags.text_or_treebank(options, options.input))
     mark = annotate_out_of_fold if options.out_of_fold else annotate
     write_treebank(mark(hook, flags.counted(text, "predicting")), options.output)

@@ -1,0 +1,104 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import planted
+import pparc
+import released
+from pparc.workflows import streaming
+
+CLIENTS = Path(__file__).parents[2] / "examples" / "clients"
+PPARC = [sys.executable, "-m", "pparc"]
+MODEL = released.FOLDER / "context.pparc"
+GOOD = b"".join(
+    b"%d\t%s\t_\t%s\t_\t_\t_\t_\t_\t_\n" % (number, *word.split(b"/"))
+    for number, word in enumerate(b"cut/VERB fish/NOUN with/ADP knife/NOUN".split(), 1)
+)
+
+
+def replies(run, content, flags=""):
+    Path("requests").write_bytes(content)
+    result = run(f"predict requests --stream {flags} --model", MODEL)
+    assert result.status == 0 and result.out.endswith("\n\n"), result.err
+    return result.out[:-2].split("\n\n")
+
+
+def test_a_stream_gives_what_a_file_does(run):
+    assert run("predict sample.conllu --stream").out == run("predict sample.conllu").out
+
+
+def test_each_reply_comes_while_the_input_is_still_open():
+    command = [*PPARC, "predict", "-", "--stream", "--model", MODEL]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+
+        def ask(request):
+            process.stdin.write(request)
+            process.stdin.flush()
+            return b"".join(iter(process.stdout.readline, b"\n"))
+
+        first = ask(GOOD + b"\n")
+        assert b"PPObject=4" in first
+        assert ask(b"1\tcut\n\n").startswith(b"# error = <stdin>:6: expected 10 columns")
+        assert ask((GOOD + b"\n").replace(b"\n", b"\r\n")) == first
+        process.stdin.close()
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("bad", "finding"),
+    [
+        (b"just some text\n", "expected 10 columns"),
+        (GOOD.replace(b"2\tfish", b"7\tfish"), "expected word 2"),
+        (GOOD.replace(b"fish", b"f\xe9sh"), "not valid utf-8"),
+        (GOOD.replace(b"VERB\t_\t_\t_", b"VERB\t_\t_\t9"), "HEAD is '9'"),
+        (b"# " + b"x" * 998 + b"\n" + GOOD, "longer than the limit"),
+        (b"x" * 3000 + b"\n" + GOOD, "longer than the limit"),
+    ],
+)
+def test_a_bad_sentence_gets_one_reply_and_disturbs_no_other(run, monkeypatch, bad, finding):
+    monkeypatch.setattr(streaming, "MAX_SENTENCE_BYTES", 1000)
+    before, error, after = replies(run, b"\n".join([GOOD, bad, GOOD]))
+    assert before == after and "PPFeatures=" in after
+    assert error.startswith("# error = requests:") and finding in error and "\n" not in error
+
+
+def test_requests_as_editors_save_them(run):
+    (plain,) = replies(run, GOOD)
+    assert replies(run, b"\xef\xbb\xbf" + GOOD.replace(b"\n", b"\r\n")) == [plain]
+    assert replies(run, b"\n \n" + GOOD + b"\t\n\n\n" + GOOD[:-1]) == [plain, plain]
+    assert replies(run, GOOD.decode().encode("utf-16"), "--encoding utf-16") == [plain]
+    assert replies(run, b"# newdoc\n\n" + GOOD) == ["# newdoc", plain]
+
+
+@pytest.mark.parametrize("flag", ["--out-of-fold", "--raw", "--encoding=nonesuch"])
+def test_flags_that_cannot_stream_are_refused(run, flag):
+    assert run(f"predict sample.conllu --stream {flag} --model", MODEL).status == 2
+
+
+@pytest.mark.parametrize("language", ["java", "c++"])
+def test_a_client_gets_the_hooks_features(language, sample, tmp_path):
+    if not shutil.which(language):
+        pytest.skip(f"{language} is not installed")
+    client = ["java", CLIENTS / "PparcClient.java"]
+    if language == "c++":
+        client = [tmp_path / "client"]
+        build = ["c++", "-std=c++20", "-Wall", "-Werror", CLIENTS / "pparc_client.cpp", "-o"]
+        # The sanitizers' runtime is preloaded for Python, and is not for the compiler.
+        subprocess.run([*build, *client], check=True, env=os.environ | {"LD_PRELOAD": ""})
+    trees = [*sample[:20], planted.sentence("cut", "crème", "PPFeatures=1:x", True)]
+    sentences = [pparc.Sentence(s.words, s.tags) for s in trees]
+    lines = [" ".join(map("/".join, zip(s.words, s.tags, strict=True))) for s in sentences]
+    text = "\n".join(["a\tb/NOUN", *lines]).encode()
+    done = subprocess.run([*client, *PPARC], input=text, stdout=subprocess.PIPE, check=True)
+    refusal, *answers = done.stdout.decode().splitlines()
+
+    hook = pparc.PPArcHook(pparc.load_model("fast"))
+    assert refusal.startswith("refused: <stdin>:1: expected 10 columns")
+    assert [sorted(answer.split()) for answer in answers] == [
+        sorted(f"{word}:{head}:{hook.feature_names[feature]}" for word, head, feature in rows)
+        for rows in hook.features(sentences)
+    ]
