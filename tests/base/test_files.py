@@ -1,5 +1,6 @@
 import gzip
 import os
+import signal
 import subprocess
 import sys
 
@@ -128,6 +129,41 @@ def test_a_dash_is_standard_input_and_output():
 def test_an_unwritable_path_is_found_beforehand(tmp_path):
     check_writable(tmp_path / "new")
     assert not os.listdir(tmp_path)
-    for path in (tmp_path, tmp_path / "none" / "new"):
+    for path in (tmp_path, tmp_path / "none" / "new", f"{tmp_path}/new/", f"{tmp_path}/new/."):
         with pytest.raises(InputError, match="cannot write"):
             check_writable(path)
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_being_told_to_stop_leaves_the_old_file_and_nothing_else(tmp_path, name):
+    (tmp_path / "out").write_text("old")
+    code = (
+        f"import signal; signal.signal(signal.{name}, signal.SIG_DFL); out = Path(sys.argv[1])\n"
+        "with atomic_write(out), scratch_folder(out.parent), atomic_write(out.with_name('b')):\n"
+        f"    signal.raise_signal(signal.{name})"
+    )
+    done = subprocess.run(python(code, tmp_path / "out"), capture_output=True)
+    assert (done.returncode, done.stderr) == (-getattr(signal, name), b"")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out": "old"}
+
+
+def test_a_programs_own_signal_handler_is_kept(tmp_path):
+    received = []
+    before = signal.signal(signal.SIGTERM, lambda number, _: received.append(number))
+    with atomic_write(tmp_path / "out") as stream:
+        signal.raise_signal(signal.SIGTERM)
+        stream.write("new")
+    signal.signal(signal.SIGTERM, before)
+    assert (received, (tmp_path / "out").read_text()) == ([signal.SIGTERM], "new")
+
+
+@posix
+def test_escapes_reach_a_file_but_not_a_terminal(tmp_path):
+    screen, terminal = os.openpty()
+    for path in (os.ttyname(terminal), tmp_path / "out"):
+        with atomic_write(path) as stream:
+            stream.write("a\x1b[2J\té")
+    assert os.read(screen, 99).decode() == "a\\u001b[2J\té"
+    assert (tmp_path / "out").read_text("utf-8") == "a\x1b[2J\té"
+    os.close(screen), os.close(terminal)

@@ -103,11 +103,13 @@ def test_any_ud_treebank_by_name(upstream):
     with pytest.raises(DownloadError, match="not the archive"):
         fetch("UD_German-HDT")
     names = ["de-ud-train-a.conllu", "de-ud-train-b.conllu", "de-ud-test.conllu", "LICENSE.txt"]
+    names.append("README.txt")
     upstream.files[url] = zipped({f"top/{name}": SOUP for name in [*names, "old/x-ud-dev.conllu"]})
     assert read_data("UD_German-HDT:train") == [soup(), soup()]
     parts = fetch("UD_German-HDT")
     assert list(parts) == ["train", "test"]
     assert parts["test"].with_name("LICENSE.txt").is_file()
+    assert parts["test"].with_name("README.txt").is_file()
     with pytest.raises(InputError, match="its parts are: train, test"):
         fetch("UD_German-HDT:dev")
     assert len(upstream.requests) == 2

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
 
+from pparc.base.terminal import printable
+
 
 class PparcError(Exception):
     """The base of every error that pparc raises on purpose."""
@@ -31,7 +33,7 @@ class InputError(PparcError, ValueError):
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}" if self.path and self.line is not None else self.path
         message = f"{self.finding}; {self.remedy}" if self.remedy else self.finding
-        return f"{place}: {message}" if place else message
+        return printable(f"{place}: {message}" if place else message)
 
 
 class ModelFileError(InputError):
@@ -57,7 +59,7 @@ def located(path: str) -> Iterator[None]:
 
 
 def warn(text: str) -> None:
-    warnings.warn(text, PparcWarning, stacklevel=3)
+    warnings.warn(printable(text), PparcWarning, stacklevel=3)
 
 
 def require(module: str, extra: str) -> ModuleType:

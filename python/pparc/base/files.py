@@ -22,6 +22,8 @@ from typing import IO, Any
 from pparc.base import limits
 from pparc.base.errors import InputError
 from pparc.base.kinds import binary_kind, text_kind, wrong_kind
+from pparc.base.terminal import printable
+from pparc.base.termination import unwinding_on_termination
 
 StrPath = str | os.PathLike[str]
 
@@ -96,8 +98,8 @@ def rereadable(path: StrPath, *, expand: bool = False) -> Iterator[StrPath]:
     if not (path == "-" or _is_device(path) or (expand and _is_compressed(path))):
         yield path
         return
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        copy = _Copy(os.path.join(folder, "copy"))
+    with scratch_folder() as folder:
+        copy = _Copy(folder / "copy")
         copy.original = display_name(path)
         with open_binary(path) as source, open(copy, "wb") as target:
             shutil.copyfileobj(source, target)
@@ -106,6 +108,16 @@ def rereadable(path: StrPath, *, expand: bool = False) -> Iterator[StrPath]:
         except InputError as error:
             error.path = copy.original if error.path == copy else error.path
             raise
+
+
+@contextmanager
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+    """A new folder, which is removed afterwards even if the process is told to stop."""
+    with (
+        unwinding_on_termination(),
+        tempfile.TemporaryDirectory("", ".pparc-", parent, ignore_cleanup_errors=True) as folder,
+    ):
+        yield Path(folder)
 
 
 class TextFile:
@@ -194,9 +206,18 @@ def atomic_write(path: StrPath, mode: str = "w") -> Iterator[IO[Any]]:
     """Write a file that appears only once it is complete; '-' is standard output.
 
     Text (mode "w") is UTF-8 with "\\n" line ends. A name in .gz, .bz2 or .xz is compressed.
+    On a terminal, control characters are shown as escapes.
     """
     with _writing(path), _destination(path) as file, _compression(path, file, "wb") as stream:
-        yield stream if "b" in mode else codecs.getwriter("utf-8")(stream)  # type: ignore[misc]
+        if "b" in mode:
+            yield stream
+        else:
+            yield (_TerminalWriter if file.isatty() else codecs.getwriter("utf-8"))(stream)  # type: ignore[misc]
+
+
+class _TerminalWriter(codecs.StreamWriter):
+    def encode(self, input: str, errors: str = "strict") -> tuple[bytes, int]:
+        return printable(input).encode(), len(input)
 
 
 def check_writable(path: StrPath) -> None:
@@ -243,15 +264,16 @@ def _destination(path: StrPath) -> Iterator[IO[bytes]]:
 @contextmanager
 def _temporary_beside(path: StrPath) -> Iterator[Path]:
     target = Path(path).resolve()  # Replace what a link points at, and keep the link.
-    if target.is_dir():
-        raise IsADirectoryError("it is a folder")
+    if target.is_dir() or os.path.basename(path) in ("", "."):
+        raise IsADirectoryError("it is a folder" if target.is_dir() else "that is a folder's name")
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError("it is read-only")
     temporary = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
-    try:
-        yield temporary
-    finally:
-        temporary.unlink(missing_ok=True)
+    with unwinding_on_termination():
+        try:
+            yield temporary
+        finally:
+            temporary.unlink(missing_ok=True)
 
 
 def _is_device(path: StrPath) -> bool:

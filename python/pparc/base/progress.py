@@ -7,6 +7,8 @@ import logging
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeVar
 
+from pparc.base.terminal import printable
+
 if TYPE_CHECKING:
     from tqdm import tqdm
 
@@ -16,7 +18,7 @@ logger = logging.getLogger("pparc")
 
 
 def note(text: str) -> None:
-    logger.info(text)
+    logger.info(printable(text))
 
 
 def progress(

@@ -12,7 +12,6 @@ from collections.abc import Iterator, Sequence
 import pparc
 from pparc.base import extension
 from pparc.base.errors import InputError, PparcError, PparcWarning
-from pparc.base.files import check_writable
 from pparc.base.progress import logger
 from pparc.base.resources import thread_count
 from pparc.cli import (
@@ -26,6 +25,7 @@ from pparc.cli import (
     treebanks,
     vectors,
 )
+from pparc.cli.outputs import check_outputs
 
 _EXAMPLES = """examples:
   pparc attach "She ate the spaghetti with chopsticks."
@@ -56,9 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with _messages(options.quiet):
             thread_count(vars(options).get("threads"))
             extension.instruction_set()
-            for name in ("output", "html", "export_vectors"):
-                if path := vars(options).get(name):
-                    check_writable(path)
+            check_outputs(options)
             options.run(options)
     except PparcError as error:
         print(" ".join(str(error).splitlines()), file=sys.stderr)

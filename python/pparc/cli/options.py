@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from pparc.base.files import StrPath, atomic_write, open_binary
 from pparc.base.kinds import Kind, binary_kind
 from pparc.base.progress import progress
+from pparc.base.terminal import printable
 from pparc.corpus.conventions import HEAD_CONVENTIONS
 from pparc.corpus.datasets import resolve
 from pparc.corpus.instances import Instances
@@ -33,7 +34,7 @@ def command(
         description=description,
         epilog=f"example: pparc {example}",
     )
-    parser.set_defaults(run=run)
+    parser.set_defaults(command=name, run=run)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("-q", "--quiet", action="store_true", help="no notes or progress bars")
     for add in flags:
@@ -133,7 +134,7 @@ def counted(sentences: Iterable[Sentence], doing: str) -> Iterable[Sentence]:
 def print_lines(lines: Iterable[str]) -> None:
     with atomic_write("-") as stream:
         for line in lines:
-            stream.write(line.encode(errors="replace").decode() + "\n")
+            stream.write(printable(line) + "\n")
 
 
 def print_json_list(items: Iterable[dict[str, Any]]) -> None:
@@ -161,7 +162,7 @@ def show(options: Options, result: Any) -> None:
     else:
         text = str(result)
     if vars(options).get("output") == "-":  # Standard output is taken.
-        print(text, file=sys.stderr)
+        print(printable(text), file=sys.stderr)
     else:
         print_lines([text])
 

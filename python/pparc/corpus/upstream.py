@@ -44,7 +44,7 @@ def ud_treebank(name: str) -> DataSet:
         name,
         f"Universal Dependencies, release {UD_RELEASE.removeprefix('r')}",
         "see the LICENSE.txt that is saved beside it",
-        "see the README.md that is saved beside it",
+        "see the README that is saved beside it",
         f"https://github.com/UniversalDependencies/{name}/archive/refs/tags/{UD_RELEASE}.zip",
         {split: f"ud/{name}/{split}.conllu" for split in ("train", "dev", "test")},
         "ud",

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterable, Sequence
 
 from pparc.base.files import StrPath, atomic_write
+from pparc.base.terminal import printable
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
@@ -21,5 +22,5 @@ def _cell(value: object) -> object:
         return f"{value:.4f}"
     if value is None or isinstance(value, int):
         return value
-    text = " ".join(str(value).split())
+    text = printable(" ".join(str(value).split()))
     return f"'{text}" if text.startswith(_FORMULA_STARTS) else text

@@ -35,7 +35,9 @@ def describe(
 ) -> Facts:
     """Facts about a treebank, an instance set, a vector file or a model. `kind` says which."""
     with files.rereadable(resolve(name)) as path:
-        kind = Kind.VECTORS if format == "vectors" else None if format else _kind(path, encoding)
+        kind = (
+            Kind.VECTORS if format == "vectors" else None if format else file_kind(path, encoding)
+        )
         if kind is Kind.MODEL:
             return _saved(load(path))
         if kind in (Kind.VECTORS, Kind.PICKLE):
@@ -47,7 +49,8 @@ def describe(
         return _instances(data) if isinstance(data, Instances) else _treebank(data, convention)
 
 
-def _kind(path: StrPath, encoding: str) -> Kind | None:
+def file_kind(path: StrPath, encoding: str) -> Kind | None:
+    """What a file or folder seems to hold, by its content and, failing that, by its name."""
     if os.path.isdir(path):
         return Kind.VECTORS  # a spaCy model
     if not os.path.isfile(path):
