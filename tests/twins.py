@@ -6,7 +6,7 @@ import numpy as np
 
 from pparc.base import extension
 from pparc.corpus.instances import offsets_of
-from pparc.models.weights import Weights
+from pparc.models.neural.weights import Weights
 
 DIM, BITS, POSITIONS, SLOTS = 7, 3, 3, 4
 

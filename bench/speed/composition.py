@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 
 import pparc
-from pparc.models.learner import Stage
-from pparc.models.lessons import Lessons
+from pparc.models.neural.vector_model import Phase
+from pparc.models.training.supervision import Supervision
 from speed.race import Race, Runner, agree
 from speed.setting import Setting, adamw_epoch, cut, longs, our_epoch, runs, shuffled, with_unknown
 
@@ -34,9 +34,9 @@ class Batch(NamedTuple):
 
 class Twin:
     def __init__(self, model: pparc.HPCD, instances: pparc.Instances) -> None:
-        self.instances, self.positions = instances, model._positions(instances)
-        self.table, self.rows = with_unknown(model._inputs.table(instances))
-        own = {name: torch.tensor(m) for name, m in model._members[0].matrices().items()}
+        self.instances, self.positions = instances, model.ranker.positions(instances)
+        self.table, self.rows = with_unknown(model.ranker.inputs.table(instances))
+        own = {name: torch.tensor(m) for name, m in model.ranker.members[0].matrices().items()}
         self.tops = [top.clone() for top in own["top"].chunk(len(own["top_bias"]))]
         self.biases = [bias.clone() for bias in own["top_bias"]]
         self.bottom, self.bottom_bias = own["bottom"], own["bottom_bias"][0]
@@ -121,8 +121,8 @@ def _fitted(setting: Setting) -> tuple[pparc.HPCD, Twin]:
 
 def training(setting: Setting) -> Race:
     (model, twin), data = _fitted(setting), setting.tuples
-    weights, plan = model._members[0], model._plan(Stage.GOLD, len(data), False)
-    phrases = model._phrases(data, Lessons.from_gold(data).targets)
+    weights, plan = model.ranker.members[0], model._config(Phase.GOLD, len(data), False)
+    phrases = model.ranker.encode(data, Supervision.from_gold(data).targets)
     order = shuffled(len(data))
     batches = [twin.batch(chosen) for chosen in cut(order, plan.batch_size)]
 
@@ -157,7 +157,7 @@ def training(setting: Setting) -> Race:
 
 def scoring(setting: Setting) -> Race:
     (model, twin), data = _fitted(setting), setting.tuples
-    scorer, phrases = model._members[0].scorer, model._phrases(data)
+    scorer, phrases = model.ranker.members[0].scorer, model.ranker.encode(data)
     batches = [twin.batch(chosen) for chosen in cut(np.arange(len(data)), _SCORED_AT_ONCE)]
 
     @torch.inference_mode()

@@ -1,6 +1,7 @@
 """The context ranker on EWT: training, scoring in bulk, and one sentence through the hook."""
 
 import copy
+import dataclasses
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -10,10 +11,10 @@ from torch import Tensor
 from torch.nn import functional
 
 import pparc
-from pparc.corpus.instances import offsets_of
-from pparc.models.learner import Stage
-from pparc.models.lessons import Lessons
-from pparc.models.network import Reading
+from pparc.models.context.bilstm import Encoded
+from pparc.models.context.context_ranker import ContextPass
+from pparc.models.neural.vector_model import Phase
+from pparc.models.training.supervision import Supervision
 from speed.context_twin import Network, Pointing, Queries, Text, Words
 from speed.race import Race, Runner, agree
 from speed.setting import Setting, adamw_epoch, cut, longs, our_epoch, shuffled
@@ -48,7 +49,7 @@ class Answers(NamedTuple):
     labels: Tensor
 
     @classmethod
-    def of(cls, lessons: Lessons, relations: np.ndarray, chosen: np.ndarray) -> "Answers":
+    def of(cls, lessons: Supervision, relations: np.ndarray, chosen: np.ndarray) -> "Answers":
         data, aims = lessons.instances, {"object": lessons.objects, "head": lessons.heads}
         batch = Batch.of(data, chosen, {arc: aim.weights[:, 0] > 0 for arc, aim in aims.items()})
         words = {arc: batch.words.indices[at.words.numpy()] for arc, at in batch.pointings.items()}
@@ -90,12 +91,18 @@ def _fitted(setting: Setting) -> pparc.ContextRanker:
 
 
 def _network(model: pparc.ContextRanker, packed: bool) -> Network:
-    return Network(model._members[0], model._reader.symbols.dropout(_DROPOUT / 3), packed=packed)
+    return Network(
+        model.ranker.members[0],
+        model.ranker.featuriser.vocabulary.dropout(_DROPOUT / 3),
+        packed=packed,
+    )
 
 
 def _flops(model: pparc.ContextRanker, batches: list[Batch], repeated: int = 0) -> int:
     """Of a forward pass. A `repeated` word needs neither projecting nor its first gates."""
-    sizes = {name: m.size for name, m in model._members[0].matrices().items() if "bias" not in name}
+    sizes = {
+        name: m.size for name, m in model.ranker.members[0].matrices().items() if "bias" not in name
+    }
     total = -2 * repeated * (sizes["projection"] + sizes["lstm0"])
     for words, queries, pointings in batches:
         rows = {name: len(words.rows) for name in sizes if name.startswith(("lstm", "projection"))}
@@ -111,16 +118,20 @@ def _flops(model: pparc.ContextRanker, batches: list[Batch], repeated: int = 0) 
 
 def training(setting: Setting) -> Race:
     model, data = _fitted(setting), pparc.extract(setting.sentences("train", 480, 72))
-    reader, weights, lessons = model._reader, model._members[0], Lessons.from_gold(data)
-    plan, order = model._plan(Stage.GOLD, len(data.sentences)), shuffled(len(data.sentences))
+    reader, weights, lessons = (
+        model.ranker.featuriser,
+        model.ranker.members[0],
+        Supervision.from_gold(data),
+    )
+    plan, order = model._config(Phase.GOLD, len(data.sentences)), shuffled(len(data.sentences))
     numbers = {relation: number for number, relation in enumerate(reader.relations)}
     relations = np.array([numbers.get(r, -1) for s in data.sentences for r in s.relations])
     batches = [Answers.of(lessons, relations, chosen) for chosen in cut(order, plan.batch_size)]
     text, n_words = Text(reader, data), len(data.words)
 
     steady = copy.copy(reader)
-    steady.symbols = copy.copy(reader.symbols)
-    steady.symbols.dropout = lambda floor: [0 * chances for chances in reader.symbols.dropout(0)]
+    steady.symbols = copy.copy(reader.vocabulary)
+    steady.symbols.dropout = lambda floor: [0 * chances for chances in reader.vocabulary.dropout(0)]
     plain = steady.objective(weights, lessons, dropout=0.0)
     loss, sums = plain.gradient(weights.values, order[: plan.batch_size])
     expected = weights.holding(sums / plan.batch_size)
@@ -157,10 +168,10 @@ def scoring(setting: Setting) -> Race:
     masks = {arc: np.isin(np.arange(len(data.words)), words) for arc, words in pointing.items()}
     by_length = np.argsort(np.diff(data.starts), kind="stable")
     batches = [Batch.of(data, chosen, masks) for chosen in cut(by_length, _SENTENCES_AT_ONCE)]
-    our_text, text = model._reader.text(data), Text(model._reader, data)
+    our_text, text = model.ranker.featuriser.text(data), Text(model.ranker.featuriser, data)
 
     def ours(threads: int) -> np.ndarray:
-        reading = Reading(model._members, our_text, data.starts, threads)
+        reading = Encoded(model.ranker.members, our_text, data.batch, threads)
         for arc, words in pointing.items():
             reading.point(f"{arc}s", words)
         return reading.rank(data)
@@ -193,19 +204,20 @@ def scoring(setting: Setting) -> Race:
     )
 
 
-class TorchReading:
-    """Stands in for `Reading` on one sentence, so that the Python around both networks is ours."""
+class TorchReading(Encoded):
+    """Stands in for `Encoded` on one sentence, so that the Python around both networks is ours."""
 
     @torch.inference_mode()
     def __init__(self, model: pparc.ContextRanker, network: Network, text: pparc.Instances) -> None:
+        self.batch = text.batch
         self.network, self.words = network, Words(text.starts, np.arange(1))
-        self.states = network.read(Text(model._reader, text), self.words)
+        self.states = network.read(Text(model.ranker.featuriser, text), self.words)
 
     @torch.inference_mode()
-    def point(self, arcs: str, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def point(self, arcs: str, words: np.ndarray) -> np.ndarray:
         at = Pointing.of(self.words, words)
         chances = self.network.point(arcs[:-1], self.states, self.words, at)[0].softmax(1)
-        return chances.numpy().ravel(), offsets_of(self.words.lengths.repeat(len(words)))
+        return chances.numpy().ravel()
 
     @torch.inference_mode()
     def rank(self, instances: pparc.Instances) -> np.ndarray:
@@ -216,7 +228,11 @@ def latency(setting: Setting) -> Race:
     model = _fitted(setting).set_params(threads=1)
     sentences = [sentence.blind() for sentence in _with_pps(setting, 400, 60).sentences]
     twin = copy.copy(model)
-    twin._read = partial(TorchReading, model, _network(model, packed=False))
+    ranker, network = copy.copy(model.ranker), _network(model, packed=False)
+    ranker.forward = lambda batch, _: ContextPass(
+        ranker, TorchReading(model, network, pparc.Instances.none_in(batch))
+    )
+    twin.pipeline = dataclasses.replace(model.pipeline, ranker=ranker)
     hooks = pparc.PPArcHook(model), pparc.PPArcHook(twin)
 
     def one_by_one(hook: pparc.PPArcHook, _: int) -> None:

@@ -9,8 +9,8 @@ from torch.nn import functional
 from torch.nn.utils.rnn import PackedSequence
 
 import pparc
-from pparc.models.network import Reader
-from pparc.models.weights import Weights
+from pparc.models.context.bilstm import Featuriser
+from pparc.models.neural.weights import Weights
 from speed.setting import longs, runs, with_unknown
 
 _BUCKETS = 32
@@ -91,10 +91,10 @@ class Queries(NamedTuple):
 
 
 class Text:
-    def __init__(self, reader: Reader, instances: pparc.Instances) -> None:
+    def __init__(self, reader: Featuriser, instances: pparc.Instances) -> None:
         table, self.rows = with_unknown(reader.inputs.table(instances))
         self.vectors = table.index_select(0, longs(self.rows))
-        self.symbols = longs(np.stack(reader.symbols(instances)))
+        self.symbols = longs(np.stack(reader.vocabulary(instances)))
 
 
 class Network:

@@ -12,9 +12,9 @@ import torch
 import pparc
 from common import cached_model, data, vectors
 from pparc.corpus.datasets import resolve
-from pparc.models.inputs import Table
-from pparc.models.training import Plan
-from pparc.models.weights import Weights
+from pparc.models.neural.inputs import Table
+from pparc.models.neural.weights import Weights
+from pparc.models.training.config import TrainingConfig
 from pparc.workflows.loading import DATA
 from speed.race import Absent
 
@@ -79,7 +79,7 @@ def present(model: str) -> str:
 
 
 def our_epoch(
-    objective: Any, start: Weights, plan: Plan, order: np.ndarray
+    objective: Any, start: Weights, plan: TrainingConfig, order: np.ndarray
 ) -> Callable[[int], np.ndarray]:
     """One epoch of the core's loop, from the same weights each time. It returns the new ones."""
 
@@ -106,7 +106,10 @@ def our_epoch(
 
 
 def adamw_epoch(
-    parameters: list[torch.Tensor], plan: Plan, batches: list[Any], backward: Callable[[Any], Any]
+    parameters: list[torch.Tensor],
+    plan: TrainingConfig,
+    batches: list[Any],
+    backward: Callable[[Any], Any],
 ) -> Callable[[int], None]:
     """The same in PyTorch. `backward(batch)` leaves the gradients of the batch's mean loss."""
     start = [parameter.detach().clone() for parameter in parameters]

@@ -11,10 +11,10 @@ from torch import Tensor
 from torch.nn import functional
 
 import pparc
-from pparc.models.learner import Stage
-from pparc.models.lessons import Lessons
-from pparc.models.training import Plan
-from pparc.models.weights import Weights
+from pparc.models.neural.vector_model import Phase
+from pparc.models.neural.weights import Weights
+from pparc.models.training.config import TrainingConfig
+from pparc.models.training.supervision import Supervision
 from speed.race import Race, Runner, agree
 from speed.setting import Setting, cut, longs, our_epoch, runs, shuffled, with_unknown
 
@@ -41,9 +41,9 @@ class Twin:
     """Gradients are written out, since autograd would copy the large arrays several times."""
 
     def __init__(self, model: pparc.TensorProduct, instances: pparc.Instances) -> None:
-        self.instances, self.positions = instances, model._positions(instances)
-        self.n_positions, beta = len(model._positions), model._beta
-        table, self.rows = with_unknown(model._inputs.table(instances))
+        self.instances, self.positions = instances, model.ranker.positions(instances)
+        self.n_positions, beta = len(model.ranker.positions), model.ranker.beta
+        table, self.rows = with_unknown(model.ranker.inputs.table(instances))
         self.table = functional.pad(table, (0, 1), value=1)
         self.prepositions = functional.pad(torch.tensor(beta.vectors), (0, 1), value=1)
         self.prepositions @= torch.tensor(beta.basis)
@@ -90,7 +90,7 @@ class Twin:
         slopes = torch.zeros(len(batch.objects) * self.n_positions, heads.shape[1])
         return slopes.index_add_(0, batch.slots, heads).view(len(batch.objects), -1)
 
-    def epoch(self, start: Weights, plan: Plan, batches: list[Batch]) -> Tensor:
+    def epoch(self, start: Weights, plan: TrainingConfig, batches: list[Batch]) -> Tensor:
         weights = torch.tensor(start["weights"])
         flat = weights.view(self.prepositions.shape[1], -1)
         room, gradient = torch.empty(len(self.prepositions), flat.shape[1]), torch.empty_like(flat)
@@ -125,7 +125,9 @@ class Twin:
         heads = self.table[batch.heads]
         return (torch.from_numpy(wanted).view(-1, heads.shape[1])[batch.slots] * heads).sum(1)
 
-    def slides_epoch(self, start: Weights, plan: Plan, batches: list[Batch]) -> np.ndarray:
+    def slides_epoch(
+        self, start: Weights, plan: TrainingConfig, batches: list[Batch]
+    ) -> np.ndarray:
         """FOBOS on explicit products, with an SVD at each step."""
         weights = start["weights"].copy()
         for batch, rate in zip(batches, plan.rates(0, len(batches)), strict=True):
@@ -154,12 +156,14 @@ def _fitted(
     model = pparc.TensorProduct(setting.vectors, strength=_STRENGTH, epochs=1, threads=1)
     model.set_params(preposition_dim=preposition_dim)
     model.fit(data, data[:100])
-    return model, model._whole(model._members[0]), Twin(model, data)
+    return model, model.ranker.unfactored(), Twin(model, data)
 
 
-def _training(setting: Setting, title: str, plan: Plan, order: np.ndarray, dim: int | None) -> Race:
+def _training(
+    setting: Setting, title: str, plan: TrainingConfig, order: np.ndarray, dim: int | None
+) -> Race:
     (model, weights, twin), data = _fitted(setting, dim), setting.tuples
-    prepared = model._data(data, Lessons.from_gold(data).targets)
+    prepared = model.ranker.encode(data, Supervision.from_gold(data).targets)
     ours = our_epoch(weights.network.objective(*prepared, "logistic", 0.0), weights, plan, order)
     batches = [twin.batch(chosen) for chosen in cut(order, plan.batch_size)]
     epochs: dict[str, tuple[Callable[..., Tensor | np.ndarray], int]] = {"PyTorch": (twin.epoch, 3)}
@@ -183,7 +187,7 @@ def _training(setting: Setting, title: str, plan: Plan, order: np.ndarray, dim: 
 
 def training(setting: Setting) -> Race:
     count = len(setting.tuples)
-    plan = _fitted(setting, _DEFAULT_DIM)[0]._plan(_STRENGTH, Stage.GOLD, count, False)
+    plan = _fitted(setting, _DEFAULT_DIM)[0]._plan(_STRENGTH, Phase.GOLD, count, False)
     return _training(
         setting, "Tensor training, a prox each epoch", plan, shuffled(count), _DEFAULT_DIM
     )
@@ -192,14 +196,14 @@ def training(setting: Setting) -> Race:
 def fobos(setting: Setting) -> Race:
     """As in the slides, with the preposition's whole vector."""
     size = 100 if setting.quick else 1_000
-    plan = Plan("fobos", 1.0, 1, size, nuclear=_STRENGTH)
+    plan = TrainingConfig("fobos", 1.0, 1, size, nuclear=_STRENGTH)
     order = shuffled(len(setting.tuples))[:size]
     return _training(setting, "Tensor training, a prox each batch", plan, order, None)
 
 
 def scoring(setting: Setting) -> Race:
     (model, weights, twin), data = _fitted(setting, _DEFAULT_DIM), setting.tuples
-    prepared, matrix = model._data(data), torch.from_numpy(weights["weights"])
+    prepared, matrix = model.ranker.encode(data), torch.from_numpy(weights["weights"])
     by_type = np.argsort(twin.types, kind="stable")
     batches = [twin.batch(chosen) for chosen in cut(by_type, _SCORED_AT_ONCE)]
     sample = twin.batch(shuffled(len(data))[:_SCORED_AT_ONCE])

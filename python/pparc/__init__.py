@@ -16,12 +16,12 @@ from pparc.evaluation.scores import compare, score
 from pparc.models.baselines.backoff import BackOff
 from pparc.models.baselines.closest import Closest
 from pparc.models.baselines.svm import SVMRanker
-from pparc.models.composition import HC, HPC, HPCD, HPCDN, HPCL, HPCN, HPCT
-from pparc.models.context import ContextRanker
+from pparc.models.composition.hpcd import HC, HPC, HPCD, HPCDN, HPCL, HPCN, HPCT
+from pparc.models.context.context_ranker import ContextRanker
 from pparc.models.model import Model
 from pparc.models.scorer import Scorer
-from pparc.models.taught import read_taught
-from pparc.models.tensor import TensorProduct
+from pparc.models.tensor.tensor_product import TensorProduct
+from pparc.models.training.distillation import read_taught
 from pparc.parsing.hook import PPArcHook, StackHook
 from pparc.parsing.parser import Parser
 from pparc.parsing.protocol import Hook

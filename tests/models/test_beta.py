@@ -4,8 +4,8 @@ import pytest
 import planted
 import pparc
 from pparc.corpus.tuples import Fragment, from_fragments
-from pparc.models.beta import Beta
-from pparc.models.inputs import Table
+from pparc.models.neural.inputs import Table
+from pparc.models.tensor.beta import Beta
 
 PREPOSITIONS = ["at", "by", "in", "of", "on", "to"]
 

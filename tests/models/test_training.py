@@ -10,8 +10,8 @@ import pytest
 
 import planted
 import pparc
-from pparc.models import calibration, choice
-from pparc.models.weights import Weights
+from pparc.models.neural.weights import Weights
+from pparc.models.pipeline import calibration, segments
 
 
 def hpcd(**settings):
@@ -86,11 +86,11 @@ def test_a_checkpoint_never_replaces_a_model(tmp_path):
 
 
 def test_divergence_is_reported_and_the_best_epoch_kept(monkeypatch):
-    from pparc.models.training import Plan
+    from pparc.models.training.config import TrainingConfig
 
-    rates = Plan.rates
+    rates = TrainingConfig.rates
     monkeypatch.setattr(
-        Plan,
+        TrainingConfig,
         "rates",
         lambda plan, before, n: rates(plan, before, n) * np.float32(1e37 if before else 1),
     )
@@ -179,7 +179,7 @@ def test_a_tensor_too_large_for_memory_is_refused_with_its_size():
 def test_calibration_recovers_the_true_weights():
     random, instances = np.random.default_rng(0), planted.tuples(8000)
     evidence = random.normal(size=(len(instances.candidates), 2)).astype(np.float32)
-    truth = choice.softmax(evidence @ [2.5, 0.4], instances.offsets)
+    truth = segments.softmax(evidence @ [2.5, 0.4], instances.offsets)
     instances.labels[:] = random.random(len(instances)) < truth[1::2]
     assert calibration.fit_weights(evidence, instances) == pytest.approx([2.5, 0.4], abs=0.12)
 
@@ -188,8 +188,8 @@ def test_runs_against_plain_loops():
     random = np.random.default_rng(1)
     runs = [random.random(n, np.float32) for n in random.integers(1, 7, 50)]
     offsets, scores = np.cumsum([0, *map(len, runs)], dtype=np.int32), np.concatenate(runs)
-    assert choice.best(scores, offsets).tolist() == [run.argmax() for run in runs]
-    _, chances = choice.leaders(scores, offsets, 3)
+    assert segments.best(scores, offsets).tolist() == [run.argmax() for run in runs]
+    _, chances = segments.TopK.of(scores, offsets)
     assert chances.tolist() == [[*sorted(run, reverse=True), 0, 0][:3] for run in runs]
 
 

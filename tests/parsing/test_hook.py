@@ -5,7 +5,7 @@ import pytest
 
 import planted
 import pparc
-from pparc.models.folds import out_of_fold
+from pparc.models.training.folds import out_of_fold
 from pparc.parsing.protocol import hook_rows
 
 
@@ -185,7 +185,7 @@ def test_hooks_on_one_model_share_a_reading_and_give_the_same_rows(ranker, sampl
     def rows(stacked):
         return hook_rows([pparc.PPArcHook(ranker), pparc.StackHook(stacked)], sample).rows
 
-    apart, read, readings = rows(copy.copy(ranker)), ranker._read, []
-    monkeypatch.setattr(ranker, "_read", lambda text: readings.append(text) or read(text))
+    apart, read, readings = rows(copy.copy(ranker)), ranker.ranker.forward, []
+    monkeypatch.setattr(ranker.ranker, "forward", lambda *given: readings.append(1) or read(*given))
     assert np.array_equal(rows(ranker), apart)
     assert len(readings) == 1

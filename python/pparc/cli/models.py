@@ -10,9 +10,9 @@ from pparc.corpus.extraction import CANDIDATE_RULES, extract
 from pparc.corpus.instances import Instances
 from pparc.evaluation.accuracy import compare_models, evaluate
 from pparc.models.catalogue import DEFAULT_MODEL, MODELS
-from pparc.models.learner import Learner
 from pparc.models.model import Model
-from pparc.models.taught import read_taught
+from pparc.models.neural.vector_model import VectorModel
+from pparc.models.training.distillation import read_taught
 from pparc.vectors.formats import save_vectors
 from pparc.workflows.teaching import teach
 from pparc.workflows.text_evaluation import evaluate_from_text
@@ -72,7 +72,7 @@ def train(options: Options) -> None:
         )
         options.candidates = model.candidate_rule
         data = instances(options.data)
-        _learner(model, "--from").fine_tune(data, options.epochs)
+        model.fine_tune(data, options.epochs)
     else:
         data, dev = instances(options.data), options.dev and instances(options.dev)
         if options.encoder:
@@ -82,7 +82,6 @@ def train(options: Options) -> None:
         model = settings.untrained_model(options, options.model, settings.word_vectors(options))
         taught = None
         if options.taught:
-            _learner(model, "--taught")
             taught = read_taught(
                 options.taught, encoding=flags.side_encoding(options, options.taught)
             )
@@ -90,7 +89,7 @@ def train(options: Options) -> None:
     model.save(options.output, quantise=options.quantise)
     if options.export_vectors:
         save_vectors(
-            _learner(model, "--export-vectors").relearned_vectors(), options.export_vectors
+            _vector_model(model, "--export-vectors").relearned_vectors(), options.export_vectors
         )
     facts = {"instances": len(data), "candidate_recall": data.candidate_recall}
     if not options.start:
@@ -124,7 +123,7 @@ def run_teach(options: Options) -> None:
     show(options, {"instances": count})
 
 
-def _learner(model: Model, flag: str) -> Learner:
-    if not isinstance(model, Learner):
+def _vector_model(model: Model, flag: str) -> VectorModel:
+    if not isinstance(model, VectorModel):
         raise InputError(f"{flag} does not apply to {model.kind}", "use context, hpcd or tensor")
     return model

@@ -10,8 +10,8 @@ from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
 from pparc.corpus.sentence import Sentence
 from pparc.models.catalogue import DEFAULT_MODEL
-from pparc.models.folds import FOLDS
 from pparc.models.model import Model
+from pparc.models.training.folds import FOLDS
 from pparc.parsing.hook import MODES
 from pparc.parsing.parser import Parser
 from pparc.workflows.experiment import pp_hooks

@@ -5,7 +5,7 @@ from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command
 from pparc.corpus.treebank import write_treebank
-from pparc.models.folds import FOLDS
+from pparc.models.training.folds import FOLDS
 from pparc.parsing.hook import MODES, PPArcHook
 from pparc.workflows.loading import able_to_tag
 from pparc.workflows.prediction import annotate, annotate_out_of_fold

@@ -12,9 +12,9 @@ from typing import Any
 from pparc.base.errors import InputError, warn
 from pparc.cli.options import Options, positive, side_encoding
 from pparc.corpus.datasets import resolve
-from pparc.models.beta import BETAS
 from pparc.models.catalogue import MODELS, new_model
 from pparc.models.model import Model
+from pparc.models.tensor.beta import BETAS
 from pparc.vectors.encoder import Encoder
 from pparc.vectors.enrichment import Enrichment
 from pparc.vectors.formats import load_vectors

@@ -7,7 +7,7 @@ from pparc.corpus.treebank import write_treebank
 from pparc.evaluation.scores import compare, score
 from pparc.evaluation.tsv import write_tsv
 from pparc.models.catalogue import DEFAULT_MODEL
-from pparc.models.folds import FOLDS
+from pparc.models.training.folds import FOLDS
 from pparc.parsing.repair import DEFAULT_WEIGHT, repair, tune_repair_weight
 from pparc.workflows.auditing import Audit, Suspect, audit
 from pparc.workflows.loading import load_parser

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pparc.base.errors import InputError, warn
+from pparc.corpus.batch import Batch, offsets_of
 from pparc.corpus.conventions import Convention, gold_pps, settle_convention
-from pparc.corpus.instances import Instances, offsets_of
+from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.tags import WordClass, tag_set, word_classes
+from pparc.corpus.tags import WordClass, tag_set
 from pparc.corpus.treebank import require_tags, require_trees
 
 CANDIDATE_RULES = ("wide", "paper")
@@ -43,7 +44,7 @@ def extract(
     counts against `candidate_recall`. The convention is detected unless it is given.
     """
     convention, stream = settle_convention(sentences, convention)
-    kept = list(stream)
+    kept = Batch(stream)
     require_trees(kept)
     require_tags(kept)
     sample = (tag for sentence in kept[:_TAG_SAMPLE] for tag in sentence.tags or ())
@@ -51,7 +52,7 @@ def extract(
         warn("most tags are not universal, Penn or CATiB tags, so PPs will be missed; fill in UPOS")
     pps = [gold_pps(sentence, convention) for sentence in kept]
     positions = np.array([pp for found in pps for pp in found], np.int32).reshape(-1, 3)
-    starts = np.repeat(offsets_of(list(map(len, kept)))[:-1], list(map(len, pps)))
+    starts = np.repeat(kept.starts[:-1], list(map(len, pps)))
     heads, prepositions, objects = (positions + starts[:, None] - 1).T
 
     found = with_candidates(kept, prepositions, objects, candidates, convention)
@@ -61,15 +62,7 @@ def extract(
     found.labels[owners] = right - found.offsets[owners]
 
     usable = found.counts > 0
-    return replace(
-        found,
-        prepositions=prepositions[usable],
-        objects=objects[usable],
-        offsets=offsets_of(found.counts[usable]),
-        labels=found.labels[usable],
-        labelled=True,
-        dropped=int(np.count_nonzero(~usable)),
-    )
+    return replace(found.where(usable), labelled=True, dropped=int(np.count_nonzero(~usable)))
 
 
 def with_candidates(
@@ -86,30 +79,32 @@ def with_candidates(
     rule, convention = rule or "wide", convention or Convention()
     if rule not in CANDIDATE_RULES:
         raise InputError(f"there is no candidate rule {rule!r}", "use wide or paper")
-    empty = np.empty(0, np.int32)
-    pairs = Instances(sentences, np.asarray(prepositions), np.asarray(objects), empty, empty, empty)
-    classes = word_classes(pairs.tags)
-    first = np.minimum(pairs.prepositions, pairs.objects)[:, None]
-    last = np.maximum(pairs.prepositions, pairs.objects)[:, None]
+    batch = Batch.of(sentences)
+    prepositions, objects = np.asarray(prepositions, np.int32), np.asarray(objects, np.int32)
+    classes = batch.classes
+    first = np.minimum(prepositions, objects)[:, None]
+    last = np.maximum(prepositions, objects)[:, None]
 
     if rule == "wide":
         steps = np.arange(1, _WIDE_WINDOW + 1, dtype=np.int32)
         window = np.concatenate([first - steps[::-1], last + steps], axis=1)
-        eligible = _content_words(classes, pairs.starts, convention)
+        eligible = _content_words(classes, batch.starts, convention)
     else:
         steps = np.arange(1, _PAPER_WINDOW + 1, dtype=np.int32)
         window = first - steps[::-1] if convention.side == "pre" else last + steps
-        window[classes[pairs.objects] != WordClass.NOUN] = -1
+        window[classes[objects] != WordClass.NOUN] = -1
         eligible = (classes == WordClass.NOUN) | (classes == WordClass.VERB)
 
-    sentence = pairs.sentence_of[:, None]
-    offered = (window >= pairs.starts[sentence]) & (window < pairs.starts[sentence + 1])
+    sentence = batch.sentence_of(prepositions)[:, None]
+    offered = (window >= batch.starts[sentence]) & (window < batch.starts[sentence + 1])
     offered[offered] = eligible[window[offered]]
-    return replace(
-        pairs,
+    return Instances(
+        batch,
+        prepositions,
+        objects,
         offsets=offsets_of(offered.sum(axis=1)),
         candidates=window[offered],
-        labels=np.full(len(pairs), -1, np.int32),
+        labels=np.full(len(objects), -1, np.int32),
         labelled=False,
         convention=convention,
         candidate_rule=rule,

@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pparc.base.errors import InputError
+from pparc.corpus.batch import Batch, ranges
+from pparc.corpus.batch import Indices as Indices
+from pparc.corpus.batch import offsets_of as offsets_of
 from pparc.corpus.conventions import Convention
 from pparc.corpus.sentence import Sentence
-
-Indices = NDArray[np.int32]
 
 
 class Instance(NamedTuple):
@@ -46,8 +47,7 @@ class Instances:
     has the candidates `candidates[offsets[i]:offsets[i + 1]]`, in ascending order, and `labels[i]`
     says which of them is right: -1 if none is, or if that is unknown.
 
-    Belinkov and RRR files hold no sentences. There `whole` is false, and each instance has a
-    fragment of its own: the candidates, the preposition, the object.
+    `whole` is false for `WordTuples`, and passing `whole=False` makes those.
     """
 
     sentences: list[Sentence]
@@ -61,27 +61,42 @@ class Instances:
     labelled: bool = True
     convention: Convention | None = None
     candidate_rule: str | None = None
-    given_next_tags: list[list[str]] | None = None  # for each fragment, for each word
+    given_next_tags: list[list[str]] | None = None
     dropped: int = 0  # gold PPs for which the candidate rule gave no instance
 
+    def __new__(cls, *columns: Any, whole: bool = True, **more: Any) -> Instances:
+        return super().__new__(cls if whole else WordTuples)
+
     def __post_init__(self) -> None:
+        self.sentences = self.batch = Batch.of(self.sentences)
         for name in ("prepositions", "objects", "offsets", "candidates", "labels"):
             setattr(self, name, np.ascontiguousarray(getattr(self, name), np.int32))
 
-    @cached_property
-    def starts(self) -> Indices:
-        """The index of each sentence's first word, and then the number of words."""
-        return offsets_of(list(map(len, self.sentences)))
+    @classmethod
+    def none_in(cls, sentences: Iterable[Sentence]) -> Instances:
+        """These sentences, with no PPs."""
+        empty = np.empty(0, np.int32)
+        return cls(Batch.of(sentences), empty, empty, offsets_of(empty), empty, empty)
 
-    @cached_property
+    @property
+    def starts(self) -> Indices:
+        return self.batch.starts
+
+    @property
     def places(self) -> Indices:
-        """Each word's place in its sentence, from 0."""
-        firsts = np.repeat(self.starts[:-1], np.diff(self.starts))
-        return np.arange(len(firsts), dtype=np.int32) - firsts
+        return self.batch.places
+
+    @property
+    def words(self) -> list[str]:
+        return self.batch.words
+
+    @property
+    def tags(self) -> list[str]:
+        return self.batch.tags
 
     @cached_property
     def sentence_of(self) -> Indices:
-        return self.starts[1:].searchsorted(self.prepositions, "right").astype(np.int32)
+        return self.batch.sentence_of(self.prepositions)
 
     @cached_property
     def counts(self) -> Indices:
@@ -94,24 +109,17 @@ class Instances:
         return np.arange(len(self), dtype=np.int32).repeat(self.counts)
 
     @cached_property
-    def words(self) -> list[str]:
-        return list(chain.from_iterable(sentence.words for sentence in self.sentences))
-
-    @cached_property
-    def tags(self) -> list[str]:
-        return list(chain.from_iterable(s.tags or [""] * len(s) for s in self.sentences))
-
-    @cached_property
     def next_tags(self) -> list[str]:
         """For each word, the tag of the next in its sentence, or "" if none is known."""
-        if self.given_next_tags is not None:
-            return list(chain.from_iterable(self.given_next_tags))
-        if not self.whole or not self.words:
-            return [""] * len(self.words)
-        following = [*self.tags[1:], ""]
-        for end in self.starts[1:].tolist():
-            following[end - 1] = ""
-        return following
+        return list(
+            chain.from_iterable([*(s.tags or [""] * len(s))[1:], ""] for s in self.batch if s)
+        )
+
+    @property
+    def next_words(self) -> Indices:
+        """For each candidate, the index of the next word in its sentence, or -1."""
+        nexts = self.candidates + 1
+        return np.where(nexts == self.starts[self.sentence_of + 1][self.instance_of], -1, nexts)
 
     @cached_property
     def ranks(self) -> Indices:
@@ -159,14 +167,26 @@ class Instances:
         )
 
     def __repr__(self) -> str:
-        within = f" in {len(self.sentences):,} sentences" if self.whole else ""
-        return f"<Instances: {len(self):,} PPs{within}>"
+        return f"<Instances: {len(self):,} PPs in {len(self.sentences):,} sentences>"
 
     def select(self, indices: ArrayLike) -> Instances:
         """The instances at these indices or under this mask, with only the sentences they need."""
         chosen = _as_indices(indices, len(self))
         used, first_use = np.unique(self.sentence_of[chosen], return_index=True)
         return self._subset(chosen, used[np.argsort(first_use)])
+
+    def where(self, kept: NDArray[np.bool_]) -> Instances:
+        """The instances under this mask, in the same batch of sentences."""
+        if kept.all():
+            return self
+        return replace(
+            self,
+            prepositions=self.prepositions[kept],
+            objects=self.objects[kept],
+            offsets=offsets_of(self.counts[kept]),
+            candidates=self.candidates[kept[self.instance_of]],
+            labels=self.labels[kept],
+        )
 
     def select_sentences(self, indices: ArrayLike) -> Instances:
         """These distinct sentences, in this order, with whatever instances they hold."""
@@ -188,7 +208,7 @@ class Instances:
         """Several sets as one, with the first's convention and candidate rule."""
         given = list(parts)
         sets = [part for part in given if part.sentences] or given
-        if len({part.whole for part in sets}) != 1:
+        if len(set(map(type, sets))) != 1:
             raise InputError(
                 "these instance sets cannot be joined",
                 "give sets that all come from treebanks, or that all hold bare word tuples",
@@ -223,7 +243,7 @@ class Instances:
         shift[kept] = offsets_of(np.diff(self.starts)[kept])[:-1] - self.starts[kept]
         shifts, counts = shift[self.sentence_of[chosen]], self.counts[chosen]
         offsets = offsets_of(counts)
-        rows = np.arange(offsets[-1]) + np.repeat(self.offsets[chosen] - offsets[:-1], counts)
+        rows = ranges(self.offsets[chosen], offsets)
         given = self.given_next_tags
         return replace(
             self,
@@ -238,12 +258,27 @@ class Instances:
         )
 
 
-def offsets_of(counts: ArrayLike) -> Indices:
-    """Where each of several runs begins when they are laid end to end, and then their total."""
-    sizes = np.asarray(counts, np.int32)
-    offsets = np.zeros(len(sizes) + 1, np.int32)
-    np.add.accumulate(sizes, out=offsets[1:])
-    return offsets
+class WordTuples(Instances):
+    """Instances that come without their sentences, as in the Belinkov and RRR data sets.
+
+    Each of the `sentences` is then one tuple: the candidates, the preposition and the object.
+    `given_next_tags` has, for each word of each tuple, the tag that followed it in its sentence.
+    """
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.whole = False
+
+    @cached_property
+    def next_tags(self) -> list[str]:
+        return list(chain.from_iterable(self.given_next_tags or ())) or [""] * len(self.words)
+
+    @property
+    def next_words(self) -> Indices:
+        return np.full_like(self.candidates, -1)
+
+    def __repr__(self) -> str:
+        return f"<Instances: {len(self):,} PPs>"
 
 
 def _as_indices(selection: ArrayLike, size: int) -> NDArray[np.intp]:

@@ -18,9 +18,10 @@ import numpy as np
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, TextFile, atomic_write
 from pparc.base.limits import MAX_CANDIDATES
+from pparc.corpus.batch import offsets_of
 from pparc.corpus.conventions import Convention
 from pparc.corpus.extraction import CANDIDATE_RULES
-from pparc.corpus.instances import Instance, Instances, offsets_of
+from pparc.corpus.instances import Instance, Instances, WordTuples
 from pparc.corpus.sentence import Sentence, Source, word_on_cycle
 from pparc.corpus.skipping import Skipped
 from pparc.corpus.tuples import Fragment, from_fragments
@@ -60,7 +61,7 @@ def records(instances: Instances) -> Iterator[Record]:
         }
         if instances.labelled:
             record["label"] = label if label >= 0 else None
-        if instances.whole:
+        if not isinstance(instances, WordTuples):
             columns = {name: getattr(sentence, name) for name in _SENTENCE_COLUMNS}
             record |= {
                 "positions": {

@@ -12,9 +12,11 @@ import numpy as np
 from pparc.base.errors import InputError
 from pparc.base.files import COMPRESSED_SUFFIXES, StrPath, TextFile, read_lines
 from pparc.base.limits import MAX_CANDIDATES
-from pparc.corpus.instances import Instances, offsets_of
+from pparc.corpus.batch import offsets_of, ranges
+from pparc.corpus.instances import Instance, Instances, WordTuples
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.skipping import Skipped
+from pparc.corpus.tags import WordClass, word_class
 
 BELINKOV_PARTS = (
     *("preps.words", "children.words", "heads.words", "heads.pos"),
@@ -38,15 +40,14 @@ class Fragment(NamedTuple):
     next_tags: list[str] | None = None
 
 
-def from_fragments(fragments: Iterable[Fragment], *, labelled: bool = True) -> Instances:
-    """Instances in which each fragment stands as a little sentence."""
+def from_fragments(fragments: Iterable[Fragment], *, labelled: bool = True) -> WordTuples:
     given = list(fragments)
     counts = np.array([len(fragment.candidates) for fragment in given], np.int32)
     offsets, ends = offsets_of(counts), offsets_of(counts + 2)[1:]
     next_tags = None
     if any(fragment.next_tags is not None for fragment in given):
         next_tags = [_padded(f.next_tags or [], len(f.candidates) + 2) for f in given]
-    return Instances(
+    return WordTuples(
         [
             Sentence([*f.candidates, f.preposition, f.object], [*f.tags, "ADP", "NOUN"])
             for f in given
@@ -54,13 +55,34 @@ def from_fragments(fragments: Iterable[Fragment], *, labelled: bool = True) -> I
         prepositions=ends - 2,
         objects=ends - 1,
         offsets=offsets,
-        candidates=(np.arange(offsets[-1]) + np.repeat(ends - 2 - offsets[1:], counts)).astype(
-            np.int32
-        ),
+        candidates=ranges(ends - 2 - counts, offsets).astype(np.int32),
         labels=np.array([fragment.label for fragment in given], np.int32),
-        whole=False,
         labelled=labelled,
         given_next_tags=next_tags,
+    )
+
+
+def as_tuples(instances: Instances) -> WordTuples:
+    """The PPs cut out of their sentences, for a model that learnt from word tuples."""
+    if isinstance(instances, WordTuples):
+        return instances
+    return from_fragments(map(_cut_out, instances), labelled=instances.labelled)
+
+
+def _cut_out(instance: Instance) -> Fragment:
+    sentence = instance.sentence
+    words = ["", *map(str.lower, sentence.words)]
+    tags = ["", *(sentence.tags or [""] * len(sentence))]
+    # Belinkov's files give the treebank's own tag of the next word, unless that is the preposition.
+    following = [*(sentence.fine_tags or tags[1:]), ""]
+    following[instance.preposition - 1] = ""
+    return Fragment(
+        [words[c] for c in instance.candidates],
+        ["VERB" if word_class(tags[c]) == WordClass.VERB else "NOUN" for c in instance.candidates],
+        words[instance.preposition],
+        words[instance.object],
+        instance.label,
+        [following[c] for c in instance.candidates],
     )
 
 

@@ -6,10 +6,10 @@ from pparc.base.errors import InputError
 from pparc.models.baselines.backoff import BackOff
 from pparc.models.baselines.closest import Closest
 from pparc.models.baselines.svm import SVMRanker
-from pparc.models.composition import HC, HPC, HPCD, HPCDN, HPCL, HPCN, HPCT, Composition
-from pparc.models.context import ContextRanker
+from pparc.models.composition.hpcd import HC, HPC, HPCD, HPCDN, HPCL, HPCN, HPCT, Composition
+from pparc.models.context.context_ranker import ContextRanker
 from pparc.models.model import Model
-from pparc.models.tensor import TensorProduct
+from pparc.models.tensor.tensor_product import TensorProduct
 
 DEFAULT_MODEL = ContextRanker.kind
 MODELS: dict[str, type[Model]] = {

@@ -28,7 +28,8 @@ class Estimator:
                 f"{type(self).__name__} has no setting {unknown[0]!r}",
                 f"choose from {', '.join(sorted(self.get_params()))}",
             )
-        vars(self).update(settings)
+        for name, value in settings.items():
+            setattr(self, name, value)
         return self
 
     def clone(self, **changes: Any) -> Self:

@@ -4,32 +4,34 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base.errors import InputError, warn
+from pparc.base.fields import State, construct, to_state
 from pparc.base.files import StrPath
-from pparc.base.modelfile import Saveable, State
+from pparc.base.modelfile import Saveable
 from pparc.base.resources import thread_count
 from pparc.corpus.attachment import Attachment
+from pparc.corpus.batch import Indices
 from pparc.corpus.conventions import Convention
-from pparc.corpus.extraction import extract, with_candidates
-from pparc.corpus.instances import Indices, Instances, offsets_of
-from pparc.corpus.sentence import Sentence, batches, require_sentences
+from pparc.corpus.extraction import extract
+from pparc.corpus.instances import Instances
+from pparc.corpus.sentence import Sentence, batches
 from pparc.corpus.treebank import require_tags
-from pparc.models import calibration, choice
-from pparc.models.choice import Floats
-from pparc.models.decisions import Decisions
+from pparc.models.context.object_finder import ObjectFinder
 from pparc.models.estimator import Estimator
-from pparc.models.experience import Experience
-from pparc.models.fragments import as_fragments
-from pparc.models.lessons import Lessons
-from pparc.models.objects import ObjectFinder, Pairs, guess_pairs
-from pparc.models.training import Callback, Epoch, Trainer
+from pparc.models.pipeline import segments
+from pparc.models.pipeline.decisions import Decisions
+from pparc.models.pipeline.metadata import TrainingMetadata, rule_of
+from pparc.models.pipeline.ranker import Ranker, Supplies
+from pparc.models.pipeline.stages import Pipeline, complete_tags
+from pparc.models.training.supervision import Supervision, TrainingSet
+from pparc.models.training.trainer import Callback, Epoch, Trainer
 from pparc.text.tagger import Tagger
 
 Data = Instances | Iterable[Sentence]
@@ -37,15 +39,23 @@ Data = Instances | Iterable[Sentence]
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Model(Estimator, Saveable):
-    """Decides which of its candidates a PP attaches to.
+    """Finds the PPs of sentences, and decides which of its candidates each attaches to.
 
     Settings of every model:
         tagger: For input without tags. True trains one beside a model that learns from sentences.
         seed: With `threads`, fixes every byte of the result.
         threads: By default, as many as the machine allows.
 
-    A subclass provides `_fit`, `_evidence`, and `_pack` and `_unpack` for what it learns.
+    A model is its settings and, once trained, a `Pipeline` of stages. A subclass adds settings as
+    dataclass fields, and has a `_fit` that returns its `ranker_class`; docs/architecture.md has
+    an example. It inherits the other stages, folds and saving.
     """
+
+    ranker_class: ClassVar[type[Ranker]]
+    can_learn_heads: ClassVar[bool] = False  # of every word, if it is trained on a treebank
+    can_be_taught: ClassVar[bool] = False
+    # A PP that is less likely is taken for a particle, or for a predicate as in "She is in Rome".
+    pp_threshold: ClassVar[float] = 0.3
 
     tagger: Tagger | bool = True
     seed: int = 0
@@ -53,251 +63,255 @@ class Model(Estimator, Saveable):
 
     def __post_init__(self) -> None:
         self.history: list[Epoch] = []
-        self._experience: Experience | None = None
-        self._calibration = calibration.equal_weights(1)
-        self._finder: ObjectFinder | None = None
-        self._tagger: Tagger | None = None
+        self.tokenizers: dict[str, Any] = {}
+        self.fold_cache: dict[object, object] = {}  # the last answer of `folds.out_of_fold`
+        self._pipeline: Pipeline | None = None
+
+    def __getstate__(self) -> State:
+        return vars(self) | {"fold_cache": {}}
 
     def fit(
         self,
         instances: Data,
         dev: Data | None = None,
         *,
-        taught: Lessons | None = None,
+        taught: Supervision | None = None,
         callback: Callback | None = None,
         checkpoint: StrPath | None = None,
     ) -> Self:
-        """Learn from instances, or from a treebank's sentences.
+        """Learn from instances, or from a treebank's sentences. A failure changes nothing.
 
         Args:
+            instances: The training data.
             dev: Chooses the epoch and calibrates probabilities; by default, the last tenth.
             taught: A teacher's decisions, from `read_taught`, to learn from as well.
             callback: Called after each epoch; it stops the training by returning True.
             checkpoint: A file from which an interrupted fit resumes, to the same result.
+
+        Example:
+            >>> model = pparc.HPCD(vectors).fit(pparc.read_treebank("train.conllu"))
         """
         self.check_params()
+        if taught is not None and not self.can_be_taught:
+            finding = f"the {self.kind} baseline cannot learn from a teacher"
+            raise InputError(finding, "teach a model such as context")
         train, held_out = _held_out(labelled(instances, "training"), dev)
         if dev is not None and not np.any(held_out.labels >= 0):
             warn("the dev data has no PP with a known head, so probabilities are not calibrated")
+        data = TrainingSet.of(train, held_out, taught)
         trainer = Trainer(self.seed, thread_count(self.threads), callback, checkpoint)
-        # A twin learns, so that a failure leaves this model as it was.
-        twin = self.clone()._fit_all(train, held_out, trainer, taught)
+        pipeline = self._fit_pipeline(data, trainer)
+        if self.tagger is True and train.whole and Supplies.TAGS not in pipeline.ranker.supplies:
+            tagger = Tagger(seed=self.seed, threads=self.threads)
+            tagger.fit(train.sentences, held_out.sentences or None)
+            pipeline = replace(pipeline, tagger=tagger)
         trainer.close()
-        vars(self).update(vars(twin))
+        self.pipeline, self.history = pipeline, trainer.history
+        return self
+
+    def refit(self, train: Instances, trainer: Trainer) -> Self:
+        """A copy that has learnt from these instances instead, and keeps any calibration."""
+        refitted = copy.copy(self)
+        if not self.is_fitted:
+            refitted.pipeline = self._fit_pipeline(TrainingSet.of(*_held_out(train, None)), trainer)
+            return refitted
+        # The same sentences may come in the other convention, as a treebank's UD and SUD twins do.
+        metadata = replace(self.metadata, convention=train.convention or self.convention)
+        ranker = self._refit(TrainingSet(metadata, train), trainer)
+        finder = _fit_finder(ranker, train, trainer)
+        refitted.pipeline = replace(self.pipeline, metadata=metadata, ranker=ranker, finder=finder)
+        return refitted
+
+    def fine_tune(self, corrections: Data, epochs: int | None = None) -> Self:
+        """Go on training, gently, on a few examples. The vocabulary and calibration stay.
+
+        Args:
+            corrections: Sentences with trees, or instances. In a sentence without a tree, only
+                the PPs that the instances list are learnt from.
+            epochs: Passes over them; by default, the model chooses.
+        """
+        instances = self.metadata.adapt(labelled(corrections, "correction"))
+        if not any(sentence.heads for sentence in instances.sentences):
+            instances = replace(instances, convention=self.convention)
+        elif instances.convention and instances.convention.heads != self.convention.heads:
+            raise InputError(
+                f"the corrections follow the convention {instances.convention.heads!r}",
+                f"give trees in the model's, {self.convention.heads!r}",
+                instances.sentences[0].place()[0],
+            )
+        data = TrainingSet(self.metadata.including(instances), instances)
+        ranker = self._fine_tune(data, Trainer(self.seed, thread_count(self.threads)), epochs)
+        self.pipeline = replace(self.pipeline, metadata=data.metadata, ranker=ranker)
         return self
 
     def predict(self, instances: Instances, threshold: float = 0.0) -> Indices:
         """Each PP's best candidate, or -1 where its probability is below `threshold`."""
-        chances = self._probabilities(instances)
-        chosen = choice.best(chances, instances.offsets)
-        return np.where(chances[instances.offsets[:-1] + chosen] >= threshold, chosen, -1)
+        probabilities = self._probabilities(instances)
+        chosen = segments.best(probabilities, instances.offsets)
+        return np.where(probabilities[instances.offsets[:-1] + chosen] >= threshold, chosen, -1)
 
     def predict_proba(self, instances: Instances) -> list[NDArray[np.float64]]:
         """For each PP, a calibrated probability for each candidate."""
-        chances = self._probabilities(instances)
-        return [chances[first:end] for first, end in pairwise(instances.offsets.tolist())]
+        probabilities = self._probabilities(instances)
+        return [probabilities[first:end] for first, end in pairwise(instances.offsets.tolist())]
 
     def score(self, instances: Instances) -> float:
         """Accuracy, as a percentage."""
-        return choice.accuracy(self._probabilities(instances), instances.offsets, instances.labels)
+        probabilities = self._probabilities(instances)
+        return segments.accuracy(probabilities, instances.offsets, instances.labels)
 
     def attach(self, sentences: Iterable[Sentence]) -> list[list[Attachment]]:
-        """Find each sentence's PPs and attach them. Reads words and tags, and never a tree."""
+        """Find each sentence's PPs and attach them. Reads words and tags, and never a tree.
+
+        Example:
+            >>> (pps,) = model.attach([pparc.Sentence("Put it on the shelf".split())])
+            >>> pps[0].head, pps[0].preposition, pps[0].object
+            (1, 3, 5)
+        """
         return [found for batch in batches(sentences) for found in self.decide(batch).attachments()]
 
-    def decide(self, sentences: Sequence[Sentence], *, heads: bool = False) -> Decisions:
-        """What `attach` says, as columns; with `heads`, every word's likeliest heads too."""
-        if heads:
-            raise InputError(
-                "this model predicts the heads of PPs only",
-                "use a context ranker that was trained on a treebank",
-            )
-        text = self._text(sentences)
-        threads = thread_count(self.threads)
-        found, chances = self._instances(
-            text, self._finder(text, threads) if self._finder else guess_pairs(text)
-        )
-        return Decisions(found, self._probabilities(found), chances)
+    def decide(
+        self, sentences: Sequence[Sentence], *, heads: bool = False, trees: bool = False
+    ) -> Decisions:
+        """What `attach` says, as columns, from one pass over the sentences.
+
+        Args:
+            sentences: One batch. Their trees, if they have any, are not read.
+            heads: Also give every word's likeliest heads. The model must have `knows_heads`.
+            trees: Likewise, a labelled tree for each sentence, which has every PP whose
+                probability reaches `pp_threshold`.
+        """
+        threads, trees_from = thread_count(self.threads), self.pp_threshold if trees else None
+        return self.pipeline.decide(sentences, threads, heads=heads, trees_from=trees_from)
 
     def tag(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """The sentences, with tags from the model's tagger where they have none."""
-        tagged = list(sentences)
-        require_sentences(tagged)
-        lacking = [i for i, s in enumerate(tagged) if s.tags is None or s.fine_tags is None]
-        tagger = self.tagger if isinstance(self.tagger, Tagger) else self._tagger
-        if tagger and lacking:
-            for i, sentence in zip(
-                lacking, tagger.complete([tagged[i] for i in lacking]), strict=True
-            ):
-                tagged[i] = sentence
+        """The sentences, with the model's tags where they have none."""
+        if self.is_fitted:
+            return list(self.pipeline.tag(sentences, thread_count(self.threads)))
+        tagged = complete_tags(self.tagger if isinstance(self.tagger, Tagger) else None, sentences)
         require_tags(tagged)
-        return tagged
+        return list(tagged)
 
     @property
-    def has_tagger(self) -> bool:
-        return isinstance(self.tagger, Tagger) or self._tagger is not None
+    def pipeline(self) -> Pipeline:
+        """The trained stages. A tagger among the settings takes the place of theirs."""
+        if self._pipeline is None:
+            raise InputError(f"this {type(self).__name__} is not trained", "call fit first")
+        if isinstance(self.tagger, Tagger) and self.tagger is not self._pipeline.tagger:
+            return replace(self._pipeline, tagger=self.tagger)
+        return self._pipeline
+
+    @pipeline.setter
+    def pipeline(self, pipeline: Pipeline) -> None:
+        self._pipeline, self.fold_cache = pipeline, {}
 
     @property
     def is_fitted(self) -> bool:
-        return self._experience is not None
+        return self._pipeline is not None
 
     @property
-    def experience(self) -> Experience:
-        if self._experience is None:
-            raise InputError(f"this {type(self).__name__} is not trained", "call fit first")
-        return self._experience
+    def ranker(self) -> Any:
+        """The trained instance of `ranker_class`."""
+        return self.pipeline.ranker
+
+    @property
+    def metadata(self) -> TrainingMetadata:
+        return self.pipeline.metadata
+
+    experience = metadata  # its released name
 
     @property
     def convention(self) -> Convention:
         """That of the training data."""
-        return self.experience.convention
+        return self.metadata.convention
 
     @property
     def candidate_rule(self) -> str:
-        return self.experience.candidate_rule
+        return self.metadata.candidate_rule
+
+    @property
+    def has_tagger(self) -> bool:
+        """Whether the model takes sentences without tags."""
+        if not self.is_fitted:
+            return isinstance(self.tagger, Tagger)
+        return self.pipeline.tagger is not None or Supplies.TAGS in self.ranker.supplies
 
     @property
     def knows_heads(self) -> bool:
         """Whether the model has a head for every word."""
-        return False
+        return self.is_fitted and Supplies.HEADS in self.ranker.supplies
 
     def needs_refit(self, sentences: Sequence[Sentence]) -> bool:
         """Whether an honest prediction on these calls for a model that has not seen them."""
-        return self.experience.has_seen(sentences)
+        has_seen = self.metadata.has_seen(sentences)
+        if has_seen and not self._can_refit():
+            warn(
+                "the PP model was trained on these sentences and cannot be refitted without them,"
+                " so it will seem better than it is; train a model of your own"
+            )
+        return has_seen and self._can_refit()
 
     def describe(self) -> dict[str, Any]:
         """Facts for `pparc info`."""
         return {
             "model": self.kind,
-            "trained_on": "sentences" if self.experience.whole else "word tuples",
+            "trained_on": "sentences" if self.metadata.whole else "word tuples",
             "convention": self.convention.heads,
             "candidates": self.candidate_rule,
         }
 
-    def refit(self, train: Instances, trainer: Trainer) -> Self:
-        """A copy that has learnt from these instances instead, and keeps any calibration."""
-        if not self.is_fitted:
-            return self.clone(tagger=False)._fit_all(*_held_out(train, None), trainer, None)
-        twin = copy.copy(self)
-        # The same sentences may come in the other convention, as a treebank's UD and SUD twins do.
-        twin._experience = replace(self.experience, convention=train.convention or self.convention)
-        twin._refit(train, trainer)
-        twin._fit_finder(train, trainer)
-        return twin
-
-    def _fit_all(
-        self, train: Instances, held_out: Instances, trainer: Trainer, taught: Lessons | None
-    ) -> Self:
-        self._experience = Experience.of(train)
-        dev = self._adapt(held_out) if np.any(held_out.labels >= 0) else None
-        self._fit(train, dev, trainer, taught)
-        self._calibrate(dev or train[:1], trusted=dev is not None)
-        self._fit_finder(train, trainer)
-        self._tagger = self._fit_tagger(train, held_out)
-        self.history = trainer.history
-        return self
-
-    def _fit(
-        self, train: Instances, dev: Instances | None, trainer: Trainer, taught: Lessons | None
-    ) -> None:
+    def _fit(self, data: TrainingSet, trainer: Trainer) -> Ranker:
+        """A new ranker. Like the next two methods, it leaves the model as it is."""
         raise NotImplementedError
 
-    def _refit(self, train: Instances, trainer: Trainer) -> None:
-        self._fit(train, None, trainer, None)
+    def _refit(self, data: TrainingSet, trainer: Trainer) -> Ranker:
+        """A ranker like `self.ranker` that has learnt from one part of its training data."""
+        return self._fit(data, trainer)
 
-    def _evidence(self, instances: Instances) -> Floats:
-        """A row for each candidate, of one score or a few; calibration weighs them."""
-        raise NotImplementedError
+    def _fine_tune(self, data: TrainingSet, trainer: Trainer, epochs: int | None) -> Ranker:
+        """`self.ranker`, after more training."""
+        raise InputError(f"{self.kind} cannot go on training", "train it anew on all the data")
 
-    def _pack(self) -> State:
-        raise NotImplementedError
+    def _can_refit(self) -> bool:
+        return True
 
-    def _unpack(self, state: State) -> None:
-        raise NotImplementedError
-
-    def _fit_finder(self, train: Instances, trainer: Trainer) -> None:
-        self._finder = ObjectFinder.fit(train, trainer) if train.whole else None
-
-    def _fit_tagger(self, train: Instances, dev: Instances) -> Tagger | None:
-        if self.tagger is not True or not train.whole:
-            return None
-        return Tagger(seed=self.seed, threads=self.threads).fit(
-            train.sentences, dev.sentences or None
-        )
-
-    def _calibrate(self, dev: Instances, *, trusted: bool) -> None:
-        evidence = self._evidence(dev)
-        self._calibration = calibration.equal_weights(evidence.shape[1])
-        if trusted:
-            self._calibration = calibration.fit_weights(evidence, dev)
-
-    def _adapt(self, instances: Instances) -> Instances:
-        """The instances in the form that the model learnt from."""
-        return as_fragments(instances) if instances.whole > self.experience.whole else instances
+    def _fit_pipeline(self, data: TrainingSet, trainer: Trainer) -> Pipeline:
+        ranker = self._fit(data, trainer)
+        dev = data.dev or replace(data.train[:1], labels=np.array([-1]))
+        pipeline = Pipeline.calibrated(data.metadata, ranker, dev, trainer.threads)
+        return replace(pipeline, finder=_fit_finder(ranker, data.train, trainer))
 
     def _probabilities(self, instances: Instances) -> NDArray[np.float64]:
         if not isinstance(instances, Instances):
             raise InputError("a model predicts for instances", "use extract, or the model's attach")
-        adapted = self._adapt(instances)
-        if not len(instances):
-            return np.empty(0)
-        self.experience.check(adapted)
-        return self._calibrated(self._evidence(adapted), instances)
-
-    def _calibrated(self, evidence: Floats, instances: Instances) -> NDArray[np.float64]:
-        return choice.softmax(evidence @ self._calibration, instances.offsets)
-
-    def _text(self, sentences: Sequence[Sentence]) -> Instances:
-        """Tagged sentences with no PPs yet."""
-        none = np.empty(0, np.int32)
-        return Instances(
-            self.tag(sentences),
-            none,
-            none,
-            offsets_of(none),
-            none,
-            none,
-            convention=self.convention,
-        )
-
-    def _instances(self, text: Instances, pairs: Pairs) -> tuple[Instances, Floats]:
-        """The pairs that have candidates, and their probabilities."""
-        found = with_candidates(
-            text.sentences, pairs.prepositions, pairs.objects, self.candidate_rule, self.convention
-        )
-        usable = found.counts > 0
-        if not usable.all():
-            found = replace(
-                found,
-                prepositions=found.prepositions[usable],
-                objects=found.objects[usable],
-                offsets=offsets_of(found.counts[usable]),
-                labels=found.labels[usable],
-            )
-        return found, pairs.probabilities[usable]
+        return self.pipeline.probabilities(instances, thread_count(self.threads))
 
     def _settings(self) -> State:
+        """As they are saved."""
         return self.get_params() | {"tagger": self.tagger is not False, "threads": None}
 
     def _state(self) -> State:
-        return {
-            "experience": self.experience,
-            "settings": self._settings(),
-            "learnt": self._pack(),
-            "calibration": self._calibration,
-            "finder": self._finder,
-            "tagger": self.tagger if isinstance(self.tagger, Tagger) else self._tagger,
-            "history": self.history,
-        }
+        own = {"settings": self._settings(), "history": self.history, "tokenizers": self.tokenizers}
+        return to_state(self.pipeline) | own
 
     @classmethod
     def _restore(cls, state: State) -> Self:
-        model = cls(**state["settings"])
-        model._experience, model._calibration = (state["experience"], state["calibration"])
-        model._finder, model._tagger = state["finder"], state["tagger"]
-        model.history = [Epoch(*epoch) for epoch in state["history"]]
-        model._unpack(state["learnt"])
+        model = cls(**state.pop("settings"))
+        model.history = [Epoch(*epoch) for epoch in state.pop("history")]
+        model.tokenizers = state.pop("tokenizers", {})
+        # The first release did not repeat in a ranker what the settings or the metadata say.
+        known = model.get_params() | to_state(state["experience"])
+        names = {field.name for field in fields(cls.ranker_class)}  # type: ignore[arg-type]
+        learnt = {name: known[name] for name in names & known.keys()} | state["learnt"]
+        model.pipeline = construct(
+            Pipeline, state | {"learnt": construct(cls.ranker_class, learnt)}
+        )
         return model
+
+
+def _fit_finder(ranker: Ranker, train: Instances, trainer: Trainer) -> ObjectFinder | None:
+    is_needed = train.whole and Supplies.PPS not in ranker.supplies
+    return ObjectFinder.fit(train, trainer) if is_needed else None
 
 
 def labelled(data: Data, purpose: str) -> Instances:
@@ -317,7 +331,7 @@ def _held_out(train: Instances, dev: Data | None) -> tuple[Instances, Instances]
     if isinstance(dev, Instances):
         return train, dev
     if dev is not None:
-        rule = train.candidate_rule or ("wide" if train.whole else "paper")
+        rule = rule_of(train)
         return train, extract(dev, candidates=rule, convention=train.convention)
     most, last_tenth = train.split(0.1)
     return most if np.any(most.labels >= 0) else train, last_tenth

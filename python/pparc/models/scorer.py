@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 
 from pparc.base import extension
 from pparc.base.errors import InputError
-from pparc.corpus.instances import offsets_of
+from pparc.corpus.batch import offsets_of
 from pparc.models.catalogue import MODELS
-from pparc.models.choice import Floats
-from pparc.models.composition import Composition, initial_weights
-from pparc.models.phrases import FARTHEST
-from pparc.models.weights import Weights
+from pparc.models.composition.hpcd import Composition, initial_weights
+from pparc.models.neural.triples import FARTHEST
+from pparc.models.neural.weights import Weights
+from pparc.models.pipeline.segments import Floats
 
 
 class Gradients(NamedTuple):

@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 
 from pparc.base.errors import InputError
 from pparc.base.modelfile import Saveable
+from pparc.base.progress import note
+from pparc.corpus.batch import Indices
 from pparc.corpus.conventions import Convention
-from pparc.corpus.instances import Indices
 from pparc.corpus.sentence import Sentence, batches
-from pparc.corpus.tags import WordClass, word_classes
-from pparc.models.context import ContextRanker
-from pparc.models.decisions import Decisions
-from pparc.models.folds import FOLDS, in_order, out_of_fold
+from pparc.corpus.tags import WordClass
 from pparc.models.model import Model
+from pparc.models.pipeline.decisions import Decisions
+from pparc.models.pipeline.stages import NO_HEADS
+from pparc.models.training.folds import FOLDS, in_order, out_of_fold
 
 MODES = ("rich", "plain")
 
@@ -26,7 +27,6 @@ MODES = ("rich", "plain")
 _LEVELS = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97])
 _LEVEL_NAMES = [f"above_{100 * level:.0f}" for level in _LEVELS]
 _HEAD_CLASSES = [WordClass.NOUN, WordClass.VERB, WordClass.ADJECTIVE]
-_NO_HEADS = "this model predicts the heads of PPs only", "stack a context ranker of a treebank"
 
 
 class Arcs(NamedTuple):
@@ -68,10 +68,11 @@ class ModelHook(Saveable):
     def cross_fit(self, train: Iterable[Sentence]) -> list[Indices]:
         """What `features` would give if the model had not seen these sentences.
 
-        A model that is not yet trained is first trained on them.
+        A model that is not yet trained is first trained on them, in place.
         """
         sentences = list(train)
         if sentences and not self.model.is_fitted:
+            note("the hook's model is not trained, so it is first trained on these sentences")
             self.model.fit(sentences)
         parts = out_of_fold(self.model, sentences, self.folds) if sentences else []
         return in_order((indices, self.rows(decisions)) for indices, decisions in parts)
@@ -94,6 +95,24 @@ class ModelHook(Saveable):
         matrix[arcs.dependents, arcs.heads] = arcs.probabilities
         return matrix
 
+    def features_together(
+        self, hooks: Sequence[object], sentences: list[Sentence]
+    ) -> dict[int, list[Indices]]:
+        """By their places in `hooks`, the features of those on this model, from one pass."""
+        sharing = {
+            place: hook
+            for place, hook in enumerate(hooks)
+            # A subclass may have features of its own.
+            if (type(hook) is PPArcHook or type(hook) is StackHook) and hook.model is self.model
+        }
+        heads = any(hook._reads_heads for hook in sharing.values())
+        found: dict[int, list[Indices]] = {place: [] for place in sharing}
+        for batch in batches(sentences if sharing else ()):
+            decisions = self.model.decide(batch, heads=heads)
+            for place, hook in sharing.items():
+                found[place] += hook.rows(decisions)
+        return found
+
     def decide(self, sentences: Sequence[Sentence]) -> Decisions:
         return self.model.decide(sentences, heads=self._reads_heads)
 
@@ -114,16 +133,6 @@ class ModelHook(Saveable):
 
     def _arcs(self, decisions: Decisions) -> Arcs:
         raise NotImplementedError
-
-
-def features_together(hooks: Sequence[ModelHook], sentences: list[Sentence]) -> list[list[Indices]]:
-    """The `features` of several hooks on one model, which reads the sentences only once."""
-    most_curious = max(hooks, key=lambda hook: hook._reads_heads)
-    found: list[list[Indices]] = [[] for _ in hooks]
-    for decisions in map(most_curious.decide, batches(sentences)):
-        for hook, rows in zip(hooks, found, strict=True):
-            rows += hook.rows(decisions)
-    return found
 
 
 class PPArcHook(ModelHook):
@@ -170,12 +179,12 @@ class PPArcHook(ModelHook):
             found.candidates[order] - before,
             decisions.probabilities[order] * decisions.object_probabilities[owners],
             np.arange(len(order)) - found.offsets[owners],
-            word_classes(found.tags)[found.candidates[order]],
+            found.batch.classes[found.candidates[order]],
         )
 
 
 class StackHook(ModelHook):
-    """Features on the heads that a `ContextRanker` predicts for all words.
+    """Features on the heads that a model with `knows_heads` predicts for all words.
 
     Its gain is that of stacking a small neural parser, and owes little to PPs. The arcs follow
     the annotation scheme of the model's treebank.
@@ -187,23 +196,23 @@ class StackHook(ModelHook):
 
     def __init__(self, model: Model, *, mode: str = "rich", folds: int = FOLDS) -> None:
         super().__init__(model, mode=mode, folds=folds)
-        if not (model.knows_heads if model.is_fitted else isinstance(model, ContextRanker)):
-            raise InputError(*_NO_HEADS)
+        if not (model.knows_heads if model.is_fitted else model.can_learn_heads):
+            raise InputError(*NO_HEADS)
 
     def _arcs(self, decisions: Decisions) -> Arcs:
         if decisions.heads is None:
-            raise InputError(*_NO_HEADS)
-        text, (places, chances) = decisions.instances, decisions.heads
-        words, ranks = np.nonzero(chances)
-        sentences = np.searchsorted(text.starts, words, "right").astype(np.int32) - 1
+            raise InputError(*NO_HEADS)
+        text, (places, probabilities) = decisions.instances, decisions.heads
+        words, ranks = np.nonzero(probabilities)
+        sentences = text.batch.sentence_of(words)
         heads, dependents = places[words, ranks], text.places[words]
-        classes = word_classes(text.tags)[text.starts[sentences] + heads]
+        classes = text.batch.classes[text.starts[sentences] + heads]
         is_root = heads == dependents
         return Arcs(
             sentences,
             dependents + 1,
             np.where(is_root, 0, heads + 1),
-            chances[words, ranks],
+            probabilities[words, ranks],
             ranks,
             np.where(is_root, np.uint8(WordClass.OTHER), classes),
         )

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from pparc.base.errors import InputError
 from pparc.corpus.sentence import Sentence
-from pparc.parsing.hook import PPArcHook, StackHook, features_together
 
 _NO_ROWS = np.zeros((0, 3), np.int32)
 
@@ -20,6 +19,9 @@ class Hook(Protocol):
     A hook that has itself learned from the parser's training set should also have a method
     `cross_fit(train)`. It gets those sentences with their trees, once for each fit, and returns
     what `features` would if the hook had never seen them.
+
+    Hooks that can share their work may have `features_together(hooks, sentences)`, which returns
+    the features of any of `hooks`, by their places in that list.
     """
 
     @property
@@ -61,14 +63,13 @@ def hook_rows(
 ) -> HookRows:
     """Ask each hook for its features, and check them."""
     blocks, owners, n_features = [_NO_ROWS], [np.zeros(0, np.intp)], 0
-    shared = {} if out_of_fold else _shared_features(hooks, sentences)
-    for hook in hooks if sentences else ():
-        if id(hook) in shared:
-            method, answer = "features", shared[id(hook)]
-        elif out_of_fold and hasattr(hook, "cross_fit"):
-            method, answer = "cross_fit", hook.cross_fit(list(sentences))
-        else:
-            method, answer = "features", hook.features([s.blind() for s in sentences])
+    answers: dict[int, Iterable[ArrayLike]] = {}
+    for place, hook in enumerate(hooks if sentences else ()):
+        method = "cross_fit" if out_of_fold and hasattr(hook, "cross_fit") else "features"
+        given = list(sentences) if method == "cross_fit" else [s.blind() for s in sentences]
+        if not out_of_fold and place not in answers and hasattr(hook, "features_together"):
+            answers |= hook.features_together(hooks, given)
+        answer = answers[place] if place in answers else getattr(hook, method)(given)
         count = len(feature_names_of(hook))
         rows, owner = _checked(answer, sentences, count, f"{type(hook).__name__}.{method}")
         rows[:, 2] += n_features
@@ -79,18 +80,6 @@ def hook_rows(
     order = np.argsort(owner, kind="stable")
     starts = np.searchsorted(owner[order], np.arange(len(sentences) + 1))
     return HookRows(starts.astype(np.int32), np.concatenate(blocks)[order])
-
-
-def _shared_features(
-    hooks: Sequence[Hook], sentences: list[Sentence]
-) -> dict[int, Iterable[ArrayLike]]:
-    """By `id`, the features of our own hooks on the first one's model. A subclass may differ."""
-    ours = [hook for hook in hooks if type(hook) is PPArcHook or type(hook) is StackHook]
-    sharing = [hook for hook in ours if hook.model is ours[0].model]
-    if len(sharing) < 2:
-        return {}
-    features = features_together(sharing, [sentence.blind() for sentence in sentences])
-    return dict(zip(map(id, sharing), features, strict=True))
 
 
 def _checked(

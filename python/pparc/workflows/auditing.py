@@ -16,10 +16,10 @@ from pparc.corpus.sentence import Sentence
 from pparc.evaluation.breakdown import format_table
 from pparc.evaluation.examples import Arc, Examples
 from pparc.evaluation.report import Figure, Page, Report
-from pparc.models.context import ContextRanker
-from pparc.models.folds import FOLDS, across_folds
-from pparc.models.learner import Learner
+from pparc.models.context.context_ranker import ContextRanker
 from pparc.models.model import Model
+from pparc.models.neural.vector_model import VectorModel
+from pparc.models.training.folds import FOLDS, across_folds
 from pparc.workflows.loading import bundled_vectors
 
 _ENGLISH_COVERAGE = 90
@@ -99,13 +99,13 @@ def audit(
     if model.is_fitted and not model.needs_refit(instances.sentences):
         suspects = _suspects(model, instances)
     else:
-        if isinstance(model, Learner) and model.vectors is None:
+        if isinstance(model, VectorModel) and model.vectors is None:
             model = _with_english_vectors(model, instances)
         suspects = [s for _, own in across_folds(model, instances, folds, _suspects) for s in own]
     return Audit(sorted(suspects, key=lambda suspect: -suspect.probability))
 
 
-def _with_english_vectors(model: Learner, instances: Instances) -> Learner:
+def _with_english_vectors(model: VectorModel, instances: Instances) -> VectorModel:
     vectors = bundled_vectors()
     if vectors.coverage(instances.words) < _ENGLISH_COVERAGE:
         return model

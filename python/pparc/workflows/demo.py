@@ -6,7 +6,7 @@ from pathlib import Path
 from pparc.base.progress import note
 from pparc.corpus.datasets import DownloadError, fetch
 from pparc.corpus.treebank import read_treebank
-from pparc.models.context import ContextRanker
+from pparc.models.context.context_ranker import ContextRanker
 from pparc.parsing.parser import Parser
 from pparc.vectors.formats import load_vectors
 from pparc.vectors.table import Vectors

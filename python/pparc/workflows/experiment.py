@@ -14,9 +14,9 @@ from pparc.evaluation.breakdown import format_table
 from pparc.evaluation.pages import experiment_page
 from pparc.evaluation.report import Page, Report
 from pparc.evaluation.scores import Comparison, Score, compare, score, score_rows
-from pparc.models.context import ContextRanker
-from pparc.models.folds import FOLDS
+from pparc.models.context.context_ranker import ContextRanker
 from pparc.models.model import Model
+from pparc.models.training.folds import FOLDS
 from pparc.parsing.hook import PPArcHook, StackHook
 from pparc.parsing.parser import Parser
 from pparc.parsing.protocol import Hook

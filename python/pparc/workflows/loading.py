@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import os
 from collections.abc import Iterable, Iterator
@@ -13,12 +14,13 @@ import pparc.models.catalogue  # noqa: F401 (a file can hold only classes that a
 from pparc.base.errors import ModelFileError, warn
 from pparc.base.files import StrPath, open_binary, rereadable
 from pparc.base.kinds import Kind, kind_of, wrong_kind
-from pparc.base.modelfile import Saveable, read_model_file
+from pparc.base.modelfile import Saveable, read_model_file, read_parts
 from pparc.corpus.sentence import Sentence
 from pparc.models.model import Model
 from pparc.parsing.hook import ModelHook
 from pparc.parsing.parser import Parser
 from pparc.parsing.protocol import Hook
+from pparc.text.tagger import Tagger
 from pparc.vectors.table import Vectors
 
 DATA = Path(__file__).parents[1] / "data"
@@ -44,18 +46,14 @@ def load(path: StrPath, hooks: Iterable[Hook] = ()) -> Any:
 
 def load_model(path: StrPath = "fast") -> Model:
     """The PP model in a file, alone or inside a hook or parser; or a bundled one."""
-    if _is_bundled(path) and path == "accurate":
-        model: Model = _read(DATA / "accurate.pparc")
-        return model.set_params(tagger=load_parser().tagger)
-    content = _read(DATA / "fast.pparc" if _is_bundled(path) else path)
-    for part in content.hooks if isinstance(content, Parser) else [content]:
-        found = part.model if isinstance(part, ModelHook) else part
-        if isinstance(found, Model):
-            if isinstance(content, Parser) and not found.has_tagger:
-                found.tagger = content.tagger
-            return found
-    remedy = "give a file from `pparc train`"
-    raise ModelFileError(f"this {content.kind} holds no PP model", remedy, path)
+    with _checked(DATA / f"{path}.pparc" if _is_bundled(path) else path) as file:
+        model, tagger = read_parts(file, Model, Tagger)
+        if not isinstance(model, Model):
+            remedy = "give a file from `pparc train`"
+            raise ModelFileError(f"this {_read(file).kind} holds no PP model", remedy, path)
+    if not model.has_tagger and (tagger or _is_bundled(path)):
+        model.tagger = tagger or bundled_tagger()
+    return model
 
 
 def load_parser(path: StrPath = "fast", *, threads: int | None = None) -> Parser:
@@ -77,13 +75,19 @@ def able_to_tag(model: Model, text: Iterable[Sentence]) -> tuple[Model, Iterator
     first = list(islice(stream, 1))
     if first and first[0].tags is None and not model.has_tagger:
         warn("the input has no tags and the model no tagger, so the bundled English one is used")
-        model = copy.copy(model).set_params(tagger=load_parser().tagger)
+        model = copy.copy(model).set_params(tagger=bundled_tagger())
     return model, chain(first, stream)
+
+
+def bundled_tagger() -> Tagger:
+    """The English tagger inside `fast`."""
+    tagger: Tagger = read_parts(DATA / "fast.pparc", Tagger)[0]
+    return tagger
 
 
 def bundled_vectors() -> Vectors:
     """The English word vectors inside `fast`."""
-    vectors: Vectors = load_model("fast").get_params()["vectors"]
+    vectors: Vectors = read_parts(DATA / "fast.pparc", Vectors)[0]
     return vectors
 
 
@@ -91,7 +95,9 @@ def _is_bundled(path: StrPath) -> bool:
     return path in BUNDLED and not os.path.isfile(path)
 
 
-def _read(path: StrPath) -> Any:
+@contextlib.contextmanager
+def _checked(path: StrPath) -> Iterator[StrPath]:
+    """A path that can be read twice, of a file that may be a model."""
     with rereadable(path) as readable:
         with open_binary(readable) as file:
             kind = kind_of(file.read(4096))
@@ -101,7 +107,12 @@ def _read(path: StrPath) -> Any:
             raise ModelFileError(
                 error.finding, error.remedy if kind in _UNFETCHED else remedy, readable
             )
-        content = read_model_file(readable)
+        yield readable
+
+
+def _read(path: StrPath) -> Any:
+    with _checked(path) as file:
+        content = read_model_file(file)
     if not isinstance(content, Saveable):
         raise ModelFileError("this is a checkpoint, not a model", "finish its training", path)
     return content

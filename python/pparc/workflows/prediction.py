@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from pparc.corpus.sentence import Sentence, batches
-from pparc.models.decisions import Decisions
-from pparc.models.folds import in_order, out_of_fold
+from pparc.models.pipeline.decisions import Decisions
+from pparc.models.training.folds import in_order, out_of_fold
 from pparc.parsing.hook import PPArcHook
 
 MISC_KEYS = ("PPHead", "PPPreposition", "PPObject", "PPProbability", "PPFeatures")

@@ -14,7 +14,7 @@ from pparc.base.files import StrPath, atomic_write, check_writable
 from pparc.base.progress import note, progress
 from pparc.corpus.sentence import Sentence, batches
 from pparc.models.model import Model
-from pparc.models.taught import taught_records
+from pparc.models.training.distillation import taught_records
 from pparc.workflows.loading import able_to_tag
 
 _BATCH_WORDS = 5_000  # the most that an interruption can cost

@@ -15,7 +15,7 @@ from pparc.corpus.tuples import Fragment, from_fragments
 from pparc.models.baselines.backoff import BackOff
 from pparc.models.baselines.closest import Closest, nearness
 from pparc.models.baselines.svm import SVMRanker
-from pparc.models.baselines.templates import Featuriser
+from pparc.models.baselines.templates import TemplateFeaturiser
 from pparc.vectors.clusters import Clusters
 from pparc.vectors.enrichment import Enrichment
 from pparc.vectors.lexicon import Lexicon
@@ -124,7 +124,9 @@ def test_svm_defaults_to_the_templates_at_hand(tmp_path, monkeypatch):
 def test_a_conjunction_has_every_pair_of_its_atoms():
     instances = quadruples([("x", "y", "p", "z", 0), ("z", "none", "p", "x", 0)])
     lexicon = Lexicon("wordnet", {"x": ["a", "b"], "y": ["a"], "z": ["a", "b", "c"]})
-    featuriser = Featuriser(instances, Enrichment(False, lexicon).fit(instances), None, None)
+    featuriser = TemplateFeaturiser(
+        instances, Enrichment(False, lexicon).fit(instances), None, None
+    )
     features = featuriser.features("hh-ch")
     assert features.rows.tolist() == [0] * 6 + [1] * 3 + [2] * 6
     assert len(set(features.keys)) == 8  # all pairs of a, b and c but (c, c)

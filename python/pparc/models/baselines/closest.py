@@ -7,14 +7,22 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.base.errors import InputError
-from pparc.base.modelfile import State
 from pparc.corpus.conventions import Convention
 from pparc.corpus.instances import Instances
-from pparc.models.choice import Floats
-from pparc.models.lessons import Lessons
 from pparc.models.model import Model
-from pparc.models.training import Trainer
+from pparc.models.pipeline.ranker import Ranker
+from pparc.models.pipeline.segments import Floats
+from pparc.models.training.supervision import TrainingSet
+from pparc.models.training.trainer import Trainer
+
+
+@dataclass(eq=False)
+class Nearness(Ranker):
+    convention: Convention
+
+    def logits(self, instances: Instances, threads: int) -> Floats:
+        places = nearness(instances, self.convention)
+        return np.column_stack([places == 1, -np.log(places)]).astype(np.float32)
 
 
 @dataclass(eq=False, repr=False)
@@ -25,21 +33,10 @@ class Closest(Model):
     """
 
     kind = "closest"
+    ranker_class = Nearness
 
-    def _fit(
-        self, train: Instances, dev: Instances | None, trainer: Trainer, taught: Lessons | None
-    ) -> None:
-        refuse_teaching(self, taught)
-
-    def _evidence(self, instances: Instances) -> Floats:
-        places = nearness(instances, self.convention)
-        return np.column_stack([places == 1, -np.log(places)]).astype(np.float32)
-
-    def _pack(self) -> State:
-        return {}
-
-    def _unpack(self, state: State) -> None:
-        pass
+    def _fit(self, data: TrainingSet, trainer: Trainer) -> Nearness:
+        return Nearness(data.metadata.convention)
 
 
 def nearness(instances: Instances, convention: Convention) -> NDArray[np.int32]:
@@ -47,11 +44,3 @@ def nearness(instances: Instances, convention: Convention) -> NDArray[np.int32]:
     ranks = instances.ranks if convention.side == "post" else -instances.ranks
     on_usual_side = np.bincount(instances.instance_of[ranks > 0], minlength=len(instances))
     return np.where(ranks > 0, ranks, on_usual_side[instances.instance_of] - ranks).astype(np.int32)
-
-
-def refuse_teaching(model: Model, taught: Lessons | None) -> None:
-    if taught is not None:
-        raise InputError(
-            f"the {model.kind} baseline cannot learn from a teacher",
-            "teach a model such as context",
-        )

@@ -4,24 +4,31 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pparc.base.errors import InputError, require
 from pparc.base.files import StrPath
 from pparc.base.modelfile import State
 from pparc.base.progress import note, progress
 from pparc.corpus.instances import Instances
-from pparc.models import choice
-from pparc.models.baselines.closest import refuse_teaching
 from pparc.models.baselines.keys import find
-from pparc.models.baselines.templates import GROUPS, Features, Featuriser, expand, groups_needed
-from pparc.models.choice import Floats
-from pparc.models.lessons import Lessons
+from pparc.models.baselines.templates import (
+    GROUPS,
+    Features,
+    TemplateFeaturiser,
+    expand,
+    groups_needed,
+)
 from pparc.models.model import Model
-from pparc.models.training import Trainer
+from pparc.models.pipeline import segments
+from pparc.models.pipeline.ranker import Ranker
+from pparc.models.pipeline.segments import Floats
+from pparc.models.training.supervision import TrainingSet
+from pparc.models.training.trainer import Trainer
 from pparc.vectors.clusters import Clusters, read_clusters
 from pparc.vectors.enrichment import Enrichment
 from pparc.vectors.lexicon import Lexicon
@@ -32,9 +39,39 @@ _LEXICON_PARTS = ("wordnet", "verbnet")
 _VOCABULARY = 100_000
 
 
+@dataclass(eq=False)
+class LinearScorer(Ranker):
+    templates: Sequence[str]
+    enrichment: Enrichment
+    vectors: Vectors | None
+    clusters: Clusters | None
+    cost: float
+    keys: NDArray[np.uint64]  # of the features, ascending
+    weights: Floats  # for each key, and then 0 for any other
+
+    def __post_init__(self) -> None:
+        self.templates = expand(self.templates)
+        self.weights = self.weights.reshape(len(self.keys) + 1)
+
+    def features(self, instances: Instances) -> Features:
+        featuriser = TemplateFeaturiser(instances, self.enrichment, self.vectors, self.clusters)
+        parts = zip(*map(featuriser.features, self.templates), strict=True)
+        return Features(*map(np.concatenate, parts))
+
+    def scores(self, features: Features, instances: Instances) -> Floats:
+        terms = self.weights[find(self.keys, features.keys)] * features.values
+        return np.bincount(features.rows, terms, len(instances.candidates)).astype(np.float32)
+
+    def logits(self, instances: Instances, threads: int) -> Floats:
+        return self.scores(self.features(instances), instances)[:, None]
+
+
 @dataclass(eq=False, repr=False)
 class SVMRanker(Model):
     """Ranks the right head above each other candidate by a margin. Training needs the extra `svm`.
+
+    The score is w · φ(head, preposition, object), where φ has a few values for each template in
+    Table 4 of Belinkov et al. (2014). A candidate costs a binary search for each value.
 
     Settings, beside those of `Model`:
         vectors: For the cosine of head and object.
@@ -46,6 +83,7 @@ class SVMRanker(Model):
     """
 
     kind = "svm"
+    ranker_class = LinearScorer
 
     vectors: Vectors | None = None
     _: KW_ONLY
@@ -55,24 +93,23 @@ class SVMRanker(Model):
     cost: float | None = None
 
     def describe(self) -> dict[str, Any]:
-        facts = {"templates": self._templates, "cost": self._cost, "parameters": len(self._keys)}
+        own: LinearScorer = self.ranker
+        facts = {"templates": own.templates, "cost": own.cost, "parameters": len(own.keys)}
         return super().describe() | facts
 
-    def _fit(
-        self, train: Instances, dev: Instances | None, trainer: Trainer, taught: Lessons | None
-    ) -> None:
-        refuse_teaching(self, taught)
+    def _fit(self, data: TrainingSet, trainer: Trainer) -> LinearScorer:
         require("sklearn", "svm")
         if self.cost is not None and not 0 < self.cost < np.inf:
             raise InputError(f"the cost cannot be {self.cost}", "give a number above 0")
-        self._gather_sources(train)
-        note(f"templates: {' '.join(self._templates)}")
-        self._learn(train, dev, [self.cost] if self.cost else _COSTS if dev else [0.1], trainer)
+        ranker = self._untrained(data.train)
+        note(f"templates: {' '.join(ranker.templates)}")
+        costs = [self.cost] if self.cost else _COSTS if data.dev else [0.1]
+        return _learn(ranker, data, costs, trainer.seed)
 
-    def _refit(self, train: Instances, trainer: Trainer) -> None:
-        self._learn(train, None, [self._cost], trainer)
+    def _refit(self, data: TrainingSet, trainer: Trainer) -> LinearScorer:
+        return _learn(self.ranker, data, [self.ranker.cost], trainer.seed)
 
-    def _gather_sources(self, train: Instances) -> None:
+    def _untrained(self, train: Instances) -> LinearScorer:
         """Settle the templates, and what they read."""
         if not isinstance(self.vectors, Vectors | None):
             raise InputError("the SVM baseline cannot use token states", "give it word vectors")
@@ -83,11 +120,11 @@ class SVMRanker(Model):
             available = Enrichment(True, self.lexicons).without_tags()
         else:
             available = Enrichment(needed.intersection(_LEXICON_PARTS), self.lexicons)
-        self._enrichment = available.fit(train)
+        enrichment = available.fit(train)
         at_hand = {
             "treebank": True,
-            "wordnet": self._enrichment.width > self._enrichment.frame_width,
-            "verbnet": self._enrichment.frame_width > 0,
+            "wordnet": enrichment.width > enrichment.frame_width,
+            "verbnet": enrichment.frame_width > 0,
             "vectors": self.vectors is not None,
             "clusters": self.clusters is not None,
             "prefixes": self.clusters is not None,
@@ -96,73 +133,50 @@ class SVMRanker(Model):
             if not at_hand[group]:
                 source = "vectors" if group == "vectors" else "Brown clusters"
                 raise InputError(f"these templates need {source}", "give them, or name others")
-        self._templates = asked or expand(group for group in GROUPS if at_hand[group])
-        needed = groups_needed(self._templates)
-        self._vectors = self._clusters = None
+        templates = asked or expand(group for group in GROUPS if at_hand[group])
+        needed = groups_needed(templates)
+        vectors = clusters = None
         if self.vectors is not None and "vectors" in needed:
-            self._vectors = self.vectors.subset(train.words, _VOCABULARY)
+            vectors = self.vectors.subset(train.words, _VOCABULARY)
         if self.clusters is not None and needed & {"clusters", "prefixes"}:
             given = self.clusters
-            self._clusters = given if isinstance(given, Clusters) else read_clusters(given)
-
-    def _learn(
-        self, train: Instances, dev: Instances | None, costs: Iterable[float], trainer: Trainer
-    ) -> None:
-        from scipy.sparse import csr_matrix
-
-        rows, keys, values = self._features(train)
-        self._keys, columns = np.unique(keys, return_inverse=True)
-        shape = len(train.candidates), len(self._keys)
-        features = csr_matrix((values.astype(np.float64), (rows, columns)), shape)
-        gold = choice.spread(train.offsets[:-1] + train.labels, train.offsets)
-        wrong = choice.spread(train.labels >= 0, train.offsets) & (gold != np.arange(len(gold)))
-        differences = features[gold[wrong]] - features[wrong]
-
-        checks = self._features(dev) if dev else None
-        results = []
-        for cost in progress(costs, desc="training", unit="cost"):
-            self._weights = np.append(_solve(differences, cost, trainer.seed), np.float32(0))
-            accuracy = 0.0
-            if dev and checks:
-                accuracy = choice.accuracy(self._scores(checks, dev), dev.offsets, dev.labels)
-                note(f"C = {cost}: dev accuracy {accuracy:.2f}")
-            results.append((accuracy, cost, self._weights))
-        _, self._cost, weights = max(results, key=lambda result: result[0])
-        used = np.flatnonzero(weights)
-        self._keys, self._weights = self._keys[used], np.append(weights[used], np.float32(0))
-
-    def _features(self, instances: Instances) -> Features:
-        featuriser = Featuriser(instances, self._enrichment, self._vectors, self._clusters)
-        parts = zip(*map(featuriser.features, self._templates), strict=True)
-        return Features(*map(np.concatenate, parts))
-
-    def _scores(self, features: Features, instances: Instances) -> Floats:
-        terms = self._weights[find(self._keys, features.keys)] * features.values
-        return np.bincount(features.rows, terms, len(instances.candidates)).astype(np.float32)
-
-    def _evidence(self, instances: Instances) -> Floats:
-        return self._scores(self._features(instances), instances)[:, None]
+            clusters = given if isinstance(given, Clusters) else read_clusters(given)
+        keys, weights = np.empty(0, np.uint64), np.zeros(1, np.float32)
+        return LinearScorer(templates, enrichment, vectors, clusters, 0.0, keys, weights)
 
     def _settings(self) -> State:
-        sources = {"vectors": self._vectors, "clusters": self._clusters}
-        lexicons = list(self._enrichment.given.values())
-        return super()._settings() | sources | {"lexicons": lexicons}
+        own: LinearScorer = self.ranker
+        sources = {"vectors": own.vectors, "clusters": own.clusters}
+        return super()._settings() | sources | {"lexicons": list(own.enrichment.given.values())}
 
-    def _pack(self) -> State:
-        return {
-            "templates": self._templates,
-            "enrichment": self._enrichment,
-            "cost": self._cost,
-            "keys": self._keys,
-            "weights": self._weights,
-        }
 
-    def _unpack(self, state: State) -> None:
-        self._vectors = self.vectors
-        self._clusters = self.clusters if isinstance(self.clusters, Clusters) else None
-        self._templates, self._enrichment = expand(state["templates"]), state["enrichment"]
-        self._cost, self._keys = state["cost"], state["keys"]
-        self._weights = state["weights"].reshape(len(self._keys) + 1)
+def _learn(
+    ranker: LinearScorer, data: TrainingSet, costs: Iterable[float], seed: int
+) -> LinearScorer:
+    """The ranker with new weights, under the cost that does best on dev."""
+    from scipy.sparse import csr_matrix
+
+    train, dev = data.train, data.dev
+    rows, keys, values = ranker.features(train)
+    keys, columns = np.unique(keys, return_inverse=True)
+    shape = len(train.candidates), len(keys)
+    features = csr_matrix((values.astype(np.float64), (rows, columns)), shape)
+    gold = segments.spread(train.offsets[:-1] + train.labels, train.offsets)
+    wrong = segments.spread(train.labels >= 0, train.offsets) & (gold != np.arange(len(gold)))
+    differences = features[gold[wrong]] - features[wrong]
+
+    held_out = ranker.features(dev) if dev else None
+    results = []
+    for cost in progress(costs, desc="training", unit="cost"):
+        weights = _solve(differences, cost, seed)
+        used = np.flatnonzero(weights)
+        weights = np.append(weights[used], np.float32(0))
+        trial, accuracy = replace(ranker, cost=cost, keys=keys[used], weights=weights), 0.0
+        if dev and held_out:
+            accuracy = segments.accuracy(trial.scores(held_out, dev), dev.offsets, dev.labels)
+            note(f"C = {cost}: dev accuracy {accuracy:.2f}")
+        results.append((accuracy, trial))
+    return max(results, key=lambda result: result[0])[1]
 
 
 def _solve(differences: Any, cost: float, seed: int) -> Floats:

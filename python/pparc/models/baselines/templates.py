@@ -22,7 +22,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base.errors import InputError
-from pparc.corpus.instances import Instances, offsets_of
+from pparc.corpus.batch import offsets_of
+from pparc.corpus.instances import Instances
 from pparc.models.baselines.keys import Keys, mix, string_keys
 from pparc.vectors.clusters import Clusters
 from pparc.vectors.enrichment import Enrichment
@@ -65,7 +66,7 @@ def groups_needed(templates: Iterable[str]) -> set[str]:
     return {_GROUP_OF[atom] for template in templates for atom in template.split("-")}
 
 
-class Featuriser:
+class TemplateFeaturiser:
     """The features of one set of instances."""
 
     def __init__(

@@ -2,33 +2,32 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from pparc.base.errors import InputError
-from pparc.base.modelfile import State
-from pparc.base.resources import thread_count
 from pparc.corpus.instances import Instances
-from pparc.models.choice import Floats
-from pparc.models.inputs import Source
-from pparc.models.learner import Learner, Stage, given
-from pparc.models.lessons import Lessons
-from pparc.models.phrases import ONE_POSITION, STATES_DIM, Positions, phrases_of
-from pparc.models.training import Plan, Trainer
-from pparc.models.weights import Weights
+from pparc.models.neural.inputs import VectorSource
+from pparc.models.neural.triples import ONE_POSITION, STATES_DIM, Positions, assessor, phrases_of
+from pparc.models.neural.vector_model import Phase, VectorModel, VectorRanker, given
+from pparc.models.neural.weights import Weights
+from pparc.models.pipeline.segments import Floats
+from pparc.models.training.config import TrainingConfig
+from pparc.models.training.supervision import Supervision, TrainingSet
+from pparc.models.training.trainer import Trainer
 from pparc.vectors.table import Vectors
 
 if TYPE_CHECKING:
     from pparc._native.models_baseline import Phrases
 
 _RATES = {"adamw": (0.004, 0.01), "adagrad": (0.03, 0.03)}  # of the layers, of the word vectors
-_STAGES = {  # the share of those rates, and the epochs
-    Stage.GOLD: (1.0, 20),
-    Stage.TAUGHT: (1.0, 10),
-    Stage.AFTER_TEACHING: (0.4, 12),
-    Stage.CORRECTIONS: (0.1, 10),
+_PHASES = {  # the share of those rates, and the epochs
+    Phase.GOLD: (1.0, 20),
+    Phase.TAUGHT: (1.0, 10),
+    Phase.AFTER_TEACHING: (0.4, 12),
+    Phase.CORRECTIONS: (0.1, 10),
 }
 
 
@@ -58,11 +57,30 @@ def initial_weights(
     return weights
 
 
+@dataclass(eq=False, kw_only=True)
+class CompositionNetwork(VectorRanker):
+    positions: Positions
+    bit_size: int
+
+    def encode(self, instances: Instances, targets: Floats | None = None) -> Phrases:
+        return phrases_of(instances, self.inputs, self.positions, targets, bit_size=self.bit_size)
+
+    def logits(self, instances: Instances, threads: int) -> Floats:
+        scores: Floats = self.members[0].scorer.score(self.encode(instances), threads)
+        return scores[:, None]
+
+
 @dataclass(eq=False, repr=False)
-class Composition(Learner):
+class Composition(VectorModel):
     """Composes a head with its PP through tanh layers, and learns by a max-margin loss.
 
-    Each subclass is one of the paper's architectures. Settings, beside those of `Learner`:
+        phrase = tanh([preposition; object] · W₁ + b₁)
+        score = w · tanh([head; phrase] · W₂[distance] + b₂[distance])
+
+    That is HPCD (Belinkov et al., 2014, sections 3.1 to 3.3). With inputs of n numbers, each W is
+    2n × n, so a PP with k candidates costs 2n²(k + 1) multiplications.
+
+    Each subclass is one of the paper's architectures. Settings, beside those of `VectorModel`:
         vector_length: Vectors are centred and scaled to this typical length; None leaves them.
         bit_size: What a set bit of the enrichment counts as, beside vectors of that length.
         optimiser: "adamw", whose rate rises and falls once over the epochs, or "adagrad".
@@ -76,6 +94,7 @@ class Composition(Learner):
     linear stretch, and only there can head and preposition interact.
     """
 
+    ranker_class = CompositionNetwork
     architecture: ClassVar[Architecture]
 
     _: KW_ONLY
@@ -89,7 +108,7 @@ class Composition(Learner):
     patience: int | None = None
 
     @classmethod
-    def paper(cls, vectors: Source | None = None, **settings: Any) -> Self:
+    def paper(cls, vectors: VectorSource | None = None, **settings: Any) -> Self:
         """With the hyperparameters of the paper and of its authors' code.
 
         They suit vectors of the size that word2vec makes, which are therefore not rescaled.
@@ -108,7 +127,8 @@ class Composition(Learner):
         }
         return cls(vectors, **preset | settings)
 
-    def _prepare(self, train: Instances, source: Source) -> None:
+    def _untrained(self, data: TrainingSet, source: VectorSource) -> CompositionNetwork:
+        train, whole = data.train, data.metadata.whole
         if self.distance not in ("rank", "words"):
             raise InputError(f"there is no distance {self.distance!r}", "use rank or words")
         if self.optimiser not in _RATES:
@@ -117,62 +137,54 @@ class Composition(Learner):
             )
         if self.bit_size not in range(1, 256):
             raise InputError(f"bit_size cannot be {self.bit_size}", "give a whole number, 1 to 255")
-        if self.architecture.next_word and not train.whole:
+        if self.architecture.next_word and not whole:
             raise InputError(
                 f"{self.kind} reads the word after each candidate, which this data lacks",
                 "train it on a treebank",
             )
         dim = self.dim or (None if isinstance(source, Vectors) else STATES_DIM)
-        self._fit_inputs(train, source, self.vector_length, dim)
-        self._positions = ONE_POSITION
+        inputs, positions = self._fit_inputs(train, source, self.vector_length, dim), ONE_POSITION
         if self.architecture.by_distance:
-            self._positions = Positions.of(train, train.whole and self.distance == "words")
+            positions = Positions.of(train, whole and self.distance == "words")
+        return CompositionNetwork(inputs=inputs, positions=positions, bit_size=self.bit_size)
 
     def _train(
         self,
-        lessons: Lessons,
-        start: list[Weights],
-        dev: Instances | None,
+        ranker: CompositionNetwork,
+        targets: Supervision,
+        data: TrainingSet,
         trainer: Trainer,
-        stage: Stage,
-    ) -> list[Weights]:
-        inputs = self._inputs
-        (weights,) = start or [
+        phase: Phase,
+    ) -> CompositionNetwork:
+        inputs, dev = ranker.inputs, data.dev
+        (weights,) = ranker.members or [
             initial_weights(
                 self.architecture,
                 trainer.random(),
                 dim=inputs.dim,
                 n_bits=inputs.enrichment.width,
-                n_positions=len(self._positions),
+                n_positions=len(ranker.positions),
                 n_relearned=len(inputs.relearned),
             )
         ]
-        phrases = self._phrases(lessons.instances, lessons.targets)
-        assess = None
-        if dev is not None:
-            held_out = self._phrases(dev)
-
-            def assess(values: Floats) -> float:
-                scores = weights.holding(values).scorer.score(held_out, trainer.threads)
-                return self._accuracy(scores[:, None], dev)
-
+        phrases = ranker.encode(targets.instances, targets.targets)
         dropout = given(self.dropout, 0.3 if self.relearn else 0.2)
         values, _ = trainer.run(
             weights.network,
             weights.network.objective(phrases, "hinge", dropout),
             weights.values,
-            self._plan(stage, len(lessons.instances), dev is not None),
-            assess=assess,
-            title=stage.value,
+            self._config(phase, len(targets.instances), dev is not None),
+            assess=assessor(weights, [ranker.encode(dev)], dev, trainer.threads) if dev else None,
+            title=phase.value,
         )
-        return [weights.holding(values)]
+        return replace(ranker, members=[weights.holding(values)])
 
-    def _plan(self, stage: Stage, n_instances: int, has_dev: bool) -> Plan:
-        share, epochs = _STAGES[stage]
+    def _config(self, phase: Phase, n_instances: int, has_dev: bool) -> TrainingConfig:
+        share, epochs = _PHASES[phase]
         layers, words = _RATES[self.optimiser]
         layers, words = given(self.learning_rate, layers), given(self.relearning_rate, words)
-        is_decaying = self.optimiser == "adamw" and stage is not Stage.CORRECTIONS
-        return Plan(
+        is_decaying = self.optimiser == "adamw" and phase is not Phase.CORRECTIONS
+        return TrainingConfig(
             self.optimiser,
             share * layers,
             given(self.epochs, epochs),
@@ -182,21 +194,6 @@ class Composition(Learner):
             initial_squares=self.initial_squares,
             block_rates={"shifts": words / (layers or 1)},
         )
-
-    def _phrases(self, instances: Instances, targets: Floats | None = None) -> Phrases:
-        return phrases_of(instances, self._inputs, self._positions, targets, bit_size=self.bit_size)
-
-    def _evidence(self, instances: Instances) -> Floats:
-        phrases = self._phrases(instances)
-        scores: Floats = self._members[0].scorer.score(phrases, thread_count(self.threads))
-        return scores[:, None]
-
-    def _pack(self) -> State:
-        return super()._pack() | {"positions": vars(self._positions)}
-
-    def _unpack(self, state: State) -> None:
-        super()._unpack(state)
-        self._positions = Positions(**state["positions"])
 
 
 class HC(Composition):

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import threading
-import weakref
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +13,13 @@ from numpy.typing import NDArray
 from pparc.base.errors import InputError
 from pparc.base.progress import note
 from pparc.base.resources import thread_count
+from pparc.corpus.batch import Batch
 from pparc.corpus.extraction import extract
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
-from pparc.models.decisions import Decisions
 from pparc.models.model import Model
-from pparc.models.training import Trainer
+from pparc.models.pipeline.decisions import Decisions
+from pparc.models.training.trainer import Trainer
 
 T = TypeVar("T")
 
@@ -27,8 +27,6 @@ FOLDS = 2
 _RUN = 50  # neighbouring sentences share a topic, so they share a fold
 
 Part = tuple[NDArray[np.intp], T]  # some sentences' indices, and a result for them
-_remembered: weakref.WeakKeyDictionary[object, tuple[object, list[Part[Decisions]]]]
-_remembered = weakref.WeakKeyDictionary()
 
 
 def across_folds(
@@ -50,8 +48,8 @@ def across_folds(
         train = instances.select_sentences(fold_of != fold)
         if not np.any(train.labels >= 0):
             raise InputError("there are too few PPs for out-of-fold predictions", "give more data")
-        twin = model.refit(train, Trainer(model.seed + 1 + fold, 1, cancel=cancel))
-        return held_out, predict(twin, instances.select_sentences(held_out))
+        refitted = model.refit(train, Trainer(model.seed + 1 + fold, 1, cancel=cancel))
+        return held_out, predict(refitted, instances.select_sentences(held_out))
 
     note(f"refitting the PP model on {folds} folds, to predict its own training data")
     with ThreadPoolExecutor(min(folds, thread_count(model.threads))) as pool:
@@ -64,23 +62,23 @@ def across_folds(
 def out_of_fold(model: Model, sentences: list[Sentence], folds: int) -> list[Part[Decisions]]:
     """The model's decisions on a treebank, as if it had never seen it.
 
-    The last answer is remembered, since several hooks and parsers may ask the same question.
+    The model remembers its last answer, since several hooks and parsers may ask the same question.
     """
-    columns = [(s.words, s.tags, s.fine_tags, s.heads, s.relations) for s in sentences]
-    question = (folds, columns, [id(s.states) for s in sentences])  # the answer keeps these alive
-    asked, parts = _remembered.get(model.experience, (None, []))
-    if asked == question:
-        return parts
+    question = folds, Batch(sentences).digest()
+    if question in model.fold_cache:
+        return cast(list[Part[Decisions]], model.fold_cache[question])
 
     def decide(decider: Model, some: Sequence[Sentence]) -> Decisions:
         return decider.decide([sentence.blind() for sentence in some], heads=decider.knows_heads)
 
     if model.needs_refit(sentences):
         instances = extract(sentences, candidates=model.candidate_rule)
-        parts = across_folds(model, instances, folds, lambda twin, own: decide(twin, own.sentences))
+        parts = across_folds(
+            model, instances, folds, lambda refitted, own: decide(refitted, own.sentences)
+        )
     else:
         parts = [(np.arange(len(sentences)), decide(model, sentences))]
-    _remembered[model.experience] = question, parts
+    model.fold_cache = {question: parts}
     return parts
 
 

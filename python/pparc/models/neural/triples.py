@@ -1,7 +1,8 @@
-"""Instances as the composition networks and the tensor read them."""
+"""Instances as the (head, preposition, object) triples that the papers' networks score."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
@@ -9,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base import extension
-from pparc.corpus.instances import Indices, Instances
-from pparc.models.choice import Floats
-from pparc.models.inputs import Inputs
+from pparc.corpus.batch import Indices
+from pparc.corpus.instances import Instances
+from pparc.models.neural.inputs import Inputs
+from pparc.models.neural.weights import Weights
+from pparc.models.pipeline.segments import Floats, accuracy
 
 if TYPE_CHECKING:
     from pparc._native.models_baseline import Phrases
@@ -67,18 +70,28 @@ def phrases_of(
     bit_size: int = 1,
 ) -> Phrases:
     bits, size = inputs.enrichment.words(instances), np.uint8(bit_size)
-    nexts = instances.candidates + 1
-    is_last = nexts == instances.starts[instances.sentence_of + 1][instances.instance_of]
     return extension.models.Phrases(
         **inputs.table(instances)._asdict(),
         prepositions=instances.prepositions,
         objects=instances.objects,
         offsets=instances.offsets,
         heads=instances.candidates,
-        nexts=np.where(is_last | (not instances.whole), -1, nexts),
+        nexts=instances.next_words,
         positions=positions(instances),
         preposition_bits=size * bits[instances.prepositions],
         object_bits=size * bits[instances.objects][:, object_columns],
         head_bits=size * inputs.enrichment.candidates(instances),
-        targets=np.zeros(len(nexts), np.float32) if targets is None else targets,
+        targets=np.zeros(len(instances.candidates), np.float32) if targets is None else targets,
     )
+
+
+def assessor(
+    weights: Weights, encoded: Sequence[Any], dev: Instances, threads: int
+) -> Callable[[Floats], float]:
+    """The accuracy on `dev` of this network with other values. `encoded` is its input for `dev`."""
+
+    def assess(values: Floats) -> float:
+        scores = weights.holding(values).scorer.score(*encoded, threads)
+        return accuracy(scores, dev.offsets, dev.labels)
+
+    return assess

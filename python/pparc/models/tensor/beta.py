@@ -19,9 +19,10 @@ from numpy.typing import NDArray
 from pparc.base import extension
 from pparc.base.errors import InputError
 from pparc.base.modelfile import Saveable
-from pparc.corpus.instances import Indices, Instances
-from pparc.models.choice import Floats
-from pparc.models.inputs import Inputs, Table
+from pparc.corpus.batch import Indices
+from pparc.corpus.instances import Instances
+from pparc.models.neural.inputs import Inputs, Table
+from pparc.models.pipeline.segments import Floats
 from pparc.vectors.table import Vectors
 
 if TYPE_CHECKING:

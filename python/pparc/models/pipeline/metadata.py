@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 
 from pparc.base.errors import warn
 from pparc.base.modelfile import Saveable
+from pparc.corpus.batch import Batch
 from pparc.corpus.conventions import Convention
-from pparc.corpus.instances import Instances
+from pparc.corpus.instances import Instances, WordTuples
 from pparc.corpus.sentence import Sentence
+from pparc.corpus.tuples import as_tuples
 
 _COMMON_WORDS = 200
 _SAMPLE = 2_000
@@ -26,8 +28,15 @@ def fingerprints(sentences: Sequence[Sentence]) -> NDArray[np.uint32]:
     return np.fromiter(map(zlib.crc32, texts), np.uint32, len(sentences))
 
 
+def rule_of(train: Instances) -> str:
+    """The rule that gave the candidates; for word tuples, that of the papers."""
+    return train.candidate_rule or ("paper" if isinstance(train, WordTuples) else "wide")
+
+
 @dataclass(eq=False)
-class Experience(Saveable):
+class TrainingMetadata(Saveable):
+    """`whole` is false after training on word tuples. `seen` has a hash of each sentence."""
+
     kind = "experience"
 
     whole: bool
@@ -44,7 +53,7 @@ class Experience(Saveable):
         return cls(
             train.whole,
             train.convention or Convention(),
-            train.candidate_rule or ("wide" if train.whole else "paper"),
+            rule_of(train),
             frozenset(train.tags),
             frozenset(common),
             sum(common.values()) / len(train.words),
@@ -52,7 +61,7 @@ class Experience(Saveable):
         ).including(train)
 
     def including(self, instances: Instances) -> Self:
-        sentences = instances.sentences if instances.whole else []
+        sentences = [] if isinstance(instances, WordTuples) else instances.sentences
         return replace(self, seen=np.union1d(self.seen, fingerprints(sentences)))
 
     def has_seen(self, sentences: Sequence[Sentence]) -> bool:
@@ -60,18 +69,20 @@ class Experience(Saveable):
         telling = [s for s in sentences if len(s) >= _TELLING_LENGTH] or sentences
         return bool(telling) and float(np.isin(fingerprints(telling), self.seen).mean()) > 0.02
 
-    def check(self, instances: Instances) -> None:
+    def adapt(self, instances: Instances) -> Instances:
+        """The instances in the form that the model learnt from."""
+        return instances if self.whole else as_tuples(instances)
+
+    def check(self, batch: Batch) -> None:
         """Warn of what would quietly give poor results."""
-        if self.whole and not instances.whole:
-            warn("the model learnt from whole sentences, and these instances are bare word tuples")
-        tags = instances.tags[:_SAMPLE]
+        tags = batch.tags[:_SAMPLE]
         strange = [tag for tag in tags if tag not in self.tags]
         if 2 * len(strange) > len(tags):
             warn(
                 f"the input has tags such as {strange[0]}, and the model knows"
                 f" {', '.join(sorted(self.tags)[:4])}...; give it those tags, or none"
             )
-        words = instances.words[:_SAMPLE]
+        words = batch.words[:_SAMPLE]
         if len(words) >= _ENOUGH_WORDS:
             share = sum(word.lower() in self.common_words for word in words) / len(words)
             if share < 0.4 * self.common_share and self.common_share < 0.9:

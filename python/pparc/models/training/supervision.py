@@ -3,58 +3,63 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from pparc.base.errors import warn
 from pparc.corpus.conventions import Convention, gold_pps
-from pparc.corpus.instances import Indices, Instances
-from pparc.corpus.tags import WordClass, word_classes
-from pparc.models.choice import Floats
+from pparc.corpus.instances import Instances, WordTuples
+from pparc.corpus.tags import WordClass
+from pparc.models.pipeline.metadata import TrainingMetadata
+from pparc.models.pipeline.segments import Floats, TopK
 
-AIMS_PER_WORD = 3
 
+class TrainingSet(NamedTuple):
+    """What a ranker is fitted to. The sentences of `train` keep their trees, if they have any."""
 
-class Aims(NamedTuple):
-    """Where each word should point: places in its sentence, from 0, and their weights.
-
-    A word's own place means the root, or nothing. Weights of zero mean that it is not known.
-    """
-
-    places: Indices
-    weights: Floats
+    metadata: TrainingMetadata
+    train: Instances
+    dev: Instances | None = None  # in the same form as `train`, and with some labels
+    taught: Supervision | None = None
 
     @classmethod
-    def none(cls, n_words: int) -> Aims:
-        shape = n_words, AIMS_PER_WORD
-        return cls(np.zeros(shape, np.int32), np.zeros(shape, np.float32))
-
-    def set(self, words: Indices | slice, places: Indices) -> None:
-        self.places[words, 0] = places
-        self.weights[words] = 0
-        self.weights[words, 0] = 1
+    def of(cls, train: Instances, dev: Instances, taught: Supervision | None = None) -> TrainingSet:
+        metadata = TrainingMetadata.of(train)
+        if taught is not None and isinstance(train, WordTuples):
+            tuples = Supervision.from_gold(metadata.adapt(taught.instances))
+            taught = replace(tuples, targets=taught.targets)
+        if taught is not None and taught.heads_convention not in (None, metadata.convention.heads):
+            warn("the teacher's trees follow another head convention than the training data")
+        return cls(
+            metadata, train, metadata.adapt(dev) if np.any(dev.labels >= 0) else None, taught
+        )
 
 
 @dataclass(eq=False)
-class Lessons:
+class Supervision:
+    """Soft targets for a PP's candidates, and for where each word's object and head are."""
+
     instances: Instances
     targets: Floats  # per candidate
-    objects: Aims
-    heads: Aims
+    objects: TopK
+    heads: TopK
     n_gold: int | None = None  # if a teacher's sentences follow the gold ones, how many are gold
 
     @classmethod
-    def from_gold(cls, instances: Instances, *, complete: bool = True) -> Lessons:
+    def from_gold(cls, instances: Instances, *, complete: bool = True) -> Supervision:
         """A sentence without a tree may have PPs that are not listed, so its other adpositions
         teach nothing; unless the lists are `complete`, and no sentence has a tree."""
         targets = np.zeros(len(instances.candidates), np.float32)
         targets[(instances.offsets[:-1] + instances.labels)[instances.labels >= 0]] = 1
         n_words = int(instances.starts[-1])
-        lessons = cls(instances, targets, Aims.none(n_words), Aims.none(n_words))
-        if instances.whole:
-            lessons._aim(complete and not any(sentence.heads for sentence in instances.sentences))
-        return lessons
+        supervision = cls(instances, targets, TopK.unknown(n_words), TopK.unknown(n_words))
+        if not isinstance(instances, WordTuples):
+            supervision._point_from_gold(
+                complete and not any(sentence.heads for sentence in instances.sentences)
+            )
+        return supervision
 
     @property
     def heads_convention(self) -> str | None:
@@ -66,14 +71,14 @@ class Lessons:
         under_object = self.heads.places[found.prepositions, 0] == found.places[found.objects]
         return "ud" if under_object[known].mean() > 0.5 else "preposition"
 
-    def _aim(self, complete: bool) -> None:
+    def _point_from_gold(self, complete: bool) -> None:
         instances, starts = self.instances, self.instances.starts
         lengths = np.diff(starts)
         places = instances.places
         is_known = np.repeat(
             [complete or s.heads is not None for s in instances.sentences], lengths
         )
-        idle = is_known.astype(bool) & (word_classes(instances.tags) == WordClass.ADPOSITION)
+        idle = is_known.astype(bool) & (instances.batch.classes == WordClass.ADPOSITION)
         self.objects.set(np.flatnonzero(idle).astype(np.int32), places[idle])
 
         convention = instances.convention or Convention()
@@ -91,9 +96,9 @@ class Lessons:
         self.heads.set(dependents[known], places[gold])
 
     @classmethod
-    def concatenate(cls, parts: Sequence[Lessons]) -> Lessons:
-        def joined(aims: list[Aims]) -> Aims:
-            return Aims(*(np.concatenate(column) for column in zip(*aims, strict=True)))
+    def concatenate(cls, parts: Sequence[Supervision]) -> Supervision:
+        def joined(columns: list[TopK]) -> TopK:
+            return TopK(*(np.concatenate(column) for column in zip(*columns, strict=True)))
 
         return cls(
             Instances.concatenate(part.instances for part in parts),

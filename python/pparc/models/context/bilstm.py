@@ -5,30 +5,33 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from pparc.base import extension
 from pparc.base.modelfile import Saveable
-from pparc.corpus.instances import Indices, Instances, offsets_of
-from pparc.models.choice import Floats
-from pparc.models.inputs import Inputs, Table
-from pparc.models.lessons import Lessons
-from pparc.models.symbols import Symbols
-from pparc.models.weights import Weights
+from pparc.corpus.batch import Batch, Indices, offsets_of, ranges
+from pparc.corpus.instances import Instances, WordTuples
+from pparc.models.context.vocabulary import Vocabulary
+from pparc.models.neural.inputs import Inputs, Table
+from pparc.models.neural.weights import Weights
+from pparc.models.pipeline.pairs import Pairs
+from pparc.models.pipeline.segments import Floats, best, spread
+from pparc.models.training.supervision import Supervision
 
 if TYPE_CHECKING:
     from pparc._native.models_baseline import Objective, Text
 
 
 @dataclass(eq=False)
-class Reader(Saveable):
-    """Turns sentences into what the network takes."""
+class Featuriser(Saveable):
+    """Turns sentences into the arrays that the network takes."""
 
     kind = "reader"
+    stored_as: ClassVar = {"vocabulary": "symbols"}
 
-    symbols: Symbols
+    vocabulary: Vocabulary
     inputs: Inputs | None = None
     relations: Sequence[str] = ()
 
@@ -38,7 +41,7 @@ class Reader(Saveable):
             "dim": inputs.dim if inputs else 0,
             "n_bits": inputs.enrichment.width if inputs else 0,
             "n_relearned": len(inputs.relearned) if inputs else 0,
-            "channels": self.symbols.channels,
+            "channels": self.vocabulary.channels,
             "n_relations": len(self.relations),
         }
         weights = Weights("Context", shape | sizes)
@@ -60,16 +63,19 @@ class Reader(Saveable):
             bits = np.zeros((n_words, 0), np.uint8)
         else:
             table, bits = self.inputs.table(instances), self.inputs.enrichment.words(instances)
-            if not instances.whole:  # One preposition a fragment, so a word has one frame bit.
+            if isinstance(instances, WordTuples):  # With one preposition, frames fit words.
                 bits[instances.candidates] = self.inputs.enrichment.candidates(instances)
         return extension.models.Text(
-            starts=instances.starts, bits=bits, symbols=self.symbols(instances), **table._asdict()
+            starts=instances.starts,
+            bits=bits,
+            symbols=self.vocabulary(instances),
+            **table._asdict(),
         )
 
     def objective(
-        self, weights: Weights, lessons: Lessons, *, dropout: float, input_dropout: float = 0.0
+        self, weights: Weights, targets: Supervision, *, dropout: float, input_dropout: float = 0.0
     ) -> Objective:
-        instances = lessons.instances
+        instances = targets.instances
         numbers = {relation: number for number, relation in enumerate(self.relations)}
         relations = [
             numbers.get(relation, -1)
@@ -82,45 +88,71 @@ class Reader(Saveable):
             objects=instances.objects,
             offsets=instances.offsets,
             candidates=instances.candidates,
-            targets=lessons.targets,
-            object_aims=lessons.objects,
-            head_aims=lessons.heads,
+            targets=targets.targets,
+            object_aims=targets.objects,
+            head_aims=targets.heads,
             relations=np.array(relations, np.int32),
             input_dropout=input_dropout,
             dropout=dropout,
-            symbol_dropout=self.symbols.dropout(floor=dropout / 3),
+            symbol_dropout=self.vocabulary.dropout(floor=dropout / 3),
         )
         return objective
 
 
 @dataclass(eq=False)
-class Reading:
+class Encoded:
     """Some sentences after one pass of one or more networks, whose answers are averaged."""
 
     members: Sequence[Weights]
     text: Text
-    starts: Indices
+    batch: Batch
     threads: int
 
     @cached_property
     def _states(self) -> list[tuple[Weights, Floats]]:
         return [(member, member.scorer.read(self.text, self.threads)) for member in self.members]
 
-    def point(self, arc: str, words: Indices) -> tuple[Floats, Indices]:
-        """For each of the ascending `words`, a run of probabilities over its sentence.
+    @cached_property
+    def heads(self) -> Floats:
+        """Each word's probabilities over its sentence, laid out by `batch.rows`."""
+        return self.point("heads", np.arange(self.batch.starts[-1], dtype=np.int32))
 
-        `arc` is "objects" or "heads".
+    def pairs(self, words: Indices, *, consult_heads: bool = False) -> Pairs:
+        """The objects of those of these ascending words that have one.
+
+        In UD a preposition's head is its object, so the heads can give a second opinion.
         """
-        found = [
-            getattr(member.scorer, arc)(states, self.starts, words, self.threads)
-            for member, states in self._states
-        ]
-        ends = np.searchsorted(self.starts, words, "right")
-        return _mean(found), offsets_of(self.starts[ends] - self.starts[ends - 1])
+        batch, probabilities = self.batch, self.point("objects", words)
+        offsets = offsets_of(batch.rows[words + 1] - batch.rows[words])
+        nothing = offsets[:-1] + batch.places[words]
+        probabilities[nothing] = 0
+        if consult_heads:
+            opinion = self.heads[ranges(batch.rows[words], offsets)]
+            agreed = probabilities.astype(np.float64) * opinion + 1e-300
+            agreed[nothing] = 0
+            total, weight = (np.add.reduceat(p, offsets[:-1]) for p in (probabilities, agreed))
+            probabilities[:] = agreed * spread(total / np.maximum(weight, 1e-300), offsets)
+        places = best(probabilities, offsets)
+        objects = batch.firsts[words] + places
+        return Pairs(words, objects, probabilities[offsets[:-1] + places]).surest()
+
+    def relation_logits(self) -> Floats:
+        """Words × relations."""
+
+        def of(member: Weights, states: Floats) -> Floats:
+            features = np.maximum(states @ member["head_source"] + member["head_source_bias"], 0)
+            return features @ member["relations"] + member["relations_bias"]
+
+        return _mean([of(*pair) for pair in self._states])
 
     def rank(self, instances: Instances) -> Floats:
         arrays = instances.prepositions, instances.objects, instances.offsets, instances.candidates
         return _mean([m.scorer.rank(states, *arrays, self.threads) for m, states in self._states])
+
+    def point(self, arcs: str, words: Indices) -> Floats:
+        """Each word's probabilities over its sentence. `arcs` is "objects" or "heads"."""
+        arguments = self.batch.starts, words, self.threads
+        return _mean([getattr(m.scorer, arcs)(states, *arguments) for m, states in self._states])
 
 
 def _mean(arrays: list[Floats]) -> Floats:

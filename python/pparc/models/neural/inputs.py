@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 
 from pparc.base.errors import InputError, warn
 from pparc.base.modelfile import Saveable
-from pparc.corpus.instances import Indices, Instances
-from pparc.models.choice import Floats
+from pparc.corpus.batch import Indices
+from pparc.corpus.instances import Instances
+from pparc.models.pipeline.segments import Floats
 from pparc.vectors.encoder import Encoder, TokenStates
 from pparc.vectors.enrichment import Enrichment
 from pparc.vectors.table import Vectors
 
-Source = Vectors | Encoder | TokenStates
+VectorSource = Vectors | Encoder | TokenStates
 Enrich = bool | str | Iterable[str] | Enrichment
 
 _SAMPLE_SENTENCES = 1_500  # for the mean and spread of token states
@@ -40,7 +41,7 @@ class Inputs(Saveable):
 
     kind = "inputs"
 
-    source: Source
+    source: VectorSource
     mean: Floats
     scale: Floats
     relearned: Indices  # rows of the source, ascending
@@ -49,7 +50,7 @@ class Inputs(Saveable):
     @classmethod
     def fit(
         cls,
-        source: Source,
+        source: VectorSource,
         train: Instances,
         *,
         length: float | None,

@@ -18,10 +18,12 @@ import numpy as np
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, display_name, read_lines
 from pparc.base.progress import progress
-from pparc.corpus.instances import Instances, offsets_of
+from pparc.corpus.batch import offsets_of
+from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
-from pparc.models.decisions import Decisions
-from pparc.models.lessons import AIMS_PER_WORD, Aims, Lessons
+from pparc.models.pipeline.decisions import Decisions
+from pparc.models.pipeline.segments import TOP_K, TopK
+from pparc.models.training.supervision import Supervision
 
 VERSION = 1
 Record = dict[str, Any]
@@ -65,7 +67,7 @@ def is_taught_line(line: str) -> bool:
     return line.lstrip().startswith('{"taught"')
 
 
-def read_taught(path: StrPath, *, encoding: str = "utf-8") -> Lessons:
+def read_taught(path: StrPath, *, encoding: str = "utf-8") -> Supervision:
     """What `teach` wrote, for a model's `fit(..., taught=)`."""
     parsed = []
     for number, line in progress(read_lines(path, encoding), desc="reading", unit="sentence"):
@@ -78,7 +80,7 @@ def read_taught(path: StrPath, *, encoding: str = "utf-8") -> Lessons:
             raise InputError(finding, remedy, display_name(path), number) from None
     if not any(sentence.pps for sentence in parsed):
         raise InputError("the teacher found no PP", "teach on more text", display_name(path))
-    return _lessons(parsed)
+    return _supervision(parsed)
 
 
 class _Parsed:
@@ -95,7 +97,7 @@ class _Parsed:
              list(map(int, pp["candidates"])), list(map(float, pp["weights"])))
             for pp in record["pps"]
         ]  # fmt: skip
-        for preposition, child, chance, candidates, weights in self.pps:
+        for preposition, child, probability, candidates, weights in self.pps:
             positions = [preposition, child, *candidates]
             if (
                 not 0 < len(candidates) == len(weights)
@@ -103,24 +105,24 @@ class _Parsed:
                 or max(positions) > size
             ):
                 raise ValueError("a PP does not fit its sentence")
-            if not all(0 <= weight <= 1 for weight in [chance, *weights]):
+            if not all(0 <= weight <= 1 for weight in [probability, *weights]):
                 raise ValueError("a probability is not between 0 and 1")
-        self.heads = Aims.none(size)
+        self.heads = TopK.unknown(size)
         if record.get("heads"):
             self.heads.places[:], self.heads.weights[:] = record["heads"], record["head_weights"]
-            places, chances = self.heads
+            places, probabilities = self.heads
             if not (
                 0 <= places.min() <= places.max() <= size
-                and 0 <= chances.min() <= chances.max() <= 1
+                and 0 <= probabilities.min() <= probabilities.max() <= 1
             ):
-                raise ValueError(f"each word needs {AIMS_PER_WORD} heads and their probabilities")
+                raise ValueError(f"each word needs {TOP_K} heads and their probabilities")
 
 
-def _lessons(parsed: list[_Parsed]) -> Lessons:
+def _supervision(parsed: list[_Parsed]) -> Supervision:
     sentences = [line.sentence for line in parsed]
     starts = offsets_of([len(sentence) for sentence in sentences])
     before = np.repeat(starts[:-1] - 1, [len(line.pps) for line in parsed])
-    prepositions, objects, chances, candidates, weights = zip(
+    prepositions, objects, probabilities, candidates, weights = zip(
         *(pp for line in parsed for pp in line.pps), strict=True
     )
     counts = list(map(len, candidates))
@@ -132,15 +134,15 @@ def _lessons(parsed: list[_Parsed]) -> Lessons:
         np.repeat(before, counts) + list(chain.from_iterable(candidates)),
         np.array([own.index(max(own)) for own in weights]),
     )
-    lessons = Lessons.from_gold(instances)
-    lessons.targets[:] = np.repeat(chances, counts) * list(chain.from_iterable(weights))
+    supervision = Supervision.from_gold(instances)
+    supervision.targets[:] = np.repeat(probabilities, counts) * list(chain.from_iterable(weights))
 
     # What doubt the teacher has about a PP goes to "no object".
-    lessons.objects.places[instances.prepositions, 1] = instances.places[instances.prepositions]
-    lessons.objects.weights[instances.prepositions, :2] = np.column_stack(
-        [chances, np.subtract(1, chances)]
+    supervision.objects.places[instances.prepositions, 1] = instances.places[instances.prepositions]
+    supervision.objects.weights[instances.prepositions, :2] = np.column_stack(
+        [probabilities, np.subtract(1, probabilities)]
     )
     heads = np.concatenate([line.heads.places for line in parsed])
-    lessons.heads.places[:] = np.where(heads == 0, instances.places[:, None], heads - 1)
-    lessons.heads.weights[:] = np.concatenate([line.heads.weights for line in parsed])
-    return lessons
+    supervision.heads.places[:] = np.where(heads == 0, instances.places[:, None], heads - 1)
+    supervision.heads.weights[:] = np.concatenate([line.heads.weights for line in parsed])
+    return supervision

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.instances import Instances
-from pparc.models.choice import Floats
-from pparc.models.lessons import Aims
+from pparc.corpus.sentence import Sentence
+from pparc.models.pipeline.segments import Floats, TopK
 
 
 @dataclass(eq=False)
@@ -19,7 +19,8 @@ class Decisions:
     instances: Instances  # the PPs that were found
     probabilities: NDArray[np.float64]  # per candidate
     object_probabilities: Floats  # per PP
-    heads: Aims | None = None  # every word's likeliest heads, if they were asked for
+    heads: TopK | None = None  # every word's likeliest heads, if they were asked for
+    trees: list[Sentence] | None = None  # likewise; with tags, heads and relations
 
     def ranking(self) -> NDArray[np.intp]:
         """The candidates' indices, each PP's best first; of equals, the later."""
@@ -34,7 +35,7 @@ class Decisions:
         heads = (found.candidates[order] - before[found.instance_of]).tolist()
         ranked = list(zip(heads, self.probabilities[order].tolist(), strict=True))
         result: list[list[Attachment]] = [[] for _ in found.sentences]
-        for sentence, preposition, child, chance, (first, end) in zip(
+        for sentence, preposition, child, pp_probability, (first, end) in zip(
             found.sentence_of.tolist(),
             (found.prepositions - before).tolist(),
             (found.objects - before).tolist(),
@@ -44,6 +45,6 @@ class Decisions:
         ):
             (head, probability), others = ranked[first], tuple(ranked[first + 1 : end])
             result[sentence].append(
-                Attachment(head, preposition, child, probability, others, chance)
+                Attachment(head, preposition, child, probability, others, pp_probability)
             )
         return result

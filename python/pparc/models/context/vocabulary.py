@@ -11,8 +11,9 @@ from typing import Self
 import numpy as np
 
 from pparc.base.modelfile import Saveable, State
-from pparc.corpus.instances import Indices, Instances
-from pparc.models.choice import Floats
+from pparc.corpus.batch import Indices
+from pparc.corpus.instances import Instances, WordTuples
+from pparc.models.pipeline.segments import Floats
 
 WIDTHS = {"form": 32, "ending": 16, "shape": 8, "tag": 16, "detail": 24}
 
@@ -36,13 +37,13 @@ _SPELLINGS: dict[str, Callable[[str], str]] = {
 
 
 def _details(instances: Instances) -> Iterable[str]:
-    """Fine tags; in a fragment, which has none, the tags of the words that were left out."""
-    if not instances.whole:
+    """Fine tags; in a word tuple, which has none, the tags of the words that were left out."""
+    if isinstance(instances, WordTuples):
         return instances.next_tags
     return chain.from_iterable(s.fine_tags or repeat("", len(s)) for s in instances.sentences)
 
 
-class Symbols(Saveable):
+class Vocabulary(Saveable):
     """Numbers each channel's symbols from 1, commonest first. 0 is for all others."""
 
     kind = "symbols"
@@ -63,7 +64,7 @@ class Symbols(Saveable):
             for word, count in words.items():
                 counts[channel][spell(word)] += count
         counts |= {"tag": Counter(instances.tags), "detail": Counter(_details(instances))}
-        if instances.whole:
+        if not isinstance(instances, WordTuples):
             del counts["detail"][""]
         return cls(
             {
@@ -78,7 +79,7 @@ class Symbols(Saveable):
         return [(len(self._counts[channel]) + 1, width) for channel, width in WIDTHS.items()]
 
     def dropout(self, floor: float) -> list[Floats]:
-        """The chance of hiding each symbol in training. Rare ones teach what unknown ones mean."""
+        """The probability of hiding each symbol in training. Rare ones teach what unknown ones mean."""
         return [
             np.array([0, *(floor + (1 - floor) / (1 + n) for n in found.values())], np.float32)
             for found in self._counts.values()

@@ -1,0 +1,1 @@
+"""The composition networks of Belinkov, Lei, Barzilay and Globerson (2014)."""

@@ -1,0 +1,1 @@
+"""The context ranker, a BiLSTM over the whole sentence."""

@@ -1,0 +1,66 @@
+"""Pairs each adposition with its object, or with nothing, from words and tags alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from pparc.base.modelfile import Saveable
+from pparc.corpus.batch import Batch
+from pparc.corpus.instances import Instances
+from pparc.corpus.tags import WordClass, word_classes
+from pparc.models.context.bilstm import Encoded, Featuriser
+from pparc.models.context.vocabulary import Vocabulary
+from pparc.models.neural.weights import Weights
+from pparc.models.pipeline.pairs import Pairs
+from pparc.models.pipeline.segments import TopK
+from pparc.models.training.config import TrainingConfig
+from pparc.models.training.supervision import Supervision
+from pparc.models.training.trainer import Trainer
+
+_SIZES = {"projection": 0, "units": 48, "layers": 1, "hidden": 64}
+_LEAST_EPOCHS, _LEAST_STEPS, _BATCH = 5, 300, 24
+
+
+@dataclass(eq=False)
+class ObjectFinder(Saveable):
+    """A small sentence network, for the models that only rank candidates."""
+
+    kind = "object_finder"
+    stored_as: ClassVar = {"featuriser": "reader"}
+
+    featuriser: Featuriser
+    weights: Weights
+
+    @classmethod
+    def fit(cls, train: Instances, trainer: Trainer) -> Self:
+        train = train.select_sentences(
+            [
+                i
+                for i, s in enumerate(train.sentences)
+                if WordClass.ADPOSITION in word_classes(s.tags or [])
+            ]
+            or [0]
+        )
+        gold = Supervision.from_gold(train)
+        text, no_heads = Instances.none_in(train.batch), TopK.unknown(len(train.words))
+        targets = Supervision(text, gold.targets[:0], gold.objects, no_heads)
+        featuriser = Featuriser(Vocabulary.fit(train))
+        weights = featuriser.initial_weights(trainer.random(), **_SIZES)
+        epochs = max(_LEAST_EPOCHS, _LEAST_STEPS // -(-len(train.sentences) // _BATCH))
+        values, _ = trainer.run(
+            weights.network,
+            featuriser.objective(weights, targets, dropout=0.15),
+            weights.values,
+            TrainingConfig("adamw", 0.01, epochs, _BATCH),
+            title="finding objects",
+            announce=False,
+        )
+        return cls(featuriser, weights.holding(values))
+
+    def __call__(self, batch: Batch, threads: int) -> Pairs:
+        text = self.featuriser.text(Instances.none_in(batch))
+        words = np.flatnonzero(batch.classes == WordClass.ADPOSITION).astype(np.int32)
+        return Encoded([self.weights], text, batch, threads).pairs(words)

@@ -1,0 +1,1 @@
+"""What the composition, tensor and context models share: vectors in, weights in the core."""

@@ -1,0 +1,55 @@
+"""Turns scores into probabilities that mean what they say.
+
+A ranker gives each candidate one logit or a few. Their weights are those that make held-out data
+likeliest; for a single logit, that is temperature scaling.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pparc.corpus.instances import Instances
+from pparc.models.pipeline.segments import Floats, accuracy, softmax, spread
+
+_PRIOR = 1.0  # pulls towards equal weights about as hard as a few instances would
+_LEAST_WEIGHT = 1e-3  # however poor the held-out data, a higher score stays the better one
+
+
+def equal_weights(columns: int) -> NDArray[np.float64]:
+    return np.full(columns, 1 / columns)
+
+
+def uncalibrated_accuracy(logits: Floats, instances: Instances) -> float:
+    """With equal weights, as is needed to choose an epoch."""
+    return accuracy(logits @ equal_weights(logits.shape[1]), instances.offsets, instances.labels)
+
+
+def fit_weights(logits: Floats, instances: Instances) -> NDArray[np.float64]:
+    """Newton's method, halving any step that does not help. `logits` has a row a candidate."""
+    offsets, known = instances.offsets, instances.labels >= 0
+    gold = (offsets[:-1] + instances.labels)[known]
+    counted = spread(known, offsets)
+    start = equal_weights(logits.shape[1])
+
+    def cost(weights: NDArray[np.float64]) -> float:
+        likelihoods = softmax(logits @ weights, offsets)[gold]
+        return float(
+            _PRIOR / 2 * np.sum((weights - start) ** 2) - np.log(likelihoods + 1e-300).sum()
+        )
+
+    weights = start
+    for _ in range(30 if len(gold) else 0):
+        probabilities = softmax(logits @ weights, offsets)[:, None]
+        centred = logits - spread(np.add.reduceat(probabilities * logits, offsets[:-1]), offsets)
+        gradient = _PRIOR * (weights - start) - centred[gold].sum(axis=0)
+        hessian = (
+            _PRIOR * np.eye(len(start)) + (probabilities * centred)[counted].T @ centred[counted]
+        )
+        step, before = np.linalg.solve(hessian, gradient), cost(weights)
+        while (
+            np.abs(step).max() > 1e-5 and cost(np.maximum(weights - step, _LEAST_WEIGHT)) >= before
+        ):
+            step /= 2
+        if not np.abs(step).max() > 1e-5:
+            break
+        weights = np.maximum(weights - step, _LEAST_WEIGHT)
+    return weights

@@ -1,0 +1,73 @@
+"""Decodes labelled trees from a forward pass, so that they agree with its PP decisions."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+import numpy as np
+
+from pparc.base import extension
+from pparc.corpus.batch import Batch, Indices
+from pparc.corpus.conventions import Convention, base_relation, is_pp_relation
+from pparc.corpus.sentence import Sentence
+from pparc.corpus.tags import WordClass
+from pparc.models.pipeline import segments
+from pparc.models.pipeline.decisions import Decisions
+from pparc.models.pipeline.ranker import ForwardPass
+from pparc.models.pipeline.segments import Floats
+
+_LEAST_PROBABILITY = np.float32(1e-20)
+_FORCED = 1e3  # outweighs the few arcs that must give way, each worth at most -log 1e-20
+
+
+def decode_trees(
+    forward: ForwardPass, decisions: Decisions, convention: Convention, threshold: float
+) -> list[Sentence]:
+    """The maximum spanning trees that have both arcs of each PP that reaches `threshold`.
+
+    Where no tree has them all, as when two PPs attach to each other, the less sure gives way.
+    """
+    batch, found = forward.batch, decisions.instances
+    chosen = found.offsets[:-1] + segments.best(decisions.probabilities, found.offsets)
+    listed = decisions.object_probabilities >= threshold
+    prepositions, objects = found.prepositions[listed], found.objects[listed]
+    upper, lower = (objects, prepositions) if convention.heads == "ud" else (prepositions, objects)
+    sure = (decisions.probabilities[chosen] * decisions.object_probabilities)[listed]
+
+    scores = np.log(np.maximum(forward.heads(), _LEAST_PROBABILITY))
+    for dependents, above in ((upper, found.candidates[chosen[listed]]), (lower, upper)):
+        scores[batch.rows[dependents] + batch.places[above]] = _FORCED * (1 + sure)
+    places = _spanning_trees(scores, batch)
+
+    heads, is_root = batch.firsts + places, places == batch.places
+    logits = forward.relation_logits(heads)
+    names = list(forward.relations)
+    names_root = np.array([name.lower() == "root" for name in names], bool)
+    allowed = is_root[:, None] == names_root
+    if convention.heads == "ud":
+        allowed[prepositions] &= np.array([base_relation(name) == "case" for name in names], bool)
+        allowed[objects] &= np.array(list(map(is_pp_relation, names)), bool)
+        of_verbs = objects[batch.classes[heads[objects]] == WordClass.VERB]
+        allowed[of_verbs] &= np.array([base_relation(name) != "nmod" for name in names], bool)
+    if names:
+        relations = np.array(names, object)[np.where(allowed, logits, logits - _FORCED).argmax(1)]
+    else:
+        relations = np.where(is_root, "root", "dep")
+
+    positions, labels = np.where(is_root, 0, places + 1).tolist(), relations.tolist()
+    return [
+        sentence.replace(heads=positions[first:end], relations=labels[first:end])
+        for sentence, (first, end) in zip(batch, pairwise(batch.starts.tolist()), strict=True)
+    ]
+
+
+def _spanning_trees(scores: Floats, batch: Batch) -> Indices:
+    places = batch.places.copy()
+    for first, end in pairwise(batch.starts.tolist()):
+        if (n := end - first) > 1:
+            arcs = np.zeros((n + 1, n + 1), np.float32)
+            arcs[1:, 1:] = scores[batch.rows[first] : batch.rows[end]].reshape(n, n)
+            arcs[:, 0] = arcs.diagonal()
+            heads = np.array(extension.parser.decode(arcs, False))
+            places[first:end] = np.where(heads, heads - 1, np.arange(n))
+    return places

@@ -1,0 +1,1 @@
+"""The tensor products of Madhyastha, Carreras and Quattoni (2017)."""
