@@ -69,7 +69,7 @@ def write_model_file(content: Any, path: StrPath, *, quantise: bool = False) -> 
     flatten = _Flattener(quantise)
     tree, arrays = json.dumps(flatten(content), separators=(",", ":")), flatten.arrays
     # One metadata key, because safetensors writes several in no stable order.
-    label = f"{FORMAT_VERSION} {_digest(tree, arrays)} {tree}"
+    label = f"{FORMAT_VERSION} {checksum(tree, arrays)} {tree}"
     data = safetensors.numpy.save(arrays, metadata={"pparc": label})
     with atomic_write(path, "wb") as file:
         file.write(data)
@@ -103,7 +103,7 @@ def _opened(path: StrPath) -> Iterator["_Builder"]:
         if int(version) > FORMAT_VERSION:
             finding = f"model format {version} is newer than this pparc's {FORMAT_VERSION}"
             raise ModelFileError(finding, "upgrade pparc", path)
-        if digest != _digest(tree, arrays):
+        if digest != checksum(tree, arrays):
             raise ValueError("its checksum does not match")
         yield _Builder(tree, arrays)
     except ModelFileError:
@@ -116,7 +116,7 @@ def _opened(path: StrPath) -> Iterator["_Builder"]:
         raise ModelFileError(finding, "copy or train it again", path) from error
 
 
-def _digest(tree: str, arrays: Arrays) -> str:
+def checksum(tree: str, arrays: Arrays) -> str:
     digest = hashlib.sha256(tree.encode())
     for name, array in sorted(arrays.items()):
         digest.update(f"{name}{array.dtype.str}{array.shape}".encode())

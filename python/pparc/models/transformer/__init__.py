@@ -1,0 +1,1 @@
+"""The transformer ranker: a fine-tuned encoder under a biaffine parser."""

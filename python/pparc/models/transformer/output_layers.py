@@ -1,0 +1,91 @@
+"""From the words' states to tags, arcs and relations: Dozat and Manning's (2017) biaffine parser.
+
+With x the layer-normed state of each word, and each W an affine map:
+
+    tags(i)        = W_tags x_i, and likewise fine tags and being a PP's preposition
+    arc(i → j)     = W_biaffine relu(W_dependent x_i) · relu(W_head x_j) / √192 + distance[j − i]
+    relation(i, j) = W_relations relu(W'_dependent x_i + W'_head x_j)
+
+A word's arc to itself stands for its being the root. The products are the core's, because those of
+BLAS depend in their last bits on the number of rows.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pparc.base import extension
+from pparc.base.modelfile import Arrays, Saveable
+from pparc.corpus.instances import Indices
+from pparc.models.transformer.examples import Labels
+from pparc.models.transformer.pretrained import Parameters
+
+Floats = NDArray[np.float32]
+
+MAX_DISTANCE = 20
+ARC_WIDTH = 192
+RELATION_WIDTH = 128
+
+
+class Outputs(NamedTuple):
+    """For the words of some sentences, laid end to end."""
+
+    tags: Floats
+    fine_tags: Floats
+    prepositions: Floats
+    arcs: Floats  # for each sentence, n × n log-probabilities, indexed [dependent, head]
+    as_dependent: Floats  # what `relation_logits` needs of each word
+    as_head: Floats
+
+
+@dataclass(eq=False)
+class OutputLayers(Saveable):
+    kind = "output_layers"
+
+    labels: Labels
+    arrays: Arrays  # in float16
+
+    @classmethod
+    def of(cls, labels: Labels, parameters: Parameters) -> Self:
+        return cls(labels, {name: value.astype(np.float16) for name, value in parameters.items()})
+
+    def parameters(self) -> Parameters:
+        return {name: value.astype(np.float32) for name, value in self.arrays.items()}
+
+    def __call__(self, states: Floats, starts: Indices) -> Outputs:
+        states = states - states.mean(axis=1, keepdims=True)
+        states /= np.sqrt(np.square(states).mean(axis=1, keepdims=True) + 1e-5)
+        states *= self._transposed["norm.weight"]
+        states += self._transposed["norm.bias"]
+        dependents = self._affine("biaffine", self._affine("arc_dependent", states).clip(min=0))
+        return Outputs(
+            self._affine("tags", states),
+            self._affine("fine_tags", states),
+            self._affine("prepositions", states)[:, 0],
+            extension.models.biaffine_log_probabilities(
+                dependents * ARC_WIDTH**-0.5,
+                self._affine("arc_head", states).clip(min=0),
+                starts,
+                self._transposed["distances"],
+            ),
+            self._affine("relation_dependent", states),
+            self._affine("relation_head", states),
+        )
+
+    def relation_logits(self, outputs: Outputs, heads: Indices) -> Floats:
+        """`heads` gives each word's head by its index in the batch."""
+        hidden = outputs.as_dependent + outputs.as_head[heads]
+        return self._affine("relations", hidden.clip(min=0))
+
+    def _affine(self, name: str, inputs: Floats) -> Floats:
+        weight, bias = (self._transposed[f"{name}.{kind}"] for kind in ("weight", "bias"))
+        return extension.models.affine(inputs, weight, bias)
+
+    @cached_property
+    def _transposed(self) -> Parameters:
+        return {name: np.ascontiguousarray(value.T) for name, value in self.parameters().items()}
