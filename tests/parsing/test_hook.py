@@ -103,6 +103,9 @@ def test_cross_fit_has_not_seen_the_answers(tmp_path):
     hook = pparc.PPArcHook(model)
     assert share_right(hook.features(train), train) > 0.95
     assert share_right(hook.cross_fit(train), train) < 0.7
+    # The labels are random, so an honest model is seldom sure of a head.
+    is_sure = np.concatenate(hook.cross_fit(train))[:, 2] == hook.feature_names.index("pp_above_90")
+    assert is_sure.sum() < 0.1 * len(train)
     loaded = pparc.load(tmp_path / "model").set_params(threads=2)
     assert same(pparc.PPArcHook(loaded).cross_fit(train), hook.cross_fit(train))
 

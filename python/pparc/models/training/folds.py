@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import TypeVar, cast
 
 import numpy as np
@@ -18,6 +20,7 @@ from pparc.corpus.extraction import extract
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
 from pparc.models.model import Model
+from pparc.models.pipeline import calibration
 from pparc.models.pipeline.decisions import Decisions
 from pparc.models.training.trainer import Trainer
 
@@ -74,12 +77,25 @@ def out_of_fold(model: Model, sentences: list[Sentence], folds: int) -> list[Par
     if model.needs_refit(sentences):
         instances = extract(sentences, candidates=model.candidate_rule)
         parts = across_folds(
-            model, instances, folds, lambda refitted, own: decide(refitted, own.sentences)
+            model, instances, folds, lambda new, own: decide(recalibrated(new, own), own.sentences)
         )
     else:
         parts = [(np.arange(len(sentences)), decide(model, sentences))]
     model.fold_cache = {question: parts}
     return parts
+
+
+def recalibrated(refitted: Model, held_out: Instances) -> Model:
+    """A copy whose probabilities suit the fold that it has not seen. Its ranker is unchanged.
+
+    No dev set stops a refit early, so under the full model's calibration it would be far too sure,
+    and a parser would learn to distrust the hook's surest features.
+    """
+    model, pipeline = copy.copy(refitted), refitted.pipeline
+    if np.any(held_out.labels >= 0):
+        weights = calibration.fit_weights(pipeline.logits(held_out, 1), held_out)
+        model.pipeline = replace(pipeline, calibration=weights)
+    return model
 
 
 def in_order(parts: Iterable[Part[Sequence[T]]]) -> list[T]:
