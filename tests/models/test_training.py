@@ -79,6 +79,19 @@ def test_a_checkpoint_of_other_data_is_not_resumed(tmp_path):
     assert model.history == hpcd(epochs=3).fit(planted.tuples()).history
 
 
+@pytest.mark.parametrize("part", [0, 1])
+def test_a_checkpoint_is_not_resumed_after_one_label_has_changed(part, tmp_path):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    data, heard = [planted.tuples(900), planted.tuples(30, 1)], []
+    with pytest.raises(KeyboardInterrupt):
+        hpcd(epochs=2).fit(*data, checkpoint=tmp_path / "c", callback=interrupt)
+    data[part].labels[1] ^= 1
+    hpcd(epochs=2).fit(*data, checkpoint=tmp_path / "c", callback=heard.append)
+    assert [epoch.number for epoch in heard] == [1, 2]
+
+
 def test_a_checkpoint_never_replaces_a_model(tmp_path):
     hpcd(epochs=1).fit(planted.tuples()).save(tmp_path / "model")
     with pytest.raises(pparc.InputError, match="no checkpoint"):

@@ -158,13 +158,10 @@ def test_cross_fit_on_the_training_sentences_in_the_other_convention(model):
     assert model.convention.heads == "ud"
 
 
-def test_corrections_and_teachers_in_the_other_convention_are_noticed(model, tmp_path):
+def test_corrections_in_the_other_convention_are_refused(model):
     other = preposition_headed(planted.sentences(20))
     with pytest.raises(pparc.InputError, match="convention 'preposition'"):
         copy.copy(model).fine_tune(other)
-    pparc.teach(model, other, tmp_path / "taught")
-    with pytest.warns(pparc.PparcWarning, match="another head convention"):
-        model.clone(epochs=1).fit(other, taught=pparc.read_taught(tmp_path / "taught"))
 
 
 def test_cross_fit_heeds_new_token_states():

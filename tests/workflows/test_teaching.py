@@ -5,6 +5,8 @@ import pytest
 
 import planted
 import pparc
+from pparc.models.training.distillation import tagger_data
+from pparc.models.training.supervision import TrainingSet
 from pparc.workflows import teaching
 
 
@@ -85,7 +87,15 @@ def test_another_text_or_teacher_is_not_resumed(teacher, text, tmp_path, monkeyp
 
 @pytest.mark.parametrize(
     "change",
-    [{"taught": 2}, {"words": [1] * 6}, {"tags": []}, {"heads": [[9, 0, 0]] * 6}, {"pps": [{}]}],
+    [
+        {"relations": ["obj"]},
+        {"head_weights": [[0.5, float("nan"), 0]] * 6},
+        {"taught": 2},
+        {"words": [1] * 6},
+        {"tags": []},
+        {"heads": [[9, 0, 0]] * 6},
+        {"pps": [{}]},
+    ],
 )
 def test_a_bad_line_is_named(change, teacher, text, tmp_path):
     path = tmp_path / "taught"
@@ -93,3 +103,61 @@ def test_a_bad_line_is_named(change, teacher, text, tmp_path):
     path.write_text(path.read_text() + json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(pparc.InputError, match="taught:2: "):
         pparc.read_taught(path)
+
+
+@pytest.fixture(scope="module")
+def taught(teacher, text, tmp_path_factory):
+    path = tmp_path_factory.mktemp("taught") / "taught.jsonl"
+    pparc.teach(teacher, text, path)
+    return pparc.read_taught(path)
+
+
+def test_the_file_holds_the_teachers_relations(taught):
+    gold = planted.sentences(400, 3)
+    assert [s.relations for s in taught.instances.sentences] == [s.relations for s in gold]
+
+
+def test_a_teacher_in_the_other_convention_is_converted(taught):
+    def under_preposition(s):
+        relations = ["nsubj", "root", "obj", "prep", "det", "pobj"]
+        return s.replace(heads=[2, 0, 2, s.heads[5], 6, 4], relations=relations)
+
+    train = pparc.extract(map(under_preposition, planted.sentences(20)))
+    converted = TrainingSet.of(train, train, taught).taught
+    places, weights = (column[:, 0].reshape(-1, 6) for column in converted.heads)
+    assert places[:, 3].tolist() == [s.heads[5] - 1 for s in planted.sentences(400, 3)]
+    assert (places[:, 5] == 3).all()
+    assert ((weights > 0) == [0, 0, 0, 1, 0, 1]).all()
+    assert not any(s.relations for s in converted.instances.sentences)
+    assert taught.heads_convention == "ud"
+
+
+def test_a_student_ranks_its_own_candidates_with_the_teachers_weights(tmp_path):
+    sentence = planted.sentences(1)[0]
+    pp = {
+        "preposition": 4,
+        "object": 6,
+        "probability": 1,
+        "candidates": [3, 5],
+        "weights": [0.75, 0.25],
+    }
+    line = {"taught": 1, "words": sentence.words, "tags": sentence.tags, "pps": [pp]}
+    (tmp_path / "taught").write_text(json.dumps(line))
+    found = pparc.read_taught(tmp_path / "taught").with_rule("wide", pparc.Convention())
+    assert found.instances[0].candidates == (1, 2, 3)
+    assert found.targets.tolist() == [0, 0, 0.75]
+
+
+def test_a_students_tagger_learns_from_the_teachers_tags(taught):
+    gold = [s for s in planted.sentences(60) if s.words[5] != "tongs"]
+    gold += [pparc.Sentence(["tongs"], ["VERB"], [0], ["root"])]
+    student = planted.small_ranker(planted.vectors(), epochs=1, taught_epochs=1)
+    assert (
+        student.fit(gold, gold[:5], taught=taught)
+        .tag([pparc.Sentence(["with", "the", "tongs"])])[0]
+        .tags[2]
+        == "NOUN"
+    )
+    dogs = pparc.Sentence(["dogs"], ["NOUN"], morphology=["Number=Plur"])
+    more = [pparc.Sentence(["cats"], [tag], fine_tags=["NNS"]) for tag in ("NOUN", "N")]
+    assert tagger_data([dogs], more) == [dogs, dogs.replace(words=["cats"])]

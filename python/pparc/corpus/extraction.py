@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pparc.base.errors import InputError, warn
 from pparc.corpus.batch import Batch, offsets_of
-from pparc.corpus.conventions import Convention, gold_pps, settle_convention
+from pparc.corpus.conventions import PP, Convention, case_pps, gold_pps, settle_convention
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.tags import WordClass, tag_set
@@ -50,12 +50,19 @@ def extract(
     sample = (tag for sentence in kept[:_TAG_SAMPLE] for tag in sentence.tags or ())
     if any(kept) and tag_set(sample) == "unknown":
         warn("most tags are not universal, Penn or CATiB tags, so PPs will be missed; fill in UPOS")
-    pps = [gold_pps(sentence, convention) for sentence in kept]
+    return instances_of(kept, [gold_pps(s, convention) for s in kept], candidates, convention)
+
+
+def instances_of(
+    sentences: list[Sentence], pps: Sequence[Sequence[PP]], rule: str | None, convention: Convention
+) -> Instances:
+    """Labelled instances for these PPs of each sentence, less those that have no candidate."""
+    batch = Batch.of(sentences)
     positions = np.array([pp for found in pps for pp in found], np.int32).reshape(-1, 3)
-    starts = np.repeat(kept.starts[:-1], list(map(len, pps)))
+    starts = batch.starts[:-1].repeat(list(map(len, pps)))
     heads, prepositions, objects = (positions + starts[:, None] - 1).T
 
-    found = with_candidates(kept, prepositions, objects, candidates, convention)
+    found = with_candidates(batch, prepositions, objects, rule, convention, stranded=True)
     # The root's index falls in the sentence before, where no candidate is.
     right = np.flatnonzero(found.candidates == heads[found.instance_of])
     owners = found.instance_of[right]
@@ -65,16 +72,26 @@ def extract(
     return replace(found.where(usable), labelled=True, dropped=int(np.count_nonzero(~usable)))
 
 
+def uncounted_pps(sentence: Sentence, convention: Convention) -> list[PP]:
+    """The PPs of a tree that `extract` and PP accuracy leave out, such as "according to us"."""
+    counted = {pp.object for pp in gold_pps(sentence, convention)}
+    return [pp for pp in case_pps(sentence, convention) if pp.object not in counted]
+
+
 def with_candidates(
     sentences: list[Sentence],
     prepositions: ArrayLike,
     objects: ArrayLike,
     rule: str | None = "wide",
     convention: Convention | None = None,
+    *,
+    stranded: bool = False,
 ) -> Instances:
     """Unlabelled instances for these pairs of word indices, from tags alone.
 
     There is one for each pair, in order, even if it has no candidate, as in "To the lighthouse".
+    With `stranded`, an object on the wrong side of its preposition has been moved, as in "Who did
+    you talk to?", and the candidates are the words around the preposition alone.
     """
     rule, convention = rule or "wide", convention or Convention()
     if rule not in CANDIDATE_RULES:
@@ -82,8 +99,9 @@ def with_candidates(
     batch = Batch.of(sentences)
     prepositions, objects = np.asarray(prepositions, np.int32), np.asarray(objects, np.int32)
     classes = batch.classes
-    first = np.minimum(prepositions, objects)[:, None]
-    last = np.maximum(prepositions, objects)[:, None]
+    has_moved = stranded & ((objects < prepositions) == (convention.side == "pre"))
+    ends = np.where(has_moved, prepositions, objects)
+    first, last = np.minimum(prepositions, ends)[:, None], np.maximum(prepositions, ends)[:, None]
 
     if rule == "wide":
         steps = np.arange(1, _WIDE_WINDOW + 1, dtype=np.int32)
@@ -97,6 +115,7 @@ def with_candidates(
 
     sentence = batch.sentence_of(prepositions)[:, None]
     offered = (window >= batch.starts[sentence]) & (window < batch.starts[sentence + 1])
+    offered &= window != objects[:, None]
     offered[offered] = eligible[window[offered]]
     return Instances(
         batch,

@@ -64,10 +64,9 @@ class Instances:
     given_next_tags: list[list[str]] | None = None
     dropped: int = 0  # gold PPs for which the candidate rule gave no instance
 
-    def __new__(cls, *columns: Any, whole: bool = True, **more: Any) -> Instances:
-        return super().__new__(cls if whole else WordTuples)
-
     def __post_init__(self) -> None:
+        if not self.whole:  # the released way to ask for them
+            self.__class__ = WordTuples
         self.sentences = self.batch = Batch.of(self.sentences)
         for name in ("prepositions", "objects", "offsets", "candidates", "labels"):
             setattr(self, name, np.ascontiguousarray(getattr(self, name), np.int32))
@@ -169,24 +168,32 @@ class Instances:
     def __repr__(self) -> str:
         return f"<Instances: {len(self):,} PPs in {len(self.sentences):,} sentences>"
 
+    def arcs(self, convention: Convention) -> tuple[Indices, Indices]:
+        """The word of each PP that depends on its head, and the one that depends on that word."""
+        if convention.heads == "ud":
+            return self.objects, self.prepositions
+        return self.prepositions, self.objects
+
     def select(self, indices: ArrayLike) -> Instances:
         """The instances at these indices or under this mask, with only the sentences they need."""
         chosen = _as_indices(indices, len(self))
         used, first_use = np.unique(self.sentence_of[chosen], return_index=True)
         return self._subset(chosen, used[np.argsort(first_use)])
 
-    def where(self, kept: NDArray[np.bool_]) -> Instances:
-        """The instances under this mask, in the same batch of sentences."""
-        if kept.all():
-            return self
+    def take(self, chosen: NDArray[np.integer]) -> Instances:
+        """The instances at these indices, in the same batch of sentences."""
+        offsets = offsets_of(self.counts[chosen])
         return replace(
             self,
-            prepositions=self.prepositions[kept],
-            objects=self.objects[kept],
-            offsets=offsets_of(self.counts[kept]),
-            candidates=self.candidates[kept[self.instance_of]],
-            labels=self.labels[kept],
+            prepositions=self.prepositions[chosen],
+            objects=self.objects[chosen],
+            offsets=offsets,
+            candidates=self.candidates[ranges(self.offsets[chosen], offsets)],
+            labels=self.labels[chosen],
         )
+
+    def where(self, kept: NDArray[np.bool_]) -> Instances:
+        return self if kept.all() else self.take(np.flatnonzero(kept))
 
     def select_sentences(self, indices: ArrayLike) -> Instances:
         """These distinct sentences, in this order, with whatever instances they hold."""

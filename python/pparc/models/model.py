@@ -30,6 +30,7 @@ from pparc.models.pipeline.decisions import Decisions
 from pparc.models.pipeline.metadata import TrainingMetadata, rule_of
 from pparc.models.pipeline.ranker import Ranker, Supplies
 from pparc.models.pipeline.stages import Pipeline, complete_tags
+from pparc.models.training.distillation import tagger_data
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Callback, Epoch, Trainer
 from pparc.text.tagger import Tagger
@@ -64,6 +65,7 @@ class Model(Estimator, Saveable):
     def __post_init__(self) -> None:
         self.history: list[Epoch] = []
         self.tokenizers: dict[str, Any] = {}
+        self.repair_weights = 1.0, 1.0  # for its two kinds of edit; see `parsing.repair`
         self.fold_cache: dict[object, object] = {}  # the last answer of `folds.out_of_fold`
         self._pipeline: Pipeline | None = None
 
@@ -99,11 +101,14 @@ class Model(Estimator, Saveable):
         if dev is not None and not np.any(held_out.labels >= 0):
             warn("the dev data has no PP with a known head, so probabilities are not calibrated")
         data = TrainingSet.of(train, held_out, taught)
-        trainer = Trainer(self.seed, thread_count(self.threads), callback, checkpoint)
+        digest = "" if checkpoint is None else data.digest()
+        threads = thread_count(self.threads)
+        trainer = Trainer(self.seed, threads, callback, checkpoint, data_digest=digest)
         pipeline = self._fit_pipeline(data, trainer)
         if self.tagger is True and train.whole and Supplies.TAGS not in pipeline.ranker.supplies:
             tagger = Tagger(seed=self.seed, threads=self.threads)
-            tagger.fit(train.sentences, held_out.sentences or None)
+            tagged = tagger_data(train.batch, taught.instances.batch) if taught else train.batch
+            tagger.fit(tagged, held_out.sentences or None)
             pipeline = replace(pipeline, tagger=tagger)
         trainer.close()
         self.pipeline, self.history = pipeline, trainer.history
@@ -291,14 +296,15 @@ class Model(Estimator, Saveable):
         return self.get_params() | {"tagger": self.tagger is not False, "threads": None}
 
     def _state(self) -> State:
-        own = {"settings": self._settings(), "history": self.history, "tokenizers": self.tokenizers}
-        return to_state(self.pipeline) | own
+        own = {name: getattr(self, name) for name in ("history", "tokenizers", "repair_weights")}
+        return to_state(self.pipeline) | own | {"settings": self._settings()}
 
     @classmethod
     def _restore(cls, state: State) -> Self:
         model = cls(**state.pop("settings"))
         model.history = [Epoch(*epoch) for epoch in state.pop("history")]
         model.tokenizers = state.pop("tokenizers", {})
+        model.repair_weights = tuple(state.pop("repair_weights", model.repair_weights))
         # The first release did not repeat in a ranker what the settings or the metadata say.
         known = model.get_params() | to_state(state["experience"])
         names = {field.name for field in fields(cls.ranker_class)}  # type: ignore[arg-type]

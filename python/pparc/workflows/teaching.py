@@ -42,7 +42,7 @@ def teach(model: Model, sentences: Iterable[Sentence], path: StrPath) -> int:
 def _append(model: Model, sentences: Iterator[Sentence], file: IO[bytes]) -> int:
     count = 0
     for batch in batches(progress(sentences, desc="teaching", unit="sentence"), _BATCH_WORDS):
-        decisions = model.decide(batch, heads=model.knows_heads)
+        decisions = model.decide(batch, heads=model.knows_heads, trees=model.knows_heads)
         lines = (json.dumps(record, separators=(",", ":")) for record in taught_records(decisions))
         file.write("".join(f"{line}\n" for line in lines).encode())
         file.flush()

@@ -13,6 +13,7 @@ from pparc.base import extension
 from pparc.base.modelfile import Saveable
 from pparc.corpus.batch import Batch, Indices, offsets_of, ranges
 from pparc.corpus.instances import Instances, WordTuples
+from pparc.models.context.prepositions import possible_prepositions
 from pparc.models.context.vocabulary import Vocabulary
 from pparc.models.neural.inputs import Inputs, Table
 from pparc.models.neural.weights import Weights
@@ -34,6 +35,8 @@ class Featuriser(Saveable):
     vocabulary: Vocabulary
     inputs: Inputs | None = None
     relations: Sequence[str] = ()
+    # Forms that can be prepositions under any tag. None if only adpositions were learnt from.
+    other_prepositions: frozenset[str] | None = None
 
     def initial_weights(self, random: np.random.Generator, **sizes: int) -> Weights:
         inputs = self.inputs
@@ -82,6 +85,8 @@ class Featuriser(Saveable):
             for sentence in instances.sentences
             for relation in sentence.relations or [""] * len(sentence)
         ]
+        asked = np.zeros((len(instances.words), 1), np.float32)
+        asked[possible_prepositions(instances.batch, self.other_prepositions)] = 1
         objective: Objective = weights.network.objective(
             self.text(instances),
             prepositions=instances.prepositions,
@@ -89,7 +94,7 @@ class Featuriser(Saveable):
             offsets=instances.offsets,
             candidates=instances.candidates,
             targets=targets.targets,
-            object_aims=targets.objects,
+            object_aims=targets.objects._replace(weights=asked * targets.objects.weights),
             head_aims=targets.heads,
             relations=np.array(relations, np.int32),
             input_dropout=input_dropout,
@@ -138,12 +143,9 @@ class Encoded:
 
     def relation_logits(self) -> Floats:
         """Words × relations."""
-
-        def of(member: Weights, states: Floats) -> Floats:
-            features = np.maximum(states @ member["head_source"] + member["head_source_bias"], 0)
-            return features @ member["relations"] + member["relations_bias"]
-
-        return _mean([of(*pair) for pair in self._states])
+        words = np.arange(self.batch.starts[-1], dtype=np.int32)
+        found = [m.scorer.relations(states, words, self.threads) for m, states in self._states]
+        return np.log(_mean(found) + np.float32(1e-30))
 
     def rank(self, instances: Instances) -> Floats:
         arrays = instances.prepositions, instances.objects, instances.offsets, instances.candidates

@@ -17,8 +17,8 @@ from pparc.base.resources import thread_count
 from pparc.corpus.batch import Batch, Indices
 from pparc.corpus.conventions import Convention
 from pparc.corpus.instances import Instances
-from pparc.corpus.tags import WordClass
 from pparc.models.context.bilstm import Encoded, Featuriser
+from pparc.models.context.prepositions import possible_prepositions, preposition_forms
 from pparc.models.context.vocabulary import Vocabulary
 from pparc.models.model import Data, labelled
 from pparc.models.neural.inputs import VectorSource
@@ -64,9 +64,12 @@ class ContextNetwork(VectorRanker):
     def run(self, text: Text, batch: Batch, threads: int) -> ContextPass:
         return ContextPass(self, Encoded(self.members, text, batch, threads))
 
+    def prepositions(self, batch: Batch) -> Indices:
+        return possible_prepositions(batch, self.featuriser.other_prepositions)
+
     def may_have_pps(self, batch: Batch) -> NDArray[np.bool_]:
         """A quarter of a text's words are in sentences with no preposition."""
-        words = np.flatnonzero(batch.classes == WordClass.ADPOSITION)
+        words = self.prepositions(batch)
         return np.bincount(batch.sentence_of(words), minlength=len(batch)) > 0
 
 
@@ -74,10 +77,11 @@ class ContextPass(ForwardPass):
     def __init__(self, network: ContextNetwork, encoded: Encoded) -> None:
         self.batch, self.relations = encoded.batch, network.featuriser.relations
         self._network, self._encoded = network, encoded
+        self.finds_stranded = network.featuriser.other_prepositions is not None
         self._is_ud = network.convention.heads == "ud"
 
     def pairs(self) -> Pairs:
-        words = np.flatnonzero(self.batch.classes == WordClass.ADPOSITION).astype(np.int32)
+        words = self._network.prepositions(self.batch)
         return self._encoded.pairs(words, consult_heads=self._network.knows_heads and self._is_ud)
 
     def logits(self, instances: Instances) -> Floats:
@@ -159,9 +163,10 @@ class ContextRanker(VectorModel):
         inputs = self._fit_inputs(train, source, np.sqrt(dim), self.dim)
         relations = Counter(r for sentence in train.sentences for r in sentence.relations or ())
         commonest = [relation for relation, _ in relations.most_common(_MOST_RELATIONS)]
+        forms = preposition_forms(train) if data.metadata.whole else None
         return ContextNetwork(
             inputs=inputs,
-            featuriser=Featuriser(Vocabulary.fit(train), inputs, commonest),
+            featuriser=Featuriser(Vocabulary.fit(train), inputs, commonest, forms),
             knows_heads=any(sentence.heads for sentence in train.sentences),
             whole=data.metadata.whole,
             convention=data.metadata.convention,
@@ -177,6 +182,8 @@ class ContextRanker(VectorModel):
     ) -> ContextNetwork:
         ranker = replace(ranker, convention=data.metadata.convention)
         featuriser, whole = ranker.featuriser, ranker.whole
+        if featuriser.other_prepositions is not None:
+            targets = targets.with_every_pp()
         start = ranker.members or [
             featuriser.initial_weights(
                 trainer.random(),

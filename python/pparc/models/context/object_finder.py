@@ -1,4 +1,4 @@
-"""Pairs each adposition with its object, or with nothing, from words and tags alone."""
+"""Pairs each preposition with its object, or with nothing, from words and tags alone."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ import numpy as np
 from pparc.base.modelfile import Saveable
 from pparc.corpus.batch import Batch
 from pparc.corpus.instances import Instances
-from pparc.corpus.tags import WordClass, word_classes
 from pparc.models.context.bilstm import Encoded, Featuriser
+from pparc.models.context.prepositions import possible_prepositions, preposition_forms
 from pparc.models.context.vocabulary import Vocabulary
 from pparc.models.neural.weights import Weights
 from pparc.models.pipeline.pairs import Pairs
@@ -36,18 +36,13 @@ class ObjectFinder(Saveable):
 
     @classmethod
     def fit(cls, train: Instances, trainer: Trainer) -> Self:
-        train = train.select_sentences(
-            [
-                i
-                for i, s in enumerate(train.sentences)
-                if WordClass.ADPOSITION in word_classes(s.tags or [])
-            ]
-            or [0]
-        )
-        gold = Supervision.from_gold(train)
+        forms = preposition_forms(train)
+        holders = np.unique(train.batch.sentence_of(possible_prepositions(train.batch, forms)))
+        train = train.select_sentences(holders if len(holders) else [0])
+        gold = Supervision.from_gold(train).with_every_pp()
         text, no_heads = Instances.none_in(train.batch), TopK.unknown(len(train.words))
         targets = Supervision(text, gold.targets[:0], gold.objects, no_heads)
-        featuriser = Featuriser(Vocabulary.fit(train))
+        featuriser = Featuriser(Vocabulary.fit(train), other_prepositions=forms)
         weights = featuriser.initial_weights(trainer.random(), **_SIZES)
         epochs = max(_LEAST_EPOCHS, _LEAST_STEPS // -(-len(train.sentences) // _BATCH))
         values, _ = trainer.run(
@@ -60,7 +55,11 @@ class ObjectFinder(Saveable):
         )
         return cls(featuriser, weights.holding(values))
 
+    @property
+    def finds_stranded(self) -> bool:
+        return self.featuriser.other_prepositions is not None
+
     def __call__(self, batch: Batch, threads: int) -> Pairs:
         text = self.featuriser.text(Instances.none_in(batch))
-        words = np.flatnonzero(batch.classes == WordClass.ADPOSITION).astype(np.int32)
+        words = possible_prepositions(batch, self.featuriser.other_prepositions)
         return Encoded([self.weights], text, batch, threads).pairs(words)

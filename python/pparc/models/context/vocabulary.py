@@ -79,7 +79,7 @@ class Vocabulary(Saveable):
         return [(len(self._counts[channel]) + 1, width) for channel, width in WIDTHS.items()]
 
     def dropout(self, floor: float) -> list[Floats]:
-        """The probability of hiding each symbol in training. Rare ones teach what unknown ones mean."""
+        """How often each symbol is hidden in training. Rare ones teach what unknown ones mean."""
         return [
             np.array([0, *(floor + (1 - floor) / (1 + n) for n in found.values())], np.float32)
             for found in self._counts.values()

@@ -73,16 +73,18 @@ class TrainingMetadata(Saveable):
         """The instances in the form that the model learnt from."""
         return instances if self.whole else as_tuples(instances)
 
-    def check(self, batch: Batch) -> None:
+    def check(self, instances: Instances | Batch) -> None:
         """Warn of what would quietly give poor results."""
-        tags = batch.tags[:_SAMPLE]
+        if self.whole and isinstance(instances, WordTuples):
+            warn("the model learnt from whole sentences, and these instances are bare word tuples")
+        tags = instances.tags[:_SAMPLE]
         strange = [tag for tag in tags if tag not in self.tags]
         if 2 * len(strange) > len(tags):
             warn(
                 f"the input has tags such as {strange[0]}, and the model knows"
                 f" {', '.join(sorted(self.tags)[:4])}...; give it those tags, or none"
             )
-        words = batch.words[:_SAMPLE]
+        words = instances.words[:_SAMPLE]
         if len(words) >= _ENOUGH_WORDS:
             share = sum(word.lower() in self.common_words for word in words) / len(words)
             if share < 0.4 * self.common_share and self.common_share < 0.9:

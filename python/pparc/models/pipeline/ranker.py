@@ -58,6 +58,7 @@ class ForwardPass(ABC):
 
     batch: Batch  # with tags
     relations: Sequence[str] = ()
+    finds_stranded = True  # prepositions; the first release's models never learnt to
 
     @abstractmethod
     def pairs(self) -> Pairs:
@@ -65,7 +66,8 @@ class ForwardPass(ABC):
 
     def candidates(self, pairs: Pairs, rule: str, convention: Convention) -> Instances:
         """An instance for each pair, with its candidates in ascending order; there may be none."""
-        return with_candidates(self.batch, pairs.prepositions, pairs.objects, rule, convention)
+        words = pairs.prepositions, pairs.objects
+        return with_candidates(self.batch, *words, rule, convention, stranded=self.finds_stranded)
 
     @abstractmethod
     def logits(self, instances: Instances) -> Floats:

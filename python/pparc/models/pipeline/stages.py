@@ -9,9 +9,9 @@ from typing import ClassVar, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.base.errors import InputError, warn
+from pparc.base.errors import InputError
 from pparc.corpus.batch import Batch
-from pparc.corpus.instances import Instances, WordTuples
+from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence, require_sentences
 from pparc.corpus.treebank import require_tags
 from pparc.models.pipeline import calibration, segments
@@ -30,6 +30,8 @@ NO_HEADS = (
 
 
 class Finder(Protocol):
+    @property
+    def finds_stranded(self) -> bool: ...
     def __call__(self, batch: Batch, threads: int) -> Pairs: ...
 
 
@@ -62,13 +64,11 @@ class Pipeline:
         """One for each candidate of PPs that are given."""
         if not len(instances):
             return np.empty(0)
-        if self.metadata.whole and isinstance(instances, WordTuples):
-            warn("the model learnt from whole sentences, and these instances are bare word tuples")
         return self._calibrate(self.logits(instances, threads), instances)
 
     def logits(self, instances: Instances, threads: int) -> Floats:
         adapted = self.metadata.adapt(instances)
-        self.metadata.check(adapted.batch)
+        self.metadata.check(adapted)
         return self.ranker.logits(adapted, threads)
 
     def decide(
@@ -127,6 +127,9 @@ class _SeparateStages(ForwardPass):
     pipeline: Pipeline
     batch: Batch
     threads: int
+
+    def __post_init__(self) -> None:
+        self.finds_stranded = bool(self.pipeline.finder and self.pipeline.finder.finds_stranded)
 
     def pairs(self) -> Pairs:
         finder = self.pipeline.finder

@@ -7,14 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from pparc.base import extension
-from pparc.corpus.batch import Batch, Indices
 from pparc.corpus.conventions import Convention, base_relation, is_pp_relation
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.tags import WordClass
 from pparc.models.pipeline import segments
 from pparc.models.pipeline.decisions import Decisions
 from pparc.models.pipeline.ranker import ForwardPass
-from pparc.models.pipeline.segments import Floats
 
 _LEAST_PROBABILITY = np.float32(1e-20)
 _FORCED = 1e3  # outweighs the few arcs that must give way, each worth at most -log 1e-20
@@ -31,15 +29,16 @@ def decode_trees(
     chosen = found.offsets[:-1] + segments.best(decisions.probabilities, found.offsets)
     listed = decisions.object_probabilities >= threshold
     prepositions, objects = found.prepositions[listed], found.objects[listed]
-    upper, lower = (objects, prepositions) if convention.heads == "ud" else (prepositions, objects)
+    upper, lower = (words[listed] for words in found.arcs(convention))
     sure = (decisions.probabilities[chosen] * decisions.object_probabilities)[listed]
 
     scores = np.log(np.maximum(forward.heads(), _LEAST_PROBABILITY))
     for dependents, above in ((upper, found.candidates[chosen[listed]]), (lower, upper)):
         scores[batch.rows[dependents] + batch.places[above]] = _FORCED * (1 + sure)
-    places = _spanning_trees(scores, batch)
+    positions = extension.parser.decode_trees(scores, batch.starts)
 
-    heads, is_root = batch.firsts + places, places == batch.places
+    is_root = positions == 0
+    heads = batch.firsts + np.where(is_root, batch.places, positions - 1)
     logits = forward.relation_logits(heads)
     names = list(forward.relations)
     names_root = np.array([name.lower() == "root" for name in names], bool)
@@ -54,20 +53,8 @@ def decode_trees(
     else:
         relations = np.where(is_root, "root", "dep")
 
-    positions, labels = np.where(is_root, 0, places + 1).tolist(), relations.tolist()
+    numbers, labels = positions.tolist(), relations.tolist()
     return [
-        sentence.replace(heads=positions[first:end], relations=labels[first:end])
+        sentence.replace(heads=numbers[first:end], relations=labels[first:end])
         for sentence, (first, end) in zip(batch, pairwise(batch.starts.tolist()), strict=True)
     ]
-
-
-def _spanning_trees(scores: Floats, batch: Batch) -> Indices:
-    places = batch.places.copy()
-    for first, end in pairwise(batch.starts.tolist()):
-        if (n := end - first) > 1:
-            arcs = np.zeros((n + 1, n + 1), np.float32)
-            arcs[1:, 1:] = scores[batch.rows[first] : batch.rows[end]].reshape(n, n)
-            arcs[:, 0] = arcs.diagonal()
-            heads = np.array(extension.parser.decode(arcs, False))
-            places[first:end] = np.where(heads, heads - 1, np.arange(n))
-    return places

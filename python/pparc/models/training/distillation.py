@@ -3,14 +3,18 @@
 {"taught": 1, "words": [...], "tags": [...], "fine_tags": [...],
  "pps": [{"preposition": 4, "object": 6, "probability": 0.99,
           "candidates": [2, 3], "weights": [0.9, 0.1]}],
- "heads": [[2, 3, 0], ...], "head_weights": [[0.98, 0.01, 0.01], ...]}
+ "heads": [[2, 3, 0], ...], "head_weights": [[0.98, 0.01, 0.01], ...],
+ "relations": [...]}
 """
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
-from itertools import chain
+import sys
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -20,9 +24,9 @@ from pparc.base.files import StrPath, display_name, read_lines
 from pparc.base.progress import progress
 from pparc.corpus.batch import offsets_of
 from pparc.corpus.instances import Instances
-from pparc.corpus.sentence import Sentence
+from pparc.corpus.sentence import BLANK, Sentence
 from pparc.models.pipeline.decisions import Decisions
-from pparc.models.pipeline.segments import TOP_K, TopK
+from pparc.models.pipeline.segments import TOP_K, TopK, best, spread
 from pparc.models.training.supervision import Supervision
 
 VERSION = 1
@@ -36,9 +40,8 @@ def taught_records(decisions: Decisions) -> Iterator[Record]:
         is_root = places == found.places[:, None]
         heads = np.where(is_root, 0, places + 1).tolist()
         head_weights = weights.astype(np.float64).round(3).tolist()
-    for start, sentence, attachments in zip(
-        found.starts.tolist(), found.sentences, decisions.attachments(), strict=False
-    ):
+    for number, attachments in enumerate(decisions.attachments()):
+        sentence, start = found.sentences[number], found.starts[number]
         record: Record = {
             "taught": VERSION,
             "words": sentence.words,
@@ -60,6 +63,8 @@ def taught_records(decisions: Decisions) -> Iterator[Record]:
         if decisions.heads is not None:
             own = slice(start, start + len(sentence))
             record |= {"heads": heads[own], "head_weights": head_weights[own]}
+        if decisions.trees is not None:
+            record["relations"] = decisions.trees[number].relations
         yield record
 
 
@@ -68,81 +73,123 @@ def is_taught_line(line: str) -> bool:
 
 
 def read_taught(path: StrPath, *, encoding: str = "utf-8") -> Supervision:
-    """What `teach` wrote, for a model's `fit(..., taught=)`."""
-    parsed = []
+    """What `teach` wrote, for a model's `fit(..., taught=)`.
+
+    Example:
+        >>> student = pparc.ContextRanker(vectors).fit(train, taught=pparc.read_taught(path))
+    """
+    columns = _Columns()
     for number, line in progress(read_lines(path, encoding), desc="reading", unit="sentence"):
         try:
             if line.strip():
-                parsed.append(_Parsed(json.loads(line)))
+                columns.add(json.loads(line))
         except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
             finding = f"this is not a teacher's decision ({error})"
             remedy = "give a file written by `pparc teach`"
             raise InputError(finding, remedy, display_name(path), number) from None
-    if not any(sentence.pps for sentence in parsed):
+    if not columns.prepositions:
         raise InputError("the teacher found no PP", "teach on more text", display_name(path))
-    return _supervision(parsed)
+    return columns.supervision()
 
 
-class _Parsed:
-    """One line, checked."""
+def tagger_data(gold: Sequence[Sentence], taught: Iterable[Sentence]) -> list[Sentence]:
+    """Sentences to train a student's tagger on: the gold ones, and those that a teacher tagged.
 
-    def __init__(self, record: Record) -> None:
+    A teacher gives no morphology, so each word takes what is commonest in the gold data for its
+    form and tags. A sentence with a tag that the gold data lacks is left out.
+    """
+    has_fine_tags = any(sentence.fine_tags for sentence in gold)
+
+    def keys(s: Sentence) -> Iterator[tuple[str, str, str]]:
+        fine_tags = (has_fine_tags and s.fine_tags) or repeat("")
+        return zip(map(str.lower, s.words), s.tags or repeat(""), fine_tags, strict=False)
+
+    seen = Counter(
+        pair for s in gold for pair in zip(keys(s), s.morphology or repeat(BLANK), strict=False)
+    )
+    by_tags = Counter((key[1:], morphology) for key, morphology in seen)  # Unseen words are rare.
+    commonest = dict(pair for pair, _ in reversed(seen.most_common() + by_tags.most_common()))
+    sentences = list(gold)
+    for s in taught:
+        morphology = [commonest.get(key) or commonest.get(key[1:], "") for key in keys(s)]
+        if all(morphology):
+            fine_tags = s.fine_tags if has_fine_tags else None
+            sentences.append(s.replace(fine_tags=fine_tags, morphology=morphology))
+    return sentences
+
+
+class _Columns:
+    """The lines so far, checked, in flat arrays: a file may hold millions of words."""
+
+    def __init__(self) -> None:
+        self.sentences: list[Sentence] = []
+        self.n_words = 0
+        self.prepositions, self.objects, self.counts = array("i"), array("i"), array("i")
+        self.candidates, self.heads = array("i"), array("i")
+        self.probabilities, self.weights, self.head_weights = array("f"), array("f"), array("f")
+
+    def add(self, record: Record) -> None:
         if record["taught"] != VERSION:
             raise ValueError(f"it has format {record['taught']!r}; upgrade pparc")
-        self.sentence = Sentence(record["words"], record["tags"], fine_tags=record.get("fine_tags"))
-        size = len(self.sentence)
-        "".join(chain(record["words"], record["tags"], record.get("fine_tags") or ()))  # strings?
-        self.pps = [
-            (int(pp["preposition"]), int(pp["object"]), float(pp["probability"]),
-             list(map(int, pp["candidates"])), list(map(float, pp["weights"])))
-            for pp in record["pps"]
-        ]  # fmt: skip
-        for preposition, child, probability, candidates, weights in self.pps:
-            positions = [preposition, child, *candidates]
-            if (
-                not 0 < len(candidates) == len(weights)
-                or min(positions) < 1
-                or max(positions) > size
-            ):
-                raise ValueError("a PP does not fit its sentence")
-            if not all(0 <= weight <= 1 for weight in [probability, *weights]):
-                raise ValueError("a probability is not between 0 and 1")
-        self.heads = TopK.unknown(size)
-        if record.get("heads"):
-            self.heads.places[:], self.heads.weights[:] = record["heads"], record["head_weights"]
-            places, probabilities = self.heads
-            if not (
-                0 <= places.min() <= places.max() <= size
-                and 0 <= probabilities.min() <= probabilities.max() <= 1
-            ):
-                raise ValueError(f"each word needs {TOP_K} heads and their probabilities")
+        words, tags = _strings(record["words"]), _strings(record["tags"])
+        optional = {k: _strings(record[k]) for k in ("fine_tags", "relations") if record.get(k)}
+        self.sentences.append(Sentence(words, tags, **optional))  # type: ignore[arg-type]
+        for pp in record["pps"]:
+            self._add_pp(pp, len(words))
+        self._add_heads(record, len(words))
+        self.n_words += len(words)
+
+    def _add_pp(self, pp: Record, size: int) -> None:
+        positions = list(map(int, [pp["preposition"], pp["object"], *pp["candidates"]]))
+        weights = list(map(float, [pp["probability"], *pp["weights"]]))
+        if not (
+            2 < len(positions) == len(weights) + 1 and 1 <= min(positions) <= max(positions) <= size
+        ):
+            raise ValueError("a PP does not fit its sentence")
+        _require_probabilities(weights)
+        preposition, child, *candidates = (self.n_words - 1 + position for position in positions)
+        self.prepositions.append(preposition)
+        self.objects.append(child)
+        self.counts.append(len(candidates))
+        self.candidates.extend(candidates)
+        self.probabilities.append(weights[0])
+        self.weights.extend(weights[1:])
+
+    def _add_heads(self, record: Record, size: int) -> None:
+        unknown = [[0] * TOP_K] * size
+        tables = (
+            (record["heads"], record["head_weights"]) if record.get("heads") else (unknown,) * 2
+        )
+        heads, weights = (list(chain.from_iterable(table)) for table in tables)
+        if any(list(map(len, table)) != [TOP_K] * size for table in tables):
+            raise ValueError(f"each word needs {TOP_K} heads and their probabilities")
+        if heads and not 0 <= min(heads) <= max(heads) <= size:
+            raise ValueError("a head does not fit its sentence")
+        _require_probabilities(weights)
+        self.heads.extend(map(int, heads))
+        self.head_weights.extend(weights)
+
+    def supervision(self) -> Supervision:
+        offsets, weights = offsets_of(self.counts), np.asarray(self.weights)
+        prepositions, probabilities = np.asarray(self.prepositions), np.asarray(self.probabilities)
+        words = prepositions, np.asarray(self.objects), offsets, np.asarray(self.candidates)
+        instances = Instances(self.sentences, *words, best(weights, offsets))
+        # What doubt the teacher has about a PP goes to "no object".
+        objects = Supervision.from_gold(instances).objects
+        objects.places[prepositions, 1] = instances.places[prepositions]
+        objects.weights[prepositions, :2] = np.column_stack([probabilities, 1 - probabilities])
+        positions = np.reshape(self.heads, (-1, TOP_K))
+        places = np.where(positions == 0, instances.places[:, None], positions - 1)
+        heads = TopK(places, np.reshape(self.head_weights, (-1, TOP_K)))
+        return Supervision(instances, spread(probabilities, offsets) * weights, objects, heads)
 
 
-def _supervision(parsed: list[_Parsed]) -> Supervision:
-    sentences = [line.sentence for line in parsed]
-    starts = offsets_of([len(sentence) for sentence in sentences])
-    before = np.repeat(starts[:-1] - 1, [len(line.pps) for line in parsed])
-    prepositions, objects, probabilities, candidates, weights = zip(
-        *(pp for line in parsed for pp in line.pps), strict=True
-    )
-    counts = list(map(len, candidates))
-    instances = Instances(
-        sentences,
-        before + prepositions,
-        before + objects,
-        offsets_of(counts),
-        np.repeat(before, counts) + list(chain.from_iterable(candidates)),
-        np.array([own.index(max(own)) for own in weights]),
-    )
-    supervision = Supervision.from_gold(instances)
-    supervision.targets[:] = np.repeat(probabilities, counts) * list(chain.from_iterable(weights))
+def _strings(column: Iterable[str]) -> list[str]:
+    """Equal strings share their memory, and anything else is a `TypeError`."""
+    return list(map(sys.intern, column))
 
-    # What doubt the teacher has about a PP goes to "no object".
-    supervision.objects.places[instances.prepositions, 1] = instances.places[instances.prepositions]
-    supervision.objects.weights[instances.prepositions, :2] = np.column_stack(
-        [probabilities, np.subtract(1, probabilities)]
-    )
-    heads = np.concatenate([line.heads.places for line in parsed])
-    supervision.heads.places[:] = np.where(heads == 0, instances.places[:, None], heads - 1)
-    supervision.heads.weights[:] = np.concatenate([line.heads.weights for line in parsed])
-    return supervision
+
+def _require_probabilities(values: list[float]) -> None:
+    # A NaN can slip past min and max, but not past a sum.
+    if values and not (0 <= min(values) <= max(values) <= 1 and sum(values) >= 0):
+        raise ValueError("a probability is not between 0 and 1")

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from pparc.base.errors import warn
+from pparc.base.progress import note
+from pparc.corpus.batch import offsets_of, ranges
 from pparc.corpus.conventions import Convention, gold_pps
+from pparc.corpus.extraction import instances_of, uncounted_pps, with_candidates
 from pparc.corpus.instances import Instances, WordTuples
 from pparc.corpus.tags import WordClass
+from pparc.models.pipeline import segments
 from pparc.models.pipeline.metadata import TrainingMetadata
 from pparc.models.pipeline.segments import Floats, TopK
 
@@ -22,7 +26,7 @@ class TrainingSet(NamedTuple):
     metadata: TrainingMetadata
     train: Instances
     dev: Instances | None = None  # in the same form as `train`, and with some labels
-    taught: Supervision | None = None
+    taught: Supervision | None = None  # in the same form too, and in the same convention
 
     @classmethod
     def of(cls, train: Instances, dev: Instances, taught: Supervision | None = None) -> TrainingSet:
@@ -30,16 +34,27 @@ class TrainingSet(NamedTuple):
         if taught is not None and isinstance(train, WordTuples):
             tuples = Supervision.from_gold(metadata.adapt(taught.instances))
             taught = replace(tuples, targets=taught.targets)
-        if taught is not None and taught.heads_convention not in (None, metadata.convention.heads):
-            warn("the teacher's trees follow another head convention than the training data")
-        return cls(
-            metadata, train, metadata.adapt(dev) if np.any(dev.labels >= 0) else None, taught
-        )
+        elif taught is not None:
+            taught = taught.in_convention(metadata.convention)
+            taught = taught.with_rule(metadata.candidate_rule, metadata.convention)
+        held_out = metadata.adapt(dev) if np.any(dev.labels >= 0) else None
+        return cls(metadata, train, held_out, taught)
+
+    def digest(self) -> str:
+        """A hash that any change to a word, a tree, a label or a teacher's weight alters."""
+        digest, taught = hashlib.sha256(), self.taught
+        arrays = [taught.targets, *taught.objects, *taught.heads] if taught else []
+        for part in filter(None, [self.train, self.dev, taught.instances if taught else None]):
+            digest.update(f"{part.batch.digest()} {part.given_next_tags!a}".encode())
+            arrays += [part.prepositions, part.objects, part.offsets, part.candidates, part.labels]
+        for array in arrays:
+            digest.update(array.tobytes())
+        return digest.hexdigest()
 
 
 @dataclass(eq=False)
 class Supervision:
-    """Soft targets for a PP's candidates, and for where each word's object and head are."""
+    """Soft targets for each PP's candidates, and for where each word's object and head are."""
 
     instances: Instances
     targets: Floats  # per candidate
@@ -49,51 +64,13 @@ class Supervision:
 
     @classmethod
     def from_gold(cls, instances: Instances, *, complete: bool = True) -> Supervision:
-        """A sentence without a tree may have PPs that are not listed, so its other adpositions
-        teach nothing; unless the lists are `complete`, and no sentence has a tree."""
-        targets = np.zeros(len(instances.candidates), np.float32)
-        targets[(instances.offsets[:-1] + instances.labels)[instances.labels >= 0]] = 1
+        """A sentence without a tree may have PPs that are not listed, so its other words teach
+        nothing; unless the lists are `complete`, and no sentence has a tree."""
         n_words = int(instances.starts[-1])
-        supervision = cls(instances, targets, TopK.unknown(n_words), TopK.unknown(n_words))
+        gold = cls(instances, _one_hot(instances), TopK.unknown(n_words), TopK.unknown(n_words))
         if not isinstance(instances, WordTuples):
-            supervision._point_from_gold(
-                complete and not any(sentence.heads for sentence in instances.sentences)
-            )
-        return supervision
-
-    @property
-    def heads_convention(self) -> str | None:
-        """That of the prepositions' heads, if any is known."""
-        found = self.instances
-        known = self.heads.weights[found.prepositions, 0] > 0
-        if not known.any():
-            return None
-        under_object = self.heads.places[found.prepositions, 0] == found.places[found.objects]
-        return "ud" if under_object[known].mean() > 0.5 else "preposition"
-
-    def _point_from_gold(self, complete: bool) -> None:
-        instances, starts = self.instances, self.instances.starts
-        lengths = np.diff(starts)
-        places = instances.places
-        is_known = np.repeat(
-            [complete or s.heads is not None for s in instances.sentences], lengths
-        )
-        idle = is_known.astype(bool) & (instances.batch.classes == WordClass.ADPOSITION)
-        self.objects.set(np.flatnonzero(idle).astype(np.int32), places[idle])
-
-        convention = instances.convention or Convention()
-        for start, sentence in zip(starts.tolist(), instances.sentences, strict=False):
-            if sentence.heads is None:
-                continue
-            heads = [(head or word) - 1 for word, head in enumerate(sentence.heads, 1)]
-            self.heads.set(slice(start, start + len(heads)), np.array(heads, np.int32))
-            for pp in gold_pps(sentence, convention):
-                self.objects.places[start + pp.preposition - 1, 0] = pp.object - 1
-        self.objects.set(instances.prepositions, places[instances.objects])
-        known = instances.labels >= 0
-        dependents = instances.objects if convention.heads == "ud" else instances.prepositions
-        gold = instances.candidates[(instances.offsets[:-1] + instances.labels)[known]]
-        self.heads.set(dependents[known], places[gold])
+            gold._point(complete and not any(sentence.heads for sentence in instances.sentences))
+        return gold
 
     @classmethod
     def concatenate(cls, parts: Sequence[Supervision]) -> Supervision:
@@ -106,3 +83,99 @@ class Supervision:
             joined([part.objects for part in parts]),
             joined([part.heads for part in parts]),
         )
+
+    @property
+    def heads_convention(self) -> str | None:
+        """That of the prepositions' heads, if any is known."""
+        found = self.instances
+        known = self.heads.weights[found.prepositions, 0] > 0
+        if not known.any():
+            return None
+        under_object = self.heads.places[found.prepositions, 0] == found.places[found.objects]
+        return "ud" if under_object[known].mean() > 0.5 else "preposition"
+
+    def with_every_pp(self) -> Supervision:
+        """With the PPs of the trees that PP accuracy does not count, such as "due to rain"."""
+        own, convention = self.instances, self.instances.convention or Convention()
+        pps = [uncounted_pps(sentence, convention) for sentence in own.sentences]
+        objects = TopK(self.objects.places.copy(), self.objects.weights)
+        for start, found in zip(own.starts.tolist(), pps, strict=False):
+            for pp in found:
+                objects.places[start + pp.preposition - 1, 0] = pp.object - 1
+
+        more = instances_of(own.batch, pps, own.candidate_rule, convention)
+        more = more.where(~np.isin(more.objects, own.objects))
+        columns = {
+            name: np.concatenate([getattr(own, name), getattr(more, name)])
+            for name in ("prepositions", "objects", "candidates", "labels")
+        }
+        both = replace(own, offsets=offsets_of(np.append(own.counts, more.counts)), **columns)
+        order = np.argsort(both.sentence_of, kind="stable")
+        merged = both.take(order)
+        targets = np.append(self.targets, _one_hot(more))[
+            ranges(both.offsets[order], merged.offsets)
+        ]
+        return replace(self, instances=merged, targets=targets, objects=objects)
+
+    def with_rule(self, rule: str, convention: Convention) -> Supervision:
+        """With the candidates that a student will meet, which need not be its teacher's."""
+        old = self.instances
+        new = with_candidates(
+            old.batch, old.prepositions, old.objects, rule, convention, stranded=True
+        )
+        old_keys, new_keys = (
+            i.instance_of.astype(np.int64) << 32 | i.candidates for i in (old, new)
+        )
+        _, in_old, in_new = np.intersect1d(old_keys, new_keys, return_indices=True)
+        targets = np.zeros(len(new_keys), np.float32)
+        targets[in_new] = self.targets[in_old]
+        usable = np.bincount(new.instance_of, targets, len(new)) > 0
+        targets, new = targets[usable[new.instance_of]], new.where(usable)
+        new = replace(new, labels=segments.best(targets, new.offsets), labelled=True)
+        return replace(self, instances=new, targets=targets)
+
+    def in_convention(self, convention: Convention) -> Supervision:
+        """A teacher's decisions, with the arcs of each PP as this convention has them.
+
+        Schemes that differ over prepositions also differ over auxiliaries, copulas and
+        coordination, so the heads of other words and all relations are then left unknown.
+        """
+        if self.heads_convention in (None, convention.heads):
+            return self
+        note("the teacher's trees follow another head convention, so only its PPs are converted")
+        found, heads = self.instances, TopK.unknown(len(self.heads.places))
+        upper, lower = found.arcs(convention)
+        top = TopK.of(self.targets, found.offsets)
+        heads.places[upper] = found.places[found.candidates[found.offsets[:-1, None] + top.places]]
+        heads.weights[upper] = top.weights
+        heads.places[lower, 0], heads.weights[lower, 0] = found.places[upper], top.weights.sum(1)
+        unlabelled = [sentence.replace(relations=None) for sentence in found.sentences]
+        return replace(self, instances=replace(found, sentences=unlabelled), heads=heads)
+
+    def _point(self, complete: bool) -> None:
+        instances, batch = self.instances, self.instances.batch
+        is_known = np.repeat([complete or s.heads is not None for s in batch], batch.lengths)
+        is_adposition = batch.classes == WordClass.ADPOSITION
+        if complete and is_adposition[instances.prepositions].all():
+            is_known = is_adposition  # Whoever made the list may have looked at no other word.
+        known_words = np.flatnonzero(is_known).astype(np.int32)
+        self.objects.set(known_words, batch.places[known_words])
+
+        convention = instances.convention or Convention()
+        for start, sentence in zip(batch.starts.tolist(), batch, strict=False):
+            if sentence.heads is None:
+                continue
+            heads = [(head or word) - 1 for word, head in enumerate(sentence.heads, 1)]
+            self.heads.set(slice(start, start + len(heads)), np.array(heads, np.int32))
+            for pp in gold_pps(sentence, convention):
+                self.objects.places[start + pp.preposition - 1, 0] = pp.object - 1
+        self.objects.set(instances.prepositions, batch.places[instances.objects])
+        known = instances.labels >= 0
+        gold = instances.candidates[(instances.offsets[:-1] + instances.labels)[known]]
+        self.heads.set(instances.arcs(convention)[0][known], batch.places[gold])
+
+
+def _one_hot(instances: Instances) -> Floats:
+    targets = np.zeros(len(instances.candidates), np.float32)
+    targets[(instances.offsets[:-1] + instances.labels)[instances.labels >= 0]] = 1
+    return targets

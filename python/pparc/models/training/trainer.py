@@ -58,8 +58,9 @@ class Trainer:
         callback: Callback | None = None,
         checkpoint: StrPath | None = None,
         cancel: threading.Event | None = None,
+        data_digest: str = "",
     ) -> None:
-        self.seed, self.threads = seed, threads
+        self.seed, self.threads, self._data_digest = seed, threads, data_digest
         self.history: list[Epoch] = []
         self._callback, self._checkpoint, self._cancel = callback, checkpoint, cancel
         self._runs: dict[str, State] = {}
@@ -84,7 +85,8 @@ class Trainer:
         """
         if self._checkpoint is None:
             return {}
-        key = hashlib.sha256(f"{facts} {self.seed} {self.threads}".encode()).hexdigest()
+        identity = f"{facts} {self.seed} {self.threads} {self._data_digest}"
+        key = hashlib.sha256(identity.encode()).hexdigest()
         self._runs[key] = copy.deepcopy(self._runs.get(key, {}))  # A file's arrays are read-only.
         return self._runs[key]
 
@@ -190,7 +192,7 @@ class Trainer:
         return loss / len(order)
 
     def _facts(self, objective: Objective, start: Floats, config: TrainingConfig, seed: int) -> str:
-        """Tells this run from one with other settings or data."""
+        """The loss on a sample tells this run from one with other vectors or dropout."""
         if self._checkpoint is None:
             return ""
         sample = np.linspace(0, len(objective) - 1, 200).astype(np.int32)
