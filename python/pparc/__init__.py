@@ -1,120 +1,21 @@
 """Prepositional phrase attachment, and arc features that bring it to dependency parsers."""
 
-from pparc.base.errors import InputError, MissingExtra, ModelFileError, PparcError, PparcWarning
-from pparc.corpus.attachment import Attachment
-from pparc.corpus.conventions import Convention
-from pparc.corpus.datasets import DownloadError
-from pparc.corpus.extraction import extract
-from pparc.corpus.instances import Instance, Instances
-from pparc.corpus.interchange import from_conllu, from_spacy, to_conllu, to_spacy
-from pparc.corpus.jsonl import write_instances
-from pparc.corpus.sentence import Sentence
-from pparc.corpus.sources import read_data
-from pparc.corpus.treebank import iter_treebank, read_treebank, write_treebank
-from pparc.evaluation.accuracy import compare_models, evaluate
-from pparc.evaluation.scores import compare, score
-from pparc.models.baselines.backoff import BackOff
-from pparc.models.baselines.closest import Closest
-from pparc.models.baselines.svm import SVMRanker
-from pparc.models.composition.hpcd import HC, HPC, HPCD, HPCDN, HPCL, HPCN, HPCT
-from pparc.models.context.context_ranker import ContextRanker
-from pparc.models.model import Model
-from pparc.models.scorer import Scorer
-from pparc.models.tensor.tensor_product import TensorProduct
-from pparc.models.training.distillation import read_taught
-from pparc.parsing.hook import PPArcHook, StackHook
-from pparc.parsing.parser import Parser
-from pparc.parsing.protocol import Hook
-from pparc.parsing.repair import repair, tune_repair_weight
-from pparc.text.tagger import Tagger
-from pparc.text.tokenizer import tokenize
-from pparc.vectors.clusters import read_clusters
-from pparc.vectors.encoder import Encoder, TokenStates
-from pparc.vectors.enrichment import Enrichment
-from pparc.vectors.formats import load_vectors, save_vectors
-from pparc.vectors.lexicon import Lexicon
-from pparc.vectors.skipgram import train_vectors
-from pparc.vectors.table import Vectors
-from pparc.vectors.transforms import concatenate as concatenate_vectors
-from pparc.vectors.transforms import reduce_dimensions
-from pparc.workflows.attaching import attach, attach_many
-from pparc.workflows.auditing import audit
-from pparc.workflows.experiment import run_experiment
-from pparc.workflows.loading import load, load_model, load_parser
-from pparc.workflows.phrases import Phrase
-from pparc.workflows.teaching import teach
-from pparc.workflows.text_evaluation import evaluate_from_text
+import importlib
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
-__all__ = [
-    "HC",
-    "HPC",
-    "HPCD",
-    "HPCDN",
-    "HPCL",
-    "HPCN",
-    "HPCT",
-    "Attachment",
-    "BackOff",
-    "Closest",
-    "ContextRanker",
-    "Convention",
-    "DownloadError",
-    "Encoder",
-    "Enrichment",
-    "Hook",
-    "InputError",
-    "Instance",
-    "Instances",
-    "Lexicon",
-    "MissingExtra",
-    "Model",
-    "ModelFileError",
-    "PPArcHook",
-    "Parser",
-    "Phrase",
-    "PparcError",
-    "PparcWarning",
-    "SVMRanker",
-    "Scorer",
-    "Sentence",
-    "StackHook",
-    "Tagger",
-    "TensorProduct",
-    "TokenStates",
-    "Vectors",
-    "attach",
-    "attach_many",
-    "audit",
-    "compare",
-    "compare_models",
-    "concatenate_vectors",
-    "evaluate",
-    "evaluate_from_text",
-    "extract",
-    "from_conllu",
-    "from_spacy",
-    "iter_treebank",
-    "load",
-    "load_model",
-    "load_parser",
-    "load_vectors",
-    "read_clusters",
-    "read_data",
-    "read_taught",
-    "read_treebank",
-    "reduce_dimensions",
-    "repair",
-    "run_experiment",
-    "save_vectors",
-    "score",
-    "teach",
-    "to_conllu",
-    "to_spacy",
-    "tokenize",
-    "train_vectors",
-    "tune_repair_weight",
-    "write_instances",
-    "write_treebank",
-]
+if TYPE_CHECKING:
+    from pparc.api import *  # noqa: F403
+else:
+    # The names load at first use, so that the command can handle Ctrl-C before NumPy is imported.
+    def __getattr__(name):
+        api = importlib.import_module("pparc.api")
+        for public in ["__all__", *api.__all__]:
+            globals().setdefault(public, getattr(api, public))
+        if name not in globals():
+            raise AttributeError(f"module 'pparc' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__():
+        return sorted({*__getattr__("__all__"), *globals()})

@@ -12,6 +12,8 @@ NAMES, FLAGS = (
 )
 # These may take a better bundled model by default; None leaves the choice to the input.
 BEST_MODEL_BY_DEFAULT = {"attach", "repair", "audit"}
+# Any other named tuple must keep its length, since programs unpack it.
+NEVER_UNPACKED = {"read_treebank()[0].source"}
 BUNDLED = (None, "fast", "balanced", "accurate", "multilingual")
 
 
@@ -46,6 +48,9 @@ def broken_promises(label, old, thing):
             # An attribute may have become one that only `__getattr__` knows.
             if not (promise == "attribute" and hasattr(thing, key[1:])):
                 yield f"{label} lost {key}"
+        elif key == "fields" and label in NEVER_UNPACKED:
+            if new[key][: len(promise)] != promise:
+                yield f"{label} reordered its fields"
         elif key == "fields" or not isinstance(promise, list) or new[key] == "attribute":
             if promise != new[key]:
                 yield f"{label} {key} was {promise}, and is {new[key]}"
