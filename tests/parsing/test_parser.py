@@ -3,6 +3,7 @@ import pickle
 import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -246,7 +247,7 @@ def test_warns_of_another_tag_set_or_language(parser):
         (lambda: Parser().fit("train.conllu"), "list of sentences"),
         (lambda: Parser().fit([Sentence(["a"], ["X"])]), "no heads"),
         (lambda: Parser().fit([Sentence(["a"], None, [0])]), "no tags"),
-        (lambda: Parser().fit([Sentence(["a", "b"], ["X", "X"], [2, 1])]), "not form a tree"),
+        (lambda: Parser().fit([Sentence(["a", "b"], ["X", "X"], [2, 1])]), "its own ancestor"),
         (lambda: Parser().fit([Sentence([7], ["X"], [0])]), "not a string"),
         (lambda: Parser(TEST), "not a hook"),
     ],
@@ -296,7 +297,7 @@ def test_a_hooked_arc_survives_pruning():
     hook = Whisper()
     parser = small(hook, order=1, projective=False).fit(AMBIGUOUS)
     encoding, model = parser._parts()
-    parser._trained = encoding, model._replace(search=model.search._replace(beam_heads=1))
+    parser._trained = encoding, replace(model, search=model.search._replace(beam_heads=1))
     assert share_right(AMBIGUOUS_TEST, parser.parse(AMBIGUOUS_TEST)) > 0.95
 
 

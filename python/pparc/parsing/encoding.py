@@ -12,7 +12,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pparc.base.errors import warn
-from pparc.base.modelfile import State
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.corpus.tags import WordClass, word_classes
 from pparc.parsing.protocol import HookRows
@@ -70,6 +69,11 @@ class Encoding:
     lemmas: Lookup  # by word and tag, where the lemma is not the word
     common_words: Hashes
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.tagger, Tagger):
+            raise TypeError("the parser has no tagger")
+        Lookup.restore(self.lemmas)
+
     @classmethod
     def fit(cls, train: Sequence[Sentence], tagger: Tagger) -> Self:
         columns = tuple(c for c in OPTIONAL_COLUMNS if any(getattr(s, c) for s in train))
@@ -122,12 +126,12 @@ class Encoding:
             for i, s in enumerate(sentences)
             if (fine and s.fine_tags is None) or (morphology and s.morphology is None)
         ]
-        if not lacking:
-            return sentences
-        completed = dict(
-            zip(lacking, self.tagger.complete([sentences[i] for i in lacking]), strict=True)
-        )
-        return [completed.get(i, s) for i, s in enumerate(sentences)]
+        completed = list(sentences)
+        for i, sentence in zip(
+            lacking, self.tagger.complete([sentences[i] for i in lacking]), strict=True
+        ):
+            completed[i] = sentence
+        return completed
 
     def _lemmas(self, sentences: list[Sentence], words: Hashes, tags: Hashes) -> Hashes:
         if "lemmas" not in self.columns:
@@ -136,16 +140,6 @@ class Encoding:
         blank = np.flatnonzero(lemmas == hash_texts([BLANK]))
         lemmas[blank] = self.lemmas.get(words[blank] ^ tags[blank], words[blank])
         return lemmas
-
-    def state(self) -> State:
-        return dict(vars(self))
-
-    @classmethod
-    def restore(cls, state: State) -> Self:
-        if not isinstance(state["tagger"], Tagger):
-            raise TypeError("the parser has no tagger")
-        lemmas, common = Lookup.restore(state["lemmas"]), np.asarray(state["common_words"])
-        return cls(state["tagger"], tuple(state["columns"]), lemmas, common)
 
 
 def _column(sentences: Sequence[Sentence], name: str) -> list[str]:

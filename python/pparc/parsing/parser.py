@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from itertools import islice, tee
+from threading import Event
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pparc.base.errors import InputError, PparcError
+from pparc.base.fields import construct
 from pparc.base.files import StrPath, check_writable
 from pparc.base.modelfile import Saveable, State
 from pparc.base.resources import thread_count
-from pparc.corpus.sentence import Sentence, batches, word_on_cycle
+from pparc.corpus.enhanced import without_tree
+from pparc.corpus.labelling import label_trees
+from pparc.corpus.sentence import Sentence, batches, check_tree
 from pparc.corpus.treebank import require_tags, require_trees
 from pparc.parsing.constraints import FREE, ForcedArcs, forced_heads
 from pparc.parsing.encoding import Corpus, Encoding
@@ -22,7 +27,7 @@ from pparc.parsing.parser_training import ParserConfig, ParserEpoch, ParserTrain
 from pparc.parsing.protocol import Hook, feature_names_of, hook_rows
 from pparc.parsing.search import ParsingModel
 from pparc.text.hashed_weights import FEWEST_BITS, MOST_BITS, check_count
-from pparc.text.hashing import Integers, flatten, unflatten
+from pparc.text.hashing import Integers, flatten
 from pparc.text.tagger import Tagger
 from pparc.text.word_clusters import WordClusters, WordVectors
 
@@ -151,6 +156,8 @@ class Parser(Saveable):
     ) -> list[Sentence]:
         """Copies of the sentences with predicted heads and relations. Their own are never read.
 
+        Nothing of an old tree is kept, DEPS included. A parser of UD v2 obeys its rules.
+
         `pinned` has, for each sentence, the (head, dependent) pairs that its tree must contain.
         They hold even where that makes a projective parser's arcs cross.
         """
@@ -162,24 +169,28 @@ class Parser(Saveable):
         """`parse` for a stream of any length, in constant memory."""
         model, threads = self._parts()[1], thread_count(self.threads)
         encoded = self._batches(sentences, pinned)
-        batch = next(encoded, None)
         if threads == 1:
-            while batch:
+            for batch in encoded:
                 yield from self._finish(batch, *model.parse(batch.corpus, batch.pins, threads))
-                batch = next(encoded, None)
             return
+
+        def poll(_: int) -> None:
+            if abandoned.is_set():
+                raise CancelledError
+
         # The core parses one batch while Python delivers the last and prepares the next.
-        finished: Iterable[Sentence] = ()
-        core = ThreadPoolExecutor(1)
-        try:
-            while batch:
-                result = core.submit(model.parse, batch.corpus, batch.pins, threads)
-                yield from finished
-                following = next(encoded, None)
-                finished, batch = self._finish(batch, *result.result()), following
-        finally:
-            core.shutdown(wait=False)  # Ctrl-C does not wait for the batch in hand.
-        yield from finished
+        abandoned, parsed, following = Event(), None, next(encoded, None)
+        with ThreadPoolExecutor(1) as core:
+            try:
+                while following:
+                    batch = following
+                    result = core.submit(model.parse, batch.corpus, batch.pins, threads, poll)
+                    yield from self._finish(*parsed) if parsed else ()
+                    following = next(encoded, None)
+                    parsed = batch, *result.result()
+            finally:
+                abandoned.set()
+        yield from self._finish(*parsed) if parsed else ()
 
     def with_hooks(self, hooks: Iterable[Hook]) -> Self:
         """An untrained parser with the same settings and these hooks."""
@@ -231,7 +242,7 @@ class Parser(Saveable):
             sentences = (sentence for sentence, _ in for_sentences)
 
         for number, batch in enumerate(batches(sentences, _BATCH_WORDS)):
-            batch = encoding.with_tags(batch)
+            batch = encoding.with_tags([*map(without_tree, batch)])
             corpus = encoding.encode(batch, hook_rows(hooks, batch))
             if number == 0:
                 encoding.warn_of_mismatch(corpus)
@@ -240,11 +251,10 @@ class Parser(Saveable):
                 pins[:] = flatten(heads for _, heads in islice(for_pins, len(batch)))
             yield _Batch(batch, corpus, pins)
 
-    def _finish(self, batch: _Batch, heads: Integers, labels: Integers) -> Iterator[Sentence]:
-        relations = np.array(self.relations, object)[labels]
-        columns = (unflatten(column.tolist(), batch.corpus.starts) for column in (heads, relations))
-        for sentence, its_heads, its_relations in zip(batch.sentences, *columns, strict=True):
-            yield sentence.replace(heads=its_heads, relations=its_relations)
+    def _finish(
+        self, batch: _Batch, heads: Integers, scores: NDArray[np.float32]
+    ) -> list[Sentence]:
+        return label_trees(batch.sentences, heads, scores, self.relations, batch.pins != FREE)
 
     def _state(self) -> State:
         encoding, model = self._parts()
@@ -252,18 +262,18 @@ class Parser(Saveable):
         return {
             "settings": {name: getattr(self, name) for name in settings},
             "history": self.history,
-            "encoding": encoding.state(),
-            "model": model._asdict(),
+            "encoding": encoding,
+            "model": model,
             "hooks": [hook if isinstance(hook, Saveable) else None for hook in self._hooks],
             "feature_names": self._feature_names,
         }
 
     @classmethod
     def _restore(cls, state: State) -> Self:
-        encoding = Encoding.restore(state["encoding"])
+        encoding = construct(Encoding, state["encoding"])
         parser = cls(vectors=encoding.tagger.clusters, **state["settings"])
         parser.history = [ParserEpoch(*result) for result in state["history"]]
-        parser._trained = encoding, ParsingModel.restore(state["model"])
+        parser._trained = encoding, construct(ParsingModel, state["model"])
         for hook, names in zip(state["hooks"], state["feature_names"], strict=True):
             parser._hooks.append(None if hook is None else _as_hooks([hook])[0])
             parser._feature_names.append([str(name) for name in names])
@@ -303,16 +313,9 @@ def _checked_trees(sentences: Iterable[Sentence], purpose: str) -> list[Sentence
         raise InputError(f"the {purpose} set has no sentences", "give a treebank")
     require_trees(kept)
     for i, sentence in enumerate(kept):
-        heads = sentence.heads or []
-        if min(heads) < 0 or max(heads) > len(heads) or word_on_cycle(heads):
-            raise sentence.error("the heads do not form a tree", "correct or remove the sentence")
-        if heads.count(0) > 1:
-            kept[i] = _with_one_root(sentence, heads)
+        check_tree(sentence)
+        if (heads := sentence.heads or []).count(0) > 1:
+            # Older treebanks have several roots. We learn to hang the later ones from the first.
+            root = heads.index(0) + 1
+            kept[i] = sentence.replace(heads=[*heads[:root], *(h or root for h in heads[root:])])
     return kept
-
-
-def _with_one_root(sentence: Sentence, heads: list[int]) -> Sentence:
-    """Older treebanks have several roots. We learn to hang the later ones from the first."""
-    root = heads.index(0) + 1
-    moved = [head == 0 and word != root for word, head in enumerate(heads, 1)]
-    return sentence.replace(heads=[root if m else h for m, h in zip(moved, heads, strict=True)])

@@ -11,6 +11,7 @@ import numpy as np
 
 from pparc.base import extension
 from pparc.base.errors import InputError
+from pparc.base.fields import construct
 from pparc.base.files import StrPath
 from pparc.base.modelfile import read_model_file, write_model_file
 from pparc.base.progress import note, progress
@@ -148,9 +149,9 @@ class ParserTrainer:
 
     def _evaluate(self, model: ParsingModel, epoch: int) -> ParserEpoch:
         corpus, gold, _ = self.dev
-        heads, labels = model.parse(corpus, np.full_like(gold, FREE), self.threads)
+        heads, scores = model.parse(corpus, np.full_like(gold, FREE), self.threads)
         attached = heads == gold
-        labelled = attached & (labels == self._dev_labels)
+        labelled = attached & (scores.argmax(axis=1) == self._dev_labels)
         return ParserEpoch(epoch, 100 * float(attached.mean()), 100 * float(labelled.mean()))
 
     def _fingerprint(self) -> str:
@@ -164,7 +165,7 @@ class ParserTrainer:
         state = {
             "parser training": self._fingerprint(),
             "history": self.history,
-            "best": self._best._asdict(),
+            "best": self._best,
             "tree": self._tree.state(),
             "labeller": self._labeller.state(),
         }
@@ -178,7 +179,7 @@ class ParserTrainer:
         if len(state["history"]) > epochs:
             raise InputError(f"the checkpoint is already past epoch {epochs}", remedy, path)
         self.history = [ParserEpoch(*result) for result in state["history"]]
-        self._best = ParsingModel.restore(state["best"])
+        self._best = construct(ParsingModel, state["best"])
         self._tree.resume(state["tree"])
         self._labeller.resume(state["labeller"])
         note(f"resuming after epoch {len(self.history)}")

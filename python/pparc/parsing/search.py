@@ -1,11 +1,13 @@
 """The weights of a trained parser, and the search that goes with them."""
 
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pparc.base import extension
-from pparc.base.modelfile import State
 from pparc.parsing.encoding import Corpus
 from pparc.text.hashed_weights import WeightTable, check_count, restore_weights
 from pparc.text.hashing import Integers
@@ -22,25 +24,37 @@ class Search(NamedTuple):
     beam_width: float  # how far their log-probability may fall below the best
 
 
-class ParsingModel(NamedTuple):
+@dataclass(frozen=True)
+class ParsingModel:
+    """A linear model of trees: score(y) = sum of w · f(part) over the parts of y.
+
+    The parts are arcs (McDonald et al. 2005), siblings and grandparents (Carreras 2007), and
+    grand-siblings (Koo and Collins 2010), with features hashed into the table `tree`. For n words
+    the pruner costs O(n²), and the decoder sees only the heads that it keeps.
+    """
+
     search: Search
     tree: WeightTable
     labeller: WeightTable
     relations: list[str]
     relation_uses: Integers
 
-    def parse(self, corpus: Corpus, pins: Integers, threads: int) -> tuple[Integers, Integers]:
-        """Each word's head, and the index of its relation."""
-        weights = self.tree, self.labeller, self.relation_uses
-        return extension.parser.parse(corpus, pins, self.search, *weights, threads)
+    def __post_init__(self) -> None:
+        check_count("order", self.search.order, 1, 3)
+        check_count("the beam", self.search.beam_heads, 1, 1000)
+        if self.relation_uses.shape != (len(self.relations),):
+            raise ValueError("the relations do not match their uses")
+        for table in (self.tree, self.labeller, *self.search.pruners):
+            restore_weights(table)
 
-    @classmethod
-    def restore(cls, state: State) -> Self:
-        """From `_asdict()`, after a round trip through a model file."""
-        order, projective, (pruner,), heads, width = state["search"]
-        order, heads = check_count("order", order, 1, 3), check_count("the beam", heads, 1, 1000)
-        search = Search(order, bool(projective), [restore_weights(pruner)], heads, float(width))
-        relations = [str(relation) for relation in state["relations"]]
-        uses = np.asarray(state["relation_uses"], np.int32).reshape(len(relations))
-        tree, labeller = restore_weights(state["tree"]), restore_weights(state["labeller"])
-        return cls(search, tree, labeller, relations, uses)
+    def parse(
+        self,
+        corpus: Corpus,
+        pins: Integers,
+        threads: int,
+        poll: Callable[[int], object] | None = None,
+    ) -> tuple[Integers, NDArray[np.float32]]:
+        """Each word's head, and its score for every relation. `poll` may raise to stop the work."""
+        weights = self.tree, self.labeller, self.relation_uses
+        heads, _ = extension.parser.parse(corpus, pins, self.search, *weights, threads)
+        return heads, extension.parser.label_scores(corpus, heads, *weights[1:], threads)
