@@ -31,7 +31,7 @@ with instrumented:
     from pparc.base import modelfile
     from pparc.corpus.treebank import format_treebank
     from pparc.corpus.tuples import BELINKOV_PARTS
-    from pparc.text.tokenizer import iter_sentences
+    from pparc.text.reading import TextReader
     from pparc.vectors.lexicon import read_lexicon
 
 FORMATS = Path(__file__).parent / "formats" / "1"
@@ -64,7 +64,7 @@ def belinkov(data, folder):
 
 
 def raw_text(data, folder):
-    for sentence in iter_sentences(written(folder / "text", data), raw=True):
+    for sentence in TextReader(raw=True).file(written(folder / "text", data)):
         assert all(start < end for start, end in sentence.spans)
 
 

@@ -27,7 +27,7 @@ from pparc.parsing.parser import Parser
 from pparc.parsing.protocol import Hook
 from pparc.parsing.repair import repair, tune_repair_weight
 from pparc.text.tagger import Tagger
-from pparc.text.tokenizer import tokenize
+from pparc.text.tokenizer import Tokenizer, tokenize
 from pparc.vectors.clusters import read_clusters
 from pparc.vectors.encoder import Encoder, TokenStates
 from pparc.vectors.enrichment import Enrichment
@@ -81,6 +81,7 @@ __all__ = [
     "Tagger",
     "TensorProduct",
     "TokenStates",
+    "Tokenizer",
     "Vectors",
     "attach",
     "attach_many",

@@ -135,7 +135,7 @@ def test_attach_as_json_table_and_text(run):
     assert [text[slice(*pp[f"{part}_offsets"])] for part in ("object", "head")] == ["knife", "cut"]
     assert pp["probability"] + sum(a["probability"] for a in pp["alternatives"]) == pytest.approx(1)
     Path("text").write_text(text, "utf-8-sig")
-    assert run("attach --file text --json").json == [pp]
+    assert run("attach --file text --json").json == [pp | {"document": "text"}]
     (row,) = csv.DictReader(io.StringIO(run("attach --tsv", text).out), dialect="excel-tab")
     assert row["head"] == "cut"
     assert not row["sentence"].startswith("=")

@@ -49,7 +49,7 @@ def capped(folder, line):
 WIDE = limits.MAX_DIMENSIONS + 1
 CASES = {
     "long.conllu": (lambda: treebank(limits.MAX_SENTENCE_WORDS + 1), "parse", "2,000"),
-    "long.txt": (lambda: "word " * 100_000, "parse", "2,000"),
+    "long.txt": (lambda: "word " * 100_000, "parse --one-per-line", "2,000"),
     "line.conllu.gz": (
         lambda: gzip.compress(treebank(1).encode()) + expanding(b"x"),
         "info",

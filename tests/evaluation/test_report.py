@@ -6,9 +6,10 @@ import pytest
 
 from pparc.corpus.attachment import Attachment
 from pparc.evaluation.accuracy import evaluate
-from pparc.evaluation.pages import attachments_page, experiment_page
+from pparc.evaluation.pages import experiment_page
 from pparc.evaluation.scores import compare, score
 from pparc.evaluation.tsv import write_tsv
+from pparc.workflows.phrases import Phrase, Phrases
 from trees import Scripted, soup, tree
 
 
@@ -56,7 +57,8 @@ def test_filters_choose_among_the_examples(show):
 )
 def test_an_arc_joins_the_middles_of_its_words(show, words, direction):
     sentence = tree("a/X/0/root b/X/1/x c/X/1/x d/X/1/x").replace(words=words.split())
-    tab = show(attachments_page([sentence], [[Attachment(1, 3, 4, 0.9)]]).to_html())
+    pp = Phrase("", "", "", 0.9, (), None, None, None, sentence, Attachment(1, 3, 4, 0.9))
+    tab = show(Phrases([pp]).to_html())
     boxes = [tab.locator(".word").nth(i).bounding_box() for i in (0, 2)]
     head, preposition = (box["x"] + box["width"] / 2 for box in boxes)
     arc = tab.locator(".arc").bounding_box()

@@ -1,49 +1,81 @@
-"""The `attach` command, which lists the PPs of a text."""
+"""The `attach` command, which lists the PPs of a text or a corpus."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any
+import json
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from pparc.base.errors import InputError
+from pparc.base.errors import InputError, warn
+from pparc.base.files import display_name
 from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command
+from pparc.corpus.datasets import resolve
+from pparc.corpus.sentence import Sentence
 from pparc.evaluation.tsv import write_tsv
-from pparc.text.tokenizer import tokenize
+from pparc.text.reading import TextReader
 from pparc.workflows.attaching import iter_phrases
-from pparc.workflows.phrases import TABLE_COLUMNS, Phrase, Phrases, readable_lines, table_row
+from pparc.workflows.phrases import TABLE_COLUMNS, Phrase, PhrasePage, readable_lines, table_row
 
 
 def register(commands: Commands) -> None:
-    listing = flags.reading, flags.threads, flags.html
+    shared = flags.reading, flags.threads, flags.html, flags.raw_text, flags.bundled_model
     example = 'attach "She ate the spaghetti with chopsticks."'
-    parser = command(
-        commands, "attach", attach, example, *listing, flags.raw_text, flags.bundled_model
-    )
+    parser = command(commands, "attach", attach, example, *shared)
     parser.add_argument("text", nargs="?", metavar="TEXT", help="the text itself, or - for stdin")
-    parser.add_argument("--file", metavar="PATH", help="read text, or a treebank, from here")
+    parser.add_argument(
+        "--file",
+        action="append",
+        metavar="PATH",
+        help="text, a treebank, JSON Lines, CSV, or a folder of them; may be repeated",
+    )
+    parser.add_argument("--text-field", metavar="F", help="in JSON Lines or CSV (default: text)")
+    parser.add_argument("--id-field", metavar="F", help="in JSON Lines or CSV (default: id)")
+    parser.add_argument("--jsonl", action="store_true", help="print a line of JSON for each PP")
     parser.add_argument("--tsv", action="store_true", help="print a table")
     parser.add_argument("--threshold", type=float, default=0.0, help="abstain below this")
+    parser.add_argument("--predicates", action="store_true", help='also list "She is in Rome"')
 
 
 def attach(options: Options) -> None:
     """Say where each PP of a text attaches."""
     if (options.text is None) == (options.file is None):
         raise InputError("attach needs one text", "give the text itself, or --file PATH")
-    if options.file is None and options.text != "-":
-        how = {"language": options.language, "one_per_line": options.one_per_line}
-        sentences: Iterable[Any] = tokenize(options.text, **how)
-    else:
-        sentences = flags.counted(flags.text_or_treebank(options, options.file or "-"), "attaching")
     model = settings.saved_model(options, options.model)
-    phrases: Iterable[Phrase] = iter_phrases(model, sentences, options.threshold)
+    reader = flags.text_reader(options, model.tokenizers)
+    reader = replace(reader, **flags.chosen(options, "text_field", "id_field"))
+    phrases = iter_phrases(
+        model, _sentences(options, reader), options.threshold, options.predicates
+    )
+    page = PhrasePage()
     if options.html:
-        phrases = Phrases(phrases)
-        phrases.write_html(options.html)
-    if options.json:
+        phrases = map(page.add, phrases)
+    _print(options, phrases)
+    if options.html:
+        page.write_html(options.html)
+
+
+def _sentences(options: Options, reader: TextReader) -> Iterable[Sentence]:
+    if options.file or options.text == "-":
+        paths = [resolve(path) for path in options.file or "-"]
+        return flags.counted(reader.corpus(paths), "attaching")
+    if os.path.exists(options.text):
+        warn(f"this reads the words {options.text!r}; to read that file, use --file {options.text}")
+    sentences = reader.text(options.text)
+    reader.check_language()
+    return sentences
+
+
+def _print(options: Options, phrases: Iterator[Phrase]) -> None:
+    if options.jsonl:
+        flags.print_lines(json.dumps(pp.as_dict(), ensure_ascii=False) for pp in phrases)
+    elif options.json:
         flags.print_json_list(map(Phrase.as_dict, phrases))
     elif options.tsv:
         write_tsv(TABLE_COLUMNS, map(table_row, phrases), "-")
     else:
-        flags.print_lines(readable_lines(phrases))
+        paths = options.file or ["-"]
+        only = display_name(resolve(paths[0])) if len(paths) == 1 else None
+        flags.print_lines(readable_lines(phrases, unnamed=only))

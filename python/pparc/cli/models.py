@@ -13,6 +13,7 @@ from pparc.models.catalogue import DEFAULT_MODEL, MODELS
 from pparc.models.model import Model
 from pparc.models.neural.vector_model import VectorModel
 from pparc.models.training.distillation import read_taught
+from pparc.text.shown import without_markup
 from pparc.vectors.formats import save_vectors
 from pparc.workflows.teaching import teach
 from pparc.workflows.text_evaluation import evaluate_from_text
@@ -119,7 +120,8 @@ def run_eval(options: Options) -> None:
 def run_teach(options: Options) -> None:
     """Write a strong model's decisions on plain text, for `train --taught`. It can be resumed."""
     model = settings.saved_model(options, options.model)
-    count = teach(model, flags.text_or_treebank(options, options.input), options.output)
+    text = flags.text_or_treebank(options, options.input, model.tokenizers)
+    count = teach(model, map(without_markup, text), options.output)
     show(options, {"instances": count})
 
 

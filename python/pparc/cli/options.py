@@ -16,7 +16,8 @@ from pparc.corpus.datasets import resolve
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.sources import FORMATS, iter_named_treebank, read_data
-from pparc.text.tokenizer import iter_sentences
+from pparc.text.reading import TextReader
+from pparc.text.tokenizer import Tokenizer
 
 Options = argparse.Namespace
 Flags = Callable[[argparse.ArgumentParser], object]
@@ -88,7 +89,7 @@ def reading(parser: argparse.ArgumentParser) -> None:
 def raw_text(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--raw", action="store_true", help="the input is text, whatever it seems")
     parser.add_argument("--one-per-line", action="store_true", help="each line is one sentence")
-    parser.add_argument("--language", default="en", help="for splitting sentences (default: en)")
+    parser.add_argument("--language", default="en", help="of raw text, such as fr (default: en)")
 
 
 def chosen(options: Options, *names: str) -> dict[str, Any]:
@@ -117,14 +118,15 @@ def labelled_data(options: Options, name: str) -> list[Sentence] | Instances:
     return read_data(name, format=options.format, **how_to_read(options))
 
 
-def text_or_treebank(options: Options, name: str) -> Iterator[Sentence]:
-    return iter_sentences(
-        resolve(name),
-        raw=options.raw or options.one_per_line or None,
-        language=options.language,
-        one_per_line=options.one_per_line,
-        **how_to_read(options),
-    )
+def text_reader(options: Options, tokenizers: dict[str, Tokenizer] | None) -> TextReader:
+    how = chosen(options, "language", "one_per_line", "raw", "encoding", "skip_invalid")
+    return TextReader(tokenizers, **how)
+
+
+def text_or_treebank(
+    options: Options, name: str, tokenizers: dict[str, Tokenizer] | None = None
+) -> Iterator[Sentence]:
+    return text_reader(options, tokenizers).file(resolve(name))
 
 
 def counted(sentences: Iterable[Sentence], doing: str) -> Iterable[Sentence]:

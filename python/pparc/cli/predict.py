@@ -36,6 +36,8 @@ def predict(options: Options) -> None:
             raise InputError("--stream reads CoNLL-U, not raw text", "send a line for each word")
         serve(hook, options.input, options.output, options.encoding)
         return
-    hook.model, text = able_to_tag(model, flags.text_or_treebank(options, options.input))
+    hook.model, text = able_to_tag(
+        model, flags.text_or_treebank(options, options.input, model.tokenizers)
+    )
     mark = annotate_out_of_fold if options.out_of_fold else annotate
     write_treebank(mark(hook, flags.counted(text, "predicting")), options.output)

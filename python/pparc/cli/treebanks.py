@@ -9,6 +9,7 @@ from pparc.evaluation.tsv import write_tsv
 from pparc.models.catalogue import DEFAULT_MODEL
 from pparc.models.training.folds import FOLDS
 from pparc.parsing.repair import DEFAULT_WEIGHT, repair, tune_repair_weight
+from pparc.text.shown import parse_as_written
 from pparc.workflows.auditing import Audit, Suspect, audit
 from pparc.workflows.loading import load_parser
 
@@ -62,8 +63,9 @@ def register(commands: Commands) -> None:
 def parse(options: Options) -> None:
     """Parse a treebank or raw text, and write CoNLL-U."""
     parser = load_parser(options.parser, threads=options.threads)
-    sentences = flags.counted(flags.text_or_treebank(options, options.input), "parsing")
-    write_treebank(parser.iter_parse(sentences), options.output)
+    text = flags.text_or_treebank(options, options.input, parser.tokenizers)
+    trees = parse_as_written(parser.iter_parse, flags.counted(text, "parsing"))
+    write_treebank(trees, options.output)
 
 
 def run_repair(options: Options) -> None:

@@ -1,13 +1,14 @@
-"""Sentences to and from `conllu` token lists and spaCy documents."""
+"""Sentences to and from `conllu` token lists and spaCy documents, and from Stanza's."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pparc.base.errors import require
 from pparc.corpus.conll import format_sentence, parse_sentence
-from pparc.corpus.sentence import BLANK, Sentence, Source
+from pparc.corpus.multiword import surface_tokens, word_offsets
+from pparc.corpus.sentence import BLANK, Excerpt, Sentence, Source
 from pparc.corpus.tags import tag_set
 
 
@@ -38,8 +39,34 @@ def from_spacy(doc: Any) -> list[Sentence]:
     return [_from_span(span) for span in spans]
 
 
+def document_sentences(document: Any) -> list[Sentence] | None:
+    """The sentences of a spaCy or Stanza document, with their text; None for anything else."""
+    if hasattr(document, "has_annotation"):
+        if not document.has_annotation("SENT_START"):
+            document = require("spacy", "spacy").pipeline.Sentencizer()(document.copy())
+        sentences = from_spacy(document)
+    elif hasattr(document, "sentences") and hasattr(document, "iter_tokens"):
+        sentences = [_from_stanza(sentence) for sentence in document.sentences]
+    else:
+        return None
+    text = document.text or ""
+    for ordinal, sentence in enumerate(sentences):
+        sentence.source = Source(None, 1, "", ordinal=ordinal)
+        if text and sentence.spans:
+            start, end = sentence.spans[0][0], sentence.spans[-1][1]
+            written = text[start:end]
+            excerpt = Excerpt(None, end - len(written.lstrip()), written.strip())
+            comment = f"# text = {' '.join(written.split())}"
+            sentence.source = sentence.source._replace(text=comment, excerpt=excerpt)
+    return sentences
+
+
 def to_spacy(sentences: Sentence | Iterable[Sentence], vocab: Any = None) -> Any:
-    """One spaCy `Doc` that holds these sentences. Pass `nlp.vocab` to use it with a pipeline."""
+    """One spaCy `Doc` that holds these sentences. Pass `nlp.vocab` to use it with a pipeline.
+
+    spaCy has no multiword tokens. Words that spell their token ("do", "n't") are joined with no
+    space, and others ("de", "le" for "du") keep one between them.
+    """
     spacy = require("spacy", "spacy")
     given = [sentences] if isinstance(sentences, Sentence) else list(sentences)
     words = [word for sentence in given for word in sentence.words]
@@ -64,7 +91,7 @@ def to_spacy(sentences: Sentence | Iterable[Sentence], vocab: Any = None) -> Any
     return spacy.tokens.Doc(
         spacy.vocab.Vocab() if vocab is None else vocab,
         words=words,
-        spaces=["SpaceAfter=No" not in m for s in given for m in s.misc or [BLANK] * len(s)],
+        spaces=[space for sentence in given for space in _spaces(sentence)],
         pos=joined(s.tags for s in given) if universal else None,
         tags=joined(s.fine_tags or (None if universal else s.tags) for s in given),
         lemmas=joined(s.lemmas for s in given),
@@ -73,22 +100,45 @@ def to_spacy(sentences: Sentence | Iterable[Sentence], vocab: Any = None) -> Any
     )
 
 
-def _from_span(span: Any) -> Sentence:
-    def column(values: Iterable[str]) -> list[str] | None:
-        given = list(values)
-        return [value or BLANK for value in given] if any(given) else None
+def _spaces(sentence: Sentence) -> Iterator[bool]:
+    for form, words, space_after in surface_tokens(sentence):
+        yield from ["".join(words) != form] * (len(words) - 1)
+        yield space_after
 
-    relations = column(token.dep_ for token in span)
-    fine_tags = column(token.tag_ for token in span)
+
+def _column(values: Iterable[str | None]) -> list[str] | None:
+    given = list(values)
+    return [value or BLANK for value in given] if any(given) else None
+
+
+def _from_stanza(sentence: Any) -> Sentence:
+    words, spans = sentence.words, []
+    for token in sentence.tokens:
+        if token.start_char is not None:
+            spans += word_offsets(token.text, [word.text for word in token.words], token.start_char)
+    fine_tags = _column(word.xpos for word in words)
+    return Sentence(
+        [word.text for word in words],
+        _column(word.upos for word in words) or fine_tags,
+        fine_tags=fine_tags,
+        lemmas=_column(word.lemma for word in words),
+        morphology=_column(word.feats for word in words),
+        spans=spans if len(spans) == len(words) else None,
+    )
+
+
+def _from_span(span: Any) -> Sentence:
+    relations = _column(token.dep_ for token in span)
+    fine_tags = _column(token.tag_ for token in span)
     heads = [0 if t.head.i == t.i else t.head.i - span.start + 1 for t in span]
     return Sentence(
         [token.text for token in span],
-        column(token.pos_ for token in span) or fine_tags,
+        _column(token.pos_ for token in span) or fine_tags,
         heads if relations else None,
         relations,
         fine_tags=fine_tags,
-        lemmas=column(token.lemma_ for token in span),
-        morphology=column(str(token.morph) for token in span),
-        misc=column("" if token.whitespace_ else "SpaceAfter=No" for token in span),
+        lemmas=_column(token.lemma_ for token in span),
+        morphology=_column(str(token.morph) for token in span),
+        misc=_column("" if token.whitespace_ else "SpaceAfter=No" for token in span),
         spans=[(token.idx, token.idx + len(token)) for token in span],
     )

@@ -29,6 +29,12 @@ class Example(NamedTuple):
     object: int
     arcs: list[Arc]
     outcome: str = ""
+    extent: tuple[int, int] | None = None  # the whole phrase's first and last word, if known
+
+    @property
+    def phrase(self) -> range:
+        first, last = self.extent or sorted((self.preposition, self.object))
+        return range(first, last + 1)
 
     @property
     def preposition_word(self) -> str:
@@ -43,7 +49,7 @@ class Example(NamedTuple):
     @property
     def shown(self) -> range:
         """The positions of the words to draw."""
-        touched = [self.preposition, self.object, *(arc.head for arc in self.arcs if arc.head)]
+        touched = [self.phrase[0], self.phrase[-1], *(arc.head for arc in self.arcs if arc.head)]
         last = min(max(touched) + _CONTEXT_WORDS, len(self.sentence))
         return range(max(min(touched) - _CONTEXT_WORDS, 1), last + 1)
 
@@ -57,12 +63,17 @@ class Examples:
     counts: Counter[str] = field(default_factory=Counter)
 
     def add(
-        self, sentence: Sentence, pp: PP | Attachment, arcs: list[Arc], outcome: str = ""
+        self,
+        sentence: Sentence,
+        pp: PP | Attachment,
+        arcs: list[Arc],
+        outcome: str = "",
+        extent: tuple[int, int] | None = None,
     ) -> None:
         self.counts[outcome] += 1
         if self.counts[outcome] <= EXAMPLES_KEPT:
             known = [arc for arc in arcs if arc.head is not None and arc.head >= 0]
-            self.kept.append(Example(sentence, pp.preposition, pp.object, known, outcome))
+            self.kept.append(Example(sentence, pp.preposition, pp.object, known, outcome, extent))
 
     @property
     def total(self) -> int:

@@ -1,17 +1,11 @@
-"""Pages for results that are made elsewhere: experiments and attachments."""
+"""The page of an experiment."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pparc.corpus.attachment import Attachment
-from pparc.corpus.sentence import Sentence
-from pparc.evaluation.examples import Arc, Examples
 from pparc.evaluation.reliability import Bin
 from pparc.evaluation.report import Page
 from pparc.evaluation.scores import Comparison, Score, score_charts, score_rows
-
-_ALTERNATIVES_SHOWN = 2
-_LEAST_PROBABILITY_SHOWN = 0.02
 
 
 def experiment_page(
@@ -31,19 +25,3 @@ def experiment_page(
         charts=score_charts(scores),
         reliability=reliability,
     )
-
-
-def attachments_page(
-    sentences: Iterable[Sentence], attachments: Iterable[Iterable[Attachment]]
-) -> Page:
-    """Each PP with its head and likeliest alternatives, from what `model.attach` gives."""
-    examples = Examples("Prepositional phrases")
-    for sentence, found in zip(sentences, attachments, strict=True):
-        for attachment in found:
-            arcs = [Arc("", attachment.head, None, attachment.probability)] + [
-                Arc("", head, None, probability, minor=True)
-                for head, probability in attachment.alternatives[:_ALTERNATIVES_SHOWN]
-                if probability >= _LEAST_PROBABILITY_SHOWN
-            ]
-            examples.add(sentence, attachment, arcs)
-    return Page("Where each PP attaches", examples=examples)

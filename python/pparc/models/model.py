@@ -34,6 +34,7 @@ from pparc.models.training.distillation import tagger_data
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Callback, Epoch, Trainer
 from pparc.text.tagger import Tagger
+from pparc.text.tokenizer import Tokenizer, learnt_tokenizers
 
 Data = Instances | Iterable[Sentence]
 
@@ -64,8 +65,8 @@ class Model(Estimator, Saveable):
 
     def __post_init__(self) -> None:
         self.history: list[Epoch] = []
-        self.tokenizers: dict[str, Any] = {}
         self.repair_weights = 1.0, 1.0  # for its two kinds of edit; see `parsing.repair`
+        self.tokenizers: dict[str, Tokenizer] = {}  # by language; "" is that of the training data
         self.fold_cache: dict[object, object] = {}  # the last answer of `folds.out_of_fold`
         self._pipeline: Pipeline | None = None
 
@@ -112,6 +113,7 @@ class Model(Estimator, Saveable):
             pipeline = replace(pipeline, tagger=tagger)
         trainer.close()
         self.pipeline, self.history = pipeline, trainer.history
+        self.tokenizers = learnt_tokenizers(train.sentences)
         return self
 
     def refit(self, train: Instances, trainer: Trainer) -> Self:

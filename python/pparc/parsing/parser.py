@@ -29,6 +29,7 @@ from pparc.parsing.search import ParsingModel
 from pparc.text.hashed_weights import FEWEST_BITS, MOST_BITS, check_count
 from pparc.text.hashing import Integers, flatten
 from pparc.text.tagger import Tagger
+from pparc.text.tokenizer import Tokenizer, learnt_tokenizers
 from pparc.text.word_clusters import WordClusters, WordVectors
 
 _BATCH_WORDS = 8_000
@@ -83,6 +84,7 @@ class Parser(Saveable):
         self.seed = check_count("seed", seed, 0)
         self.threads = threads
         self.history: list[ParserEpoch] = []
+        self.tokenizers: dict[str, Tokenizer] = {}  # as in `Model`
         self._feature_names: list[list[str]] = []
         self._trained: tuple[Encoding, ParsingModel] | None = None
 
@@ -123,6 +125,7 @@ class Parser(Saveable):
         sentences = _checked_trees(train, "training")
         require_tags(sentences)
         dev = None if dev is None else _checked_trees(dev, "development")
+        self.tokenizers = learnt_tokenizers(sentences)
         size = len(sentences) if dev else max(len(sentences) * 9 // 10, 1)
 
         if self.predicted_tags:
@@ -264,6 +267,7 @@ class Parser(Saveable):
             "history": self.history,
             "encoding": encoding,
             "model": model,
+            "tokenizers": self.tokenizers,
             "hooks": [hook if isinstance(hook, Saveable) else None for hook in self._hooks],
             "feature_names": self._feature_names,
         }
@@ -274,6 +278,7 @@ class Parser(Saveable):
         parser = cls(vectors=encoding.tagger.clusters, **state["settings"])
         parser.history = [ParserEpoch(*result) for result in state["history"]]
         parser._trained = encoding, construct(ParsingModel, state["model"])
+        parser.tokenizers = state.get("tokenizers", {})
         for hook, names in zip(state["hooks"], state["feature_names"], strict=True):
             parser._hooks.append(None if hook is None else _as_hooks([hook])[0])
             parser._feature_names.append([str(name) for name in names])

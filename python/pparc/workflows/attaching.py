@@ -3,86 +3,210 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
 
+import regex
+
+from pparc.base.errors import InputError, warn
 from pparc.base.files import StrPath
 from pparc.corpus.attachment import Attachment
-from pparc.corpus.sentence import BLANK, Sentence, batches
+from pparc.corpus.conventions import PP
+from pparc.corpus.multiword import Offsets
+from pparc.corpus.sentence import BLANK, Sentence, Source, batches
 from pparc.models.model import Model
-from pparc.text.constituents import Constituents
-from pparc.text.tokenizer import tokenize
+from pparc.models.pipeline.segments import TopK
+from pparc.text.constituents import Constituents, Extent
+from pparc.text.reading import TextReader
+from pparc.text.shown import without_markup
+from pparc.text.tokenizer import NO_SPACE, Origin
 from pparc.workflows.loading import BUNDLED, able_to_tag, load_model
 from pparc.workflows.phrases import Alternative, Phrase, Phrases
 
-# Below this, a preposition more likely is a particle, or opens a predicate as in "She is in Rome".
-_PP_THRESHOLD = 0.3
+_BATCH_WORDS = 20_000
+_CAN_BE_PREPOSITION = regex.compile(r"\p{L}|^@$")
+_CAN_BE_OBJECT = regex.compile(r"(?![:;=]-?[DPp]$|<3$).*?[\p{L}\p{N}\p{Sc}%‰#§°]")
+
+_bundled = functools.cache(load_model)
 
 
-def attach(text: str, model: Model | StrPath = "fast", *, threshold: float = 0.0) -> Phrases:
-    """Where each PP of a text attaches. `model` is a model, a file, "fast" or "accurate"."""
-    return Phrases(iter_phrases(opened(model), tokenize(text), threshold))
+def attach(
+    text: Any,
+    model: Model | StrPath = "fast",
+    *,
+    threshold: float = 0.0,
+    predicates: bool = False,
+    language: str | None = None,
+) -> Phrases:
+    """Find the PPs of a text, and where each attaches.
+
+    Args:
+        text: A string; or a spaCy or Stanza document, whose words and sentences are kept.
+        model: A model, its file, or the name of a bundled one.
+        threshold: Leave out the head wherever its probability is lower.
+        predicates: Also list "She is *in Rome*", with the subject as head.
+        language: A code such as "fr", for a model that has tokenisers for several languages.
+
+    Example:
+        >>> [(pp.head, pp.phrase) for pp in pparc.attach("It sold for $2.5 million.")]
+        [('sold', 'for $2.5 million')]
+    """
+    model = _opened(model)
+    reader = TextReader(model.tokenizers, language)
+    sentences = reader.text(text)
+    reader.check_language()
+    return Phrases(iter_phrases(model, sentences, threshold, predicates))
 
 
-def iter_phrases(model: Model, sentences: Iterable[Sentence], threshold: float) -> Iterator[Phrase]:
-    for phrases in phrases_by_sentence(model, sentences, threshold):
-        yield from phrases
+def attach_many(
+    texts: Iterable[Any],
+    model: Model | StrPath = "fast",
+    *,
+    threshold: float = 0.0,
+    predicates: bool = False,
+    language: str | None = None,
+) -> Iterator[Phrases]:
+    """Lazily yield what `attach` gives for each text. Short texts share the model's batches.
+
+    The arguments are those of `attach`. An item that is not text, such as a missing value,
+    gets an empty list and a warning.
+
+    Example:
+        >>> [len(pps) for pps in pparc.attach_many(["Go to bed.", "Sleep."])]
+        [1, 0]
+    """
+    if isinstance(texts, str | bytes):
+        raise InputError("attach_many needs many texts", "give a list of them, or use attach")
+    opened = _opened(model)
+
+    def results() -> Iterator[Phrases]:
+        for group in _groups(TextReader(opened.tokenizers, language), texts):
+            found = _by_sentence(opened, chain.from_iterable(group), threshold, predicates)
+            for sentences in group:
+                yield Phrases(chain.from_iterable(islice(found, len(sentences))))
+
+    return results()
 
 
-def phrases_by_sentence(
-    model: Model, sentences: Iterable[Sentence], threshold: float = 0.0
-) -> Iterator[list[Phrase]]:
-    model, sentences = able_to_tag(model, sentences)
-    least = getattr(model, "pp_threshold", _PP_THRESHOLD)
-    for batch in batches(sentences):
-        tagged = model.tag(batch)
-        for sentence, found in zip(tagged, model.attach(tagged), strict=True):
-            found = [pp for pp in found if pp.object_probability >= least]
-            tree = Constituents(
-                sentence.replace(heads=None, relations=None), model.convention, found
-            )
-            yield [_phrase(sentence, tree, pp, threshold) for pp in found]
+def iter_phrases(
+    model: Model, sentences: Iterable[Sentence], threshold: float = 0.0, predicates: bool = False
+) -> Iterator[Phrase]:
+    """Stream the PPs of sentences, which may come from many documents."""
+    return chain.from_iterable(_by_sentence(model, sentences, threshold, predicates))
 
 
-def opened(model: Model | StrPath) -> Model:
-    """The model itself, or the one in a file. A bundled one is opened only once."""
+def _opened(model: Model | StrPath) -> Model:
     if isinstance(model, Model):
         return model
     return _bundled(model) if model in BUNDLED else load_model(model)
 
 
-_bundled = functools.cache(load_model)
+def _groups(reader: TextReader, texts: Iterable[Any]) -> Iterator[list[list[Sentence]]]:
+    """The sentences of each text, in groups of texts that about fill a batch."""
+    group: list[list[Sentence]] = []
+    size = 0
+    for index, text in enumerate(texts):
+        try:
+            group.append(reader.text(text, Origin()))
+        except InputError as error:
+            warn(f"skipped the text at index {index}: {error}")
+            group.append([])
+        size += sum(map(len, group[-1])) or 1
+        if size >= _BATCH_WORDS:
+            reader.check_language()
+            yield group
+            group, size = [], 0
+    reader.check_language()
+    yield group
 
 
-def _phrase(sentence: Sentence, tree: Constituents, pp: Attachment, threshold: float) -> Phrase:
+def _by_sentence(
+    model: Model, sentences: Iterable[Sentence], threshold: float, predicates: bool
+) -> Iterator[list[Phrase]]:
+    if predicates and not (model.knows_heads and model.convention.heads == "ud"):
+        remedy = "use a bundled model, or a context ranker trained on Universal Dependencies"
+        raise InputError("this model cannot find predicates", remedy)
+    model, sentences = able_to_tag(model, map(without_markup, sentences))
+    for batch in batches(sentences, _BATCH_WORDS):
+        decisions = model.decide(batch, heads=predicates, trees=model.knows_heads)
+        trees = decisions.trees or [
+            sentence.replace(heads=None, relations=None)
+            for sentence in decisions.instances.sentences
+        ]
+        first = 0
+        for tree, found in zip(trees, decisions.attachments(), strict=True):
+            pps = [pp for pp in found if pp.object_probability >= model.pp_threshold]
+            if pps or predicates:
+                parts = Constituents(tree, model.convention, pps)
+                if decisions.heads is not None and predicates:
+                    pps += [_predicate(pp, decisions.heads, first) for pp in parts.predicates()]
+                    pps.sort(key=lambda pp: pp.preposition)
+                yield list(_phrases(tree, parts, pps, threshold))
+            else:
+                yield []
+            first += len(tree)
+
+
+def _predicate(pp: PP, heads: TopK, first: int) -> Attachment:
+    """Its probabilities are those of the object's arcs to the subject and to the preposition."""
+
+    def arc(dependent: int) -> float:
+        places, probabilities = (column[first + dependent - 1] for column in heads)
+        return float(probabilities[places == pp.object - 1].sum())
+
+    return Attachment(*pp, arc(pp.head), (), arc(pp.preposition))
+
+
+def _phrases(
+    sentence: Sentence, parts: Constituents, pps: Sequence[Attachment], threshold: float
+) -> Iterator[Phrase]:
     words, tags = ["", *sentence.words], ["", *(sentence.tags or [BLANK] * len(sentence))]
-    spans = dict(enumerate(sentence.spans or (), 1))
-    is_sure = pp.probability >= threshold
-    others = pp.alternatives if is_sure else ((pp.head, pp.probability), *pp.alternatives)
-    marker, extent = tree.marker(pp), tree.phrase(pp)
-    return Phrase(
-        words[pp.preposition],
-        words[pp.object],
-        words[pp.head] if is_sure else None,
-        pp.probability,
-        tuple(Alternative(words[head], p, spans.get(head)) for head, p in others),
-        spans.get(pp.preposition),
-        spans.get(pp.object),
-        spans.get(pp.head) if is_sure else None,
-        sentence,
-        pp,
-        phrase=" ".join(words[extent.first : extent.last + 1]),
-        phrase_offsets=(spans[extent.first][0], spans[extent.last][1]) if spans else None,
-        marker=" ".join(words[marker.first : marker.last + 1]),
-        relation=tree.relation(pp),
-        head_tag=tags[pp.head] if is_sure else None,
-        object_tag=tags[pp.object],
-        pp_probability=pp.object_probability,
-        extent=extent,
-    )
+    spans: list[Any] = [None, *(sentence.spans or [None] * len(sentence))]
+    source = sentence.source or Source(None, 1, "")
+    excerpt, listed = source.excerpt, set()
+    for pp in pps:
+        marker = parts.marker(pp)
+        if marker.first != pp.preposition:
+            pp = pp._replace(preposition=marker.first)
+        is_new = (pp.preposition, pp.object) not in listed
+        is_words = _CAN_BE_PREPOSITION.search(words[pp.preposition]) and _CAN_BE_OBJECT.match(
+            words[pp.object]
+        )
+        if not (is_new and is_words):
+            continue
+        listed.add((pp.preposition, pp.object))
+        is_sure, extent = pp.probability >= threshold, parts.phrase(pp)
+        others = pp.alternatives if is_sure else ((pp.head, pp.probability), *pp.alternatives)
+        offsets: Offsets | None = spans[1] and (spans[extent.first][0], spans[extent.last][1])
+        yield Phrase(
+            words[pp.preposition],
+            words[pp.object],
+            words[pp.head] if is_sure else None,
+            pp.probability,
+            tuple([Alternative(words[head], p, spans[head]) for head, p in others]),
+            spans[pp.preposition],
+            spans[pp.object],
+            spans[pp.head] if is_sure else None,
+            sentence,
+            pp,
+            document=excerpt.document if excerpt else source.path,
+            sentence_index=source.ordinal,
+            sentence_offsets=excerpt and (excerpt.start, excerpt.start + len(excerpt.text)),
+            phrase=excerpt.at(*offsets) if excerpt and offsets else _spelt(sentence, extent),
+            phrase_offsets=offsets,
+            marker=" ".join(words[marker.first : marker.last + 1]),
+            relation=parts.relation(pp),
+            head_tag=tags[pp.head] if is_sure else None,
+            object_tag=tags[pp.object],
+            pp_probability=pp.object_probability,
+            extent=extent,
+        )
 
 
-def attach_many(texts: Iterable[str], model: Model | StrPath = "fast") -> Iterator[Phrases]:
-    split = [tokenize(text) for text in texts]
-    found = phrases_by_sentence(opened(model), (s for sentences in split for s in sentences))
-    for sentences in split:
-        yield Phrases(pp for _ in sentences for pp in next(found))
+def _spelt(sentence: Sentence, extent: Extent) -> str:
+    """Some words of a treebank's sentence, spaced as its MISC says."""
+    part = slice(extent.first - 1, extent.last)
+    notes = (sentence.misc or [BLANK] * len(sentence))[part]
+    pairs = zip(sentence.words[part], notes, strict=True)
+    return "".join(word if NO_SPACE in note else f"{word} " for word, note in pairs).rstrip()

@@ -9,12 +9,13 @@ from typing import Any
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.multiword import Offsets
 from pparc.corpus.sentence import Sentence
-from pparc.evaluation.pages import attachments_page
+from pparc.evaluation.examples import Arc, Examples
 from pparc.evaluation.report import Page, Report
 from pparc.text.constituents import Extent
 
 _PARTS = ("preposition", "object", "head")
-_ALTERNATIVES_SHOWN = 3
+_ALTERNATIVES_SHOWN, _ALTERNATIVES_DRAWN = 3, 2
+_LEAST_PROBABILITY_DRAWN = 0.02
 
 TABLE_COLUMNS = (
     *(*_PARTS, "probability"),
@@ -96,10 +97,33 @@ class Phrases(list[Phrase], Report):
     """A list of PPs that prints as a readable view, and draws itself in a notebook."""
 
     def page(self) -> Page:
-        return attachments_page([pp.sentence for pp in self], [[pp.attachment] for pp in self])
+        drawing = PhrasePage()
+        for pp in self:
+            drawing.add(pp)
+        return drawing.page()
 
     def __str__(self) -> str:
         return "\n".join(readable_lines(self))
+
+
+class PhrasePage(Report):
+    """Draws the first PPs of a stream, and counts the rest."""
+
+    def __init__(self) -> None:
+        self._examples = Examples("Prepositional phrases")
+
+    def add(self, pp: Phrase) -> Phrase:
+        found = pp.attachment
+        arcs = [Arc("", found.head, None, found.probability)] + [
+            Arc("", head, None, probability, minor=True)
+            for head, probability in found.alternatives[:_ALTERNATIVES_DRAWN]
+            if probability >= _LEAST_PROBABILITY_DRAWN
+        ]
+        self._examples.add(pp.sentence, found, arcs, extent=pp.extent)
+        return pp
+
+    def page(self) -> Page:
+        return Page("Where each PP attaches", examples=self._examples)
 
 
 def table_row(pp: Phrase) -> list[object]:
@@ -113,11 +137,14 @@ def table_row(pp: Phrase) -> list[object]:
     return [row[name] for name in TABLE_COLUMNS]
 
 
-def readable_lines(phrases: Iterable[Phrase], *, name_documents: bool = False) -> Iterator[str]:
-    """Each sentence that has PPs, and under it a line for each of them."""
-    sentence, document = None, None
+def readable_lines(phrases: Iterable[Phrase], *, unnamed: object = None) -> Iterator[str]:
+    """Each sentence that has PPs, and under it a line for each of them.
+
+    A heading names each document, unless the first is `unnamed`.
+    """
+    sentence, document = None, unnamed
     for pp in phrases:
-        if name_documents and pp.document != document:
+        if pp.document not in (None, document):
             document = pp.document
             yield f"== {document}"
         if pp.sentence is not sentence:

@@ -153,7 +153,7 @@ def evaluate_from_text(
     genres = [_genre(sentence) for sentence in sentences]
     if running_text:
         texts, starts, genres = [" ".join(texts)], [0], [""]
-    listed = attach_many(progress(texts, desc="attaching", unit="text"), model)
+    listed = attach_many(progress(texts, desc="attaching", unit="text"), model, language=language)
     rows = zip(listed, starts, genres, strict=True)
     return _scored(gold, [(pp, start, genre) for pps, start, genre in rows for pp in pps])
 
