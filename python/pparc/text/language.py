@@ -8,8 +8,9 @@ import regex
 
 WORD_LIST = Path(__file__).with_name("english_words.txt")  # from `bench/english_words.py`
 
-_ONLY_ENGLISH = {"the", "and", "with", "that", "this", "from", "you", "have", "they", "which", "it"}
+_ONLY_ENGLISH = {"the", "and", "with", "that", "this", "from", "you", "they", "which", "it"}
 _FEWEST_WORDS = 4
+_LOWER_CASE = regex.compile(r"[\p{Ll}\p{Lo}\p{M}]+")
 _UNSPACED = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 )
@@ -23,14 +24,13 @@ def english_words() -> frozenset[str]:
 
 def is_plainly_not_english(words: Sequence[str]) -> bool:
     """Whether most of the words, leaving out names, are unknown, and English grammar is absent."""
-    common = [word.lower() for word in words if word[-1].isalpha() and not word[0].isupper()]
-    if len(common) < _FEWEST_WORDS or 20 * sum(map(_ONLY_ENGLISH.__contains__, common)) > len(
-        common
-    ):
-        return False
+    common = [word for word in words if _LOWER_CASE.fullmatch(word)]
     # Many short words of other languages also occur in English text, so they do not count.
     longer = [word for word in common if len(word) > 2]
-    return 2 * sum(map(english_words().__contains__, longer)) < len(longer)
+    grammatical = sum(word.lower() in _ONLY_ENGLISH for word in words)
+    if len(longer) < _FEWEST_WORDS or 20 * grammatical > len(common):
+        return False
+    return 2 * sum(word in english_words() for word in longer) <= len(longer)
 
 
 def lacks_spaces(words: Sequence[str]) -> bool:

@@ -20,7 +20,7 @@ from pparc.text.tokenizer import Origin, Tokenizer, choose_tokenizer
 
 _EXPECTED = "text or a treebank"
 _SAMPLE_SENTENCES = 20
-_LEAST_WORD_F1 = 95
+_LEAST_WORD_F1 = 97
 _TOKENISE_IT = "tokenise it with a tool such as Stanza or spaCy, and give its document or CoNLL-U"
 
 

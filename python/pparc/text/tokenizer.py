@@ -82,14 +82,14 @@ class Tokenizer(Saveable):
         sentences = list(islice(filter(_has_text, treebank), _MOST_SENTENCES_LEARNT))
         if len(sentences) < _FEWEST_SENTENCES_LEARNT:
             return None
-        held_out = sentences[::10][:_MOST_SENTENCES_HELD_OUT]
-        is_english = not is_plainly_not_english([word for s in held_out for word in s.words])
+        n_held_out = min(len(sentences) // 10, _MOST_SENTENCES_HELD_OUT)
+        held_out = sentences[-n_held_out:]
+        is_english = not is_plainly_not_english([word for s in sentences[:200] for word in s.words])
         english = cls().score(held_out) if is_english else 0
         if english >= _GOOD_ENOUGH:
             return cls()
         tokens = list(map(_spaced_as_in_text, sentences))
-        most = [sentence for place, sentence in enumerate(tokens) if place % 10]
-        score = cls(language, LearntRules.learn(most)).score(held_out)
+        score = cls(language, LearntRules.learn(tokens[:-n_held_out])).score(held_out)
         return cls() if english >= score else cls(language, LearntRules.learn(tokens), score)
 
     def score(self, treebank: Iterable[Sentence]) -> float:
