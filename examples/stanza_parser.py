@@ -12,7 +12,7 @@ from stanza.utils.conll import CoNLL
 import pparc
 from pparc.adapters.stanza import Pipeline, hooked
 
-SETTINGS = """--lang en --shorthand en_sample --cpu --no_pretrain --no_char --no_checkpoint
+SETTINGS = """--lang en --shorthand en_sample --cpu --no_pretrain --no_char
 --hidden_dim 32 --num_layers 1 --deep_biaff_hidden_dim 16 --dropout 0.1 --word_dropout 0.1
 --optim adam --lr 0.02 --batch_size 300 --max_steps 40 --eval_interval 40"""
 

@@ -14,7 +14,7 @@ import pparc
 from pparc.adapters.stanza import hooked
 from trees import soup, tree
 
-TINY = """--lang en --shorthand en_test --cpu --no_pretrain --no_char --no_checkpoint --hidden_dim 8
+TINY = """--lang en --shorthand en_test --cpu --no_pretrain --no_char --hidden_dim 8
 --num_layers 1 --deep_biaff_hidden_dim 4 --optim adam --lr 0.1 --batch_size 60 --max_steps 12
 --eval_interval 6 --second_optim_start_step 6 --second_lr 0.1 --second_warmup_steps 0
 --save_name parser.pt"""
@@ -75,13 +75,16 @@ def test_the_parser_does_not_run_without_features(trained, sample, oracle):
         predict_dataset(trainer, loader)
 
 
-def test_a_plain_parser_is_unchanged_until_it_is_trained_further(sample, oracle, tmp_path):
+@pytest.mark.parametrize("start", ["parser.pt", "parser_checkpoint.pt"])
+def test_a_plain_parser_is_unchanged_until_it_is_trained_further(sample, oracle, tmp_path, start):
     run(split(sample, tmp_path))
     alone = predict(tmp_path)
     with hooked(oracle(sample)), pytest.warns(pparc.PparcWarning, match="without a hook"):
         assert predict(tmp_path) == alone < 90
-        run(tmp_path, "--continue_from", tmp_path / "parser.pt")
+        assert run(tmp_path, "--continue_from", tmp_path / start).global_step == 12
         assert predict(tmp_path) == 100
+        # The folder's checkpoint is now this run's, so the same command resumes.
+        assert run(tmp_path, "--continue_from", tmp_path / start).global_step == 13
 
 
 def test_the_transition_parser_is_refused(trained, sample, oracle):

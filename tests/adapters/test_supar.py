@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 pytest.importorskip("supar")
@@ -58,6 +60,33 @@ def test_the_parser_runs_only_with_its_own_hook(trained, model):
         HookedParser.load(saved).predict(dev, verbose=False)
     with pytest.raises(pparc.InputError, match="trained with the features"):
         HookedParser.load(saved, hook=pparc.PPArcHook(model))
+
+
+def test_building_over_an_old_file_starts_afresh_and_leaves_it(trained):
+    saved, dev, hook = trained
+    before = Path(saved).read_bytes()
+    for flag in {}, {"build": False}:
+        parser = HookedParser.build(saved, hook=hook, train=dev, **SIZES, **INPUTS, **flag)
+        assert parser.model.arc_features.weights() == {"gold": 0}
+    assert Path(saved).read_bytes() == before
+
+
+def test_a_parser_over_bert_trains(sample, oracle, tmp_path):
+    transformers = pytest.importorskip("transformers")
+    bert, train, saved = (str(tmp_path / name) for name in ("bert", "train", "saved"))
+    pparc.write_treebank(sample[:30], train)
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "with", "a", "."]
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    torch.manual_seed(0)
+    config = transformers.BertConfig(vocab_size=len(pieces), intermediate_size=8, **sizes)
+    transformers.BertModel(config).save_pretrained(bert)
+    transformers.BertTokenizer({piece: i for i, piece in enumerate(pieces)}).save_pretrained(bert)
+
+    hook, inputs = oracle(sample), {"encoder": "bert", "bert": bert, "n_bert_layers": 1}
+    parser = HookedParser.build(saved, hook=hook, train=train, n_arc_mlp=4, n_rel_mlp=4, **inputs)
+    rates = {"lr": 0.01, "lr_rate": 10, "warmup": 0.1}
+    parser.train(train, train, train, checkpoint=False, verbose=False, **rates, **SCHEDULE)
+    assert HookedParser.load(saved, hook=hook).evaluate(train, verbose=False)[1].uas > 0.99
 
 
 def test_the_example_trains_saves_loads_and_parses(example_figures):

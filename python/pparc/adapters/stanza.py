@@ -18,7 +18,7 @@ import stanza
 import torch
 from stanza.models.depparse import data
 from stanza.models.depparse.model import GraphParser
-from stanza.models.depparse.trainer import GraphTrainer, TransitionTrainer
+from stanza.models.depparse.trainer import GraphTrainer, Trainer, TransitionTrainer
 
 from pparc.adapters.rows import arc_rows, from_columns
 from pparc.adapters.torch import ArcFeatures
@@ -27,6 +27,7 @@ from pparc.parsing.protocol import Hook, feature_names_of
 
 _INPUTS = ["text", "lemma", "upos", "xpos", "feats"]
 _patching = threading.RLock()
+_stanza_load_checkpoint = Trainer.load_checkpoint
 
 
 @contextmanager
@@ -42,6 +43,7 @@ def hooked(hook: Hook) -> Iterator[None]:
         patch.object(data, "Dataset", partial(_HookedDataset, hook)),
         patch.object(GraphTrainer, "build_model", staticmethod(build)),
         patch.object(TransitionTrainer, "build_model", staticmethod(_refuse_transitions)),
+        patch.object(Trainer, "load_checkpoint", staticmethod(_load_checkpoint)),
         torch.serialization.safe_globals([LoadThisParserWithItsHook]),
     ):
         yield
@@ -129,6 +131,25 @@ class _HookedDataset(data.Dataset):  # type: ignore[misc]
     def preprocess(self, sentences: list[_Words], *args: Any) -> list[list[Any]]:
         records = zip(super().preprocess(sentences, *args), sentences, strict=True)
         return [[*fields, _Words(text, words.rows)] for (*fields, text), words in records]
+
+
+def _load_checkpoint(
+    name: str,
+    checkpoint: dict[str, Any],
+    pretrain: Any,
+    args: dict[str, Any] | None = None,
+    foundation_cache: Any = None,
+    device: Any = None,
+    reset_history: bool = False,
+) -> Any:
+    """An optimiser that was saved without the hook has no place for its weights."""
+    how = pretrain, args, foundation_cache, device
+    if "pparc" not in checkpoint["model"] and checkpoint.pop("optimizer_state_dict", None):
+        checkpoint.pop("scheduler_state_dict", None)
+        # Stanza prefers any checkpoint in the folder to --continue_from. This one is another run's.
+        if args and args.get("continue_from") and not reset_history:
+            return Trainer.load(args["continue_from"], *how, reset_history=True)
+    return _stanza_load_checkpoint(name, checkpoint, *how, reset_history)
 
 
 def _refuse_transitions(*args: Any, **kwargs: Any) -> NoReturn:

@@ -1,12 +1,15 @@
 """Hook features in supar's biaffine parser."""
 
 # ruff: noqa: E402
+from functools import partial
 from typing import Any, Self
+from unittest.mock import patch
 
 from pparc.base.errors import InputError, require
 
 require("supar", "supar")
 
+import torch
 from supar import BiaffineDependencyParser
 from supar.models import BiaffineDependencyModel
 from supar.utils.transform import Batch
@@ -41,13 +44,24 @@ class HookedParser(BiaffineDependencyParser):  # type: ignore[misc]
 
     @classmethod
     def build(cls, path: str, *, hook: Hook, **settings: Any) -> Self:
-        parser: Self = super().build(path, hook_features=feature_names_of(hook), **settings)
+        """A new, untrained parser. Training will replace any file at `path`."""
+        # Unless told to build, supar would take the vocabulary from that file, and fails at it.
+        settings |= {"build": True, "hook_features": feature_names_of(hook)}
+        parser: Self = super().build(path, **settings)
         return parser._with_hook(hook)
 
     @classmethod
     def load(cls, path: str, *, hook: Hook | None = None, **settings: Any) -> Self:
         parser: Self = super().load(path, **settings)
         return parser if hook is None else parser._with_hook(hook)  # `train` reloads with none
+
+    def train(self, *args: Any, **settings: Any) -> Any:
+        if self.args.encoder == "lstm":
+            return super().train(*args, **settings)
+        # supar imports an optimiser that transformers no longer has. These were its defaults.
+        adamw = partial(torch.optim.AdamW, eps=1e-6, weight_decay=0.0)
+        with patch("transformers.AdamW", adamw, create=True):
+            return super().train(*args, **settings)
 
     def _with_hook(self, hook: Hook) -> Self:
         self.model.arc_features.require_names(feature_names_of(hook))
