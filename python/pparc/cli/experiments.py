@@ -14,6 +14,7 @@ def register(commands: Commands) -> None:
     parser = command(commands, "experiment", experiment, example, *training, flags.html)
     parser.add_argument("--train", required=True, metavar="TREEBANK")
     parser.add_argument("--test", required=True, metavar="TREEBANK")
+    parser.add_argument("-o", "--output", dest="folder", help="keep the models and parses here")
 
     parser = command(commands, "demo", demo, "demo", flags.threads, flags.html)
     parser.add_argument("--sample", action="store_true", help="use the small bundled treebank")
@@ -25,7 +26,7 @@ def experiment(options: Options) -> None:
     parser, model = untrained_parser(options)
     if model is None:
         raise InputError("the experiment needs a PP model", "leave out --pp none")
-    how = flags.chosen(options, "mode", "stack", "folds", "convention")
+    how = flags.chosen(options, "mode", "stack", "folds", "convention", "folder")
     show(options, run_experiment(train, dev or None, test, model=model, parser=parser, **how))
 
 

@@ -1,14 +1,19 @@
 """The main job: what predicted PP arcs, and perfect ones, do for a parser."""
 
-from collections.abc import Iterable, Sequence
+import json
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from pparc.base.progress import note
+from pparc.base.errors import InputError
+from pparc.base.files import StrPath, atomic_write, check_writable
+from pparc.base.progress import logger
 from pparc.corpus.conventions import Convention, gold_pps, settle_convention
 from pparc.corpus.extraction import extract
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.treebank import require_trees
+from pparc.corpus.treebank import require_trees, write_treebank
 from pparc.evaluation.accuracy import Evaluation, evaluate
 from pparc.evaluation.breakdown import format_table
 from pparc.evaluation.pages import experiment_page
@@ -20,6 +25,11 @@ from pparc.models.training.folds import FOLDS
 from pparc.parsing.hook import PPArcHook, StackHook
 from pparc.parsing.parser import Parser
 from pparc.parsing.protocol import Hook
+
+steps = logger.getChild(
+    "experiment"
+)  # apart from other notes, so that the demo can show only these
+_TITLES = {"baseline": "alone", "predicted": "with PP arcs", "stacked": "with stacked heads too"}
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,18 @@ class Experiment(Report):
         rows = {"Parser alone": self.baseline, "With predicted PP arcs": self.predicted}
         table = format_table(score_rows(rows | self._further_rows()))
         alone = f"The PP model alone: {self.model.accuracy:.2f}"
-        return f"{table}\n{self.comparison.summary()}\n{alone}"
+        return "\n".join([table, self.comparison.summary(), alone, *self._two_fixes()])
+
+    def _two_fixes(self) -> Iterator[str]:
+        """From the sentences nearest to a dozen words, which read at a glance."""
+        fixes = [example for example in self.comparison.changes.kept if example.outcome == "fixed"]
+        for fix in sorted(fixes, key=lambda fix: abs(len(fix.sentence) - 12))[:2]:
+            words = ["the root", *(f'"{word}"' for word in fix.sentence.words)]
+            first, last = sorted([fix.preposition, fix.object])
+            phrase = " ".join(fix.sentence.words[first - 1 : last])
+            before, after = (words[arc.head or 0] for arc in fix.arcs)
+            yield f"\nFixed by the hook: {fix.sentence.text}"
+            yield f'  "{phrase}" moved from {before} to {after}'
 
     def _further_rows(self) -> dict[str, Score]:
         stacked = {"With PP arcs and stacked heads": self.stacked} if self.stacked else {}
@@ -76,11 +97,27 @@ def run_experiment(
     stack: bool = False,
     folds: int = FOLDS,
     convention: Convention | str | None = None,
+    folder: StrPath | None = None,
 ) -> Experiment:
     """Train a parser alone and with a PP model's arcs, and score both beside the oracle.
 
-    `model` is trained first unless it is already; `parser` only lends its settings. The oracle is
-    the parser alone with the gold PP arcs forced.
+    The oracle is the parser alone, made to use the gold PP arcs.
+
+    Args:
+        train: Sentences with trees.
+        dev: Chooses the epochs; if None, the last tenth of `train` does.
+        test: Sentences with trees, on which the parsers are scored.
+        model: The PP model, which is trained first unless it is already.
+        parser: An untrained parser, which only lends its settings.
+        mode: Of the features, as in `PPArcHook`.
+        stack: Also train a parser with a `StackHook`.
+        folds: For the out-of-fold features of `train`.
+        convention: "ud" or "preposition"; by default, that of `train`.
+        folder: Keeps `pp.pparc`, `results.json`, each parser as `NAME.pparc` and its parses as
+            `NAME.conllu`. The names are baseline, predicted, stacked and (parses only) oracle.
+
+    Example:
+        >>> print(pparc.run_experiment(train, None, test, parser=pparc.Parser(order=1)))
     """
     train, gold = list(train), list(test)
     dev = None if dev is None else list(dev)
@@ -88,26 +125,58 @@ def run_experiment(
     convention, _ = settle_convention(train, convention)
     parser = parser or Parser()
     model = model or ContextRanker(tagger=False)
+    if folder is not None:
+        folder = _ready(Path(folder), [*train, *(dev or ()), *gold])
     hooks = pp_hooks(model, train, dev, convention, mode=mode, stack=stack, folds=folds)
-    words = [s.blind() for s in gold]
-    if parser.predicted_tags:
-        words = [Sentence(s.words, states=s.states) for s in gold]
-
-    def trained(title: str, hooks: Sequence[Hook]) -> Parser:
-        note(f"training the parser {title}")
-        return parser.with_hooks(hooks).fit(train, dev)
-
-    alone = trained("alone", [])
+    if folder:
+        model.save(folder / "pp.pparc")
+    words = [
+        Sentence(s.words, states=s.states) if parser.predicted_tags else s.blind() for s in gold
+    ]
     pins = [[(pp.head, convention.dependent(pp)) for pp in gold_pps(s, convention)] for s in gold]
-    baseline, oracle = alone.parse(words), alone.parse(words, pins)
-    predicted = trained("with PP arcs", hooks[:1]).parse(words)
-    stacked = trained("with stacked heads too", hooks).parse(words) if stack else None
-    return Experiment(
-        compare(gold, baseline, predicted, convention),
-        score(gold, oracle, convention),
-        None if stacked is None else score(gold, stacked, convention),
+
+    parses = {}
+    for n_hooks, name in enumerate(list(_TITLES)[: len(hooks) + 1]):
+        steps.info(f"training the parser {_TITLES[name]}")
+        trained = parser.with_hooks(hooks[:n_hooks]).fit(train, dev)
+        parses[name] = trained.parse(words)
+        if name == "baseline":
+            parses["oracle"] = trained.parse(words, pins)
+        if folder:
+            trained.save(folder / f"{name}.pparc")
+    result = Experiment(
+        compare(gold, parses["baseline"], parses["predicted"], convention),
+        score(gold, parses["oracle"], convention),
+        score(gold, parses["stacked"], convention) if stack else None,
         evaluate(model, gold, convention=convention),
     )
+    if folder:
+        for name, trees in parses.items():
+            write_treebank(map(_in_lines_of, gold, trees), folder / f"{name}.conllu")
+        with atomic_write(folder / "results.json") as file:
+            json.dump(result.as_dict(), file, ensure_ascii=False, indent=2)
+    return result
+
+
+def _ready(folder: Path, inputs: list[Sentence]) -> Path:
+    """The folder, made and checked before any training."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"cannot make this folder: {error.strerror}", "name another", folder
+        ) from None
+    check_writable(folder / "results.json")
+    read = {os.path.realpath(path) for path in {s.place()[0] for s in inputs} if path}
+    for path in (folder / f"{name}.conllu" for name in (*_TITLES, "oracle")):
+        if os.path.realpath(path) in read:
+            raise InputError("the experiment would replace its input", "name another folder", path)
+    return folder
+
+
+def _in_lines_of(gold: Sentence, parse: Sentence) -> Sentence:
+    """With the comments and multiword tokens that other scorers need."""
+    return parse.replace(source=gold.source, misc=gold.misc)
 
 
 def pp_hooks(
@@ -126,6 +195,6 @@ def pp_hooks(
     if stack:
         hooks.append(StackHook(model, folds=folds))
     if not model.is_fitted:
-        note(f"training the PP model ({model.kind})")
+        steps.info(f"training the PP model ({model.kind})")
         model.fit(extract(train, convention=convention), dev)
     return hooks
