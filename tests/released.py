@@ -6,6 +6,7 @@
 import argparse
 import inspect
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -140,7 +141,9 @@ def decisions(content):
     if isinstance(content, pparc.Tagger):
         return [[*s.tags, *s.fine_tags] for s in content.tag(bare)]
     if isinstance(content, pparc.Parser):
-        return [[*s.tags, *s.heads, *s.relations] for s in content.parse(bare)]
+        # What its weights decide, before UD's rules overrule the relations that break them.
+        with mock.patch("pparc.corpus.validity.is_universal", return_value=False):
+            return [[*s.tags, *s.heads, *s.relations] for s in content.parse(bare)]
     if isinstance(content, pparc.Hook):
         return [rows.ravel().tolist() for rows in content.features(given)]
     if content.get_params().get("vectors").__class__ is pparc.TokenStates:

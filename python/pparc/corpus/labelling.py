@@ -146,7 +146,9 @@ def _choose_relations(tree: DependencyTree, scores: _Scores, relations: Sequence
             and (base_relation(relations[label]) == "root") == (head == 0)
             and (tree.tags[word] == "PUNCT") <= validity.suits_tag(relations[label], "PUNCT")
         ]
-        return [(float(row[label]), relations[label]) for label in (best, *allowed)]
+        ranked = [(float(row[label]), relations[label]) for label in (best, *allowed)]
+        # The greedy steps may pass over a valid relation; `dep` is there to catch them.
+        return ranked + [(ranked[-1][0], name) for _, name in ranked if name == "dep"]
 
     best_relations = tree.relations
     frontier: list[tuple[float, int, dict[int, int]]] = [(0.0, 0, {})]

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
-
 import numpy as np
 
 from pparc.base import extension
 from pparc.corpus.conventions import Convention, base_relation, is_pp_relation
+from pparc.corpus.labelling import label_trees
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.tags import WordClass
 from pparc.models.pipeline import segments
@@ -48,13 +47,7 @@ def decode_trees(
         allowed[objects] &= np.array(list(map(is_pp_relation, names)), bool)
         of_verbs = objects[batch.classes[heads[objects]] == WordClass.VERB]
         allowed[of_verbs] &= np.array([base_relation(name) != "nmod" for name in names], bool)
-    if names:
-        relations = np.array(names, object)[np.where(allowed, logits, logits - _FORCED).argmax(1)]
-    else:
-        relations = np.where(is_root, "root", "dep")
-
-    numbers, labels = positions.tolist(), relations.tolist()
-    return [
-        sentence.replace(heads=numbers[first:end], relations=labels[first:end])
-        for sentence, (first, end) in zip(batch, pairwise(batch.starts.tolist()), strict=True)
-    ]
+    if not names:
+        names, allowed = ["root", "dep"], np.column_stack([is_root, ~is_root])
+        logits = np.zeros(allowed.shape, np.float32)
+    return label_trees(batch, positions, np.where(allowed, logits, logits - _FORCED), names)
