@@ -46,11 +46,19 @@ class _TaggerInput(NamedTuple):
 class Tagger(Saveable):
     """Predicts tags from words, and then fine tags from both.
 
+    Both passes are linear models over hashed features, with weights averaged over training and
+    stored in 8 bits. Time is linear in the number of words.
+
     Args:
         vectors: Word vectors, which help with unseen words. Only clusters of them are kept.
         epochs: Passes over the training set.
         seed: The same seed gives the same tagger, on any number of threads.
         threads: By default, as many as the machine allows.
+
+    Example:
+        >>> tagger = pparc.Tagger().fit(pparc.read_treebank("train.conllu"))
+        >>> tagger.tag(pparc.tokenize("Birds sing."))[0].tags
+        ['NOUN', 'VERB', 'PUNCT']
     """
 
     kind = "tagger"

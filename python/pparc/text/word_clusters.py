@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.base.modelfile import Saveable, State
+from pparc.base.modelfile import Saveable
 from pparc.text.hashing import Hashes, Lookup, hash_texts, spell
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ COARSE, FINE = 64, 512
 COMMONEST = 100_000  # words kept, unless the training set has more
 _FITTED = 20_000  # words that place the centres
 _ROUNDS = 8
+_NONE = np.zeros(0, np.uint32)
 
 
 class WordVectors(Protocol):
@@ -35,9 +36,8 @@ class WordClusters(Saveable):
 
     kind = "word-clusters"
 
-    def __init__(self, lookup: Lookup | None = None) -> None:
-        empty = np.zeros(0, np.uint32)
-        self._lookup = Lookup(empty, empty) if lookup is None else lookup
+    def __init__(self, lookup: Sequence[Hashes] = (_NONE, _NONE)) -> None:
+        self.lookup = Lookup.restore(lookup)
 
     @classmethod
     def from_vectors(cls, vectors: WordVectors | None, text: Sequence[str] = ()) -> Self:
@@ -56,16 +56,9 @@ class WordClusters(Saveable):
     def forms(self, words: Sequence[str]) -> Hashes:
         """`spell(words)` with the clusters filled in; 0 is that of unknown words."""
         forms = spell(words)
-        clusters = self._lookup.get(forms[:, 0])
+        clusters = self.lookup.get(forms[:, 0])
         forms[:, -2], forms[:, -1] = clusters >> 16, clusters & 0xFFFF
         return forms
-
-    def _state(self) -> State:
-        return {"lookup": self._lookup}
-
-    @classmethod
-    def _restore(cls, state: State) -> Self:
-        return cls(Lookup.restore(state["lookup"]))
 
 
 def _unit(rows: Matrix) -> Matrix:
