@@ -29,9 +29,11 @@ with instrumented:
     import planted
     import pparc
     from pparc.base import modelfile
+    from pparc.corpus.multiword import offsets_in_text
     from pparc.corpus.treebank import format_treebank
     from pparc.corpus.tuples import BELINKOV_PARTS
     from pparc.text.reading import TextReader
+    from pparc.text.shown import as_written
     from pparc.vectors.lexicon import read_lexicon
 
 FORMATS = Path(__file__).parent / "formats" / "1"
@@ -64,8 +66,24 @@ def belinkov(data, folder):
 
 
 def raw_text(data, folder):
-    for sentence in TextReader(raw=True).file(written(folder / "text", data)):
-        assert all(start < end for start, end in sentence.spans)
+    """Offsets index the file, and what `parse` would write is CoNLL-U with a true `# text`."""
+    sentences = list(TextReader(raw=True).file(written(folder / "text", data)))
+    text = (folder / "text").read_text("utf-8-sig")
+    for sentence in sentences:
+        excerpt = sentence.source.excerpt
+        assert text.startswith(excerpt.text, excerpt.start)
+        assert all(excerpt.start <= start < end <= len(text) for start, end in sentence.spans)
+    try:
+        pparc.write_treebank(map(as_written, sentences), folder / "again")
+        lengths = [len(offsets_in_text(s)) for s in pparc.read_treebank(folder / "again")]
+    except pparc.InputError as error:
+        raise AssertionError(error) from None
+    assert lengths == list(map(len, sentences))
+
+
+def documents(data, folder, name):
+    for sentence in TextReader().corpus([written(folder / name, data)]):
+        assert sentence.source.excerpt.document is not None
 
 
 def vectors(data, folder, name="vectors", **options):
@@ -138,6 +156,10 @@ DATA += [(FORMATS / "instances.jsonl").read_bytes()]
 TABLES = [b"2 2\nthe 0.1 -2e-1\nof 1 2\n", b"the 0.1 0.2\nof 1 2\n"]
 TABLES += [b"2 2\n" + b"".join(w + np.float32([0.5, -1]).tobytes() for w in (b"a ", b"\nb "))]
 
+MARKDOWN = (
+    "# A \ufb01g 🎉\n- **Don't** [go](a.md) &amp; `x`\n1. trans-\nport\xad :) No\u200b.\n> It's"
+)
+
 # A target's first byte picks one of its readers, each listed with some sound inputs.
 TARGETS = {
     "corpora": [
@@ -146,6 +168,11 @@ TARGETS = {
         (belinkov, [b"with\n\ffork\n\fate pie\n\f1 -1\n\fNN\n\f1\n\f2\n"]),
         (raw_text, [b"Dr. Lee can't go. \"It's 3.5%,\" she said.\n\nSee a@b.org (well-known)."]),
         (reader(pparc.read_taught), [(FORMATS / "taught.jsonl").read_bytes()]),
+    ],
+    "text": [
+        (raw_text, [MARKDOWN.encode()]),
+        (functools.partial(documents, name="a.jsonl"), [b'{"id": 1, "text": "Go to bed."}\n{}\n']),
+        (functools.partial(documents, name="a.csv"), [b'id,text\r\na,"Go, ""now""\nto it."\r\n']),
     ],
     "words": [
         (vectors, TABLES),

@@ -1,3 +1,4 @@
+import json
 import pickle
 import random
 import tomllib
@@ -79,6 +80,27 @@ def test_plain_text_is_split_and_white_space_is_ignored(nlp):
     ]
     assert described(nlp("\n" + TEXT.replace(" ", " \n "))) == described(doc)
     assert not doc.has_annotation("SENT_START")
+
+
+def test_phrases_are_spans_and_the_document_is_json(nlp, model):
+    doc = nlp(TEXT)
+    assert [span.text for span in doc.spans["pps"]] == [
+        pp.phrase for pp in pparc.attach(doc, model)
+    ]
+    assert doc.spans["pps"][0].text == "with a spoon"
+    exported = doc.to_json(underscore=["pps"])
+    stored = json.loads(json.dumps(exported))
+    assert stored == exported
+    first = stored["_"]["pps"][0]
+    head, preposition, child, *_ = doc._.pps[0]
+    assert (first["head"], first["preposition"], first["object"]) == (head.i, 4, 6)
+    assert (preposition, child, len(stored["spans"]["pps"])) == (doc[4], doc[6], 3)
+
+
+def test_attach_keeps_a_documents_own_words(model):
+    doc = Doc(spacy.blank("en").vocab, ["She", "ate", "\n", "with", "a", "soup-spoon", "."])
+    (pp,) = pparc.attach(doc, model)
+    assert (pp.object, doc.text[slice(*pp.phrase_offsets)]) == ("soup-spoon", pp.phrase)
 
 
 def test_batches_give_what_single_documents_give(nlp, sample):

@@ -2,6 +2,7 @@ import pytest
 
 from pparc.corpus.interchange import from_conllu, from_spacy, to_conllu, to_spacy
 from pparc.corpus.sentence import Sentence
+from pparc.text.tokenizer import tokenize
 from trees import soup, tree
 
 
@@ -21,3 +22,8 @@ def test_spacy_documents_round_trip():
     assert from_spacy(doc) == sentences
     bare = [Sentence(["a", "b"]), Sentence(["c"], ["NN"], fine_tags=["NN"])]
     assert from_spacy(to_spacy(bare)) == bare
+
+
+def test_a_multiword_token_is_not_pulled_apart():
+    pytest.importorskip("spacy")
+    assert to_spacy(tokenize("It isn't Jo's, is it?")).text == "It isn't Jo's, is it? "

@@ -3,7 +3,9 @@
 # ruff: noqa: E402
 from __future__ import annotations
 
+import sys
 import tempfile
+import traceback
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -16,24 +18,27 @@ from pparc.base.errors import InputError, require
 require("spacy", "spacy")
 
 from spacy.language import Language
-from spacy.pipeline import Pipe, Sentencizer
+from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span, Token
 from spacy.util import minibatch
 
 from pparc.base.files import StrPath
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import Convention, detect_convention
-from pparc.corpus.interchange import from_spacy
-from pparc.corpus.sentence import Sentence
+from pparc.corpus.interchange import document_sentences
+from pparc.corpus.sentence import Sentence, batches
 from pparc.models.model import Model
 from pparc.parsing.editor import TreeEditor
 from pparc.parsing.repair import DEFAULT_WEIGHT
+from pparc.text.shown import shown_positions, without_markup
+from pparc.workflows.attaching import analyse
 from pparc.workflows.loading import BUNDLED, load_model
+from pparc.workflows.phrases import Phrase
 
 _MODEL_FILE = "model.pparc"
 
 
-class PP(NamedTuple):
+class TokenAttachment(NamedTuple):
     """An `Attachment` between tokens."""
 
     head: Token
@@ -44,8 +49,11 @@ class PP(NamedTuple):
     object_probability: float
 
 
+PP = TokenAttachment  # its released name
+
+
 class PPAttacher(Pipe):  # type: ignore[misc]
-    """Sets `Doc._.pps`, `Span._.pps` and, on each preposition, `Token._.pp`.
+    """Sets `Doc._.pps`, `Span._.pps`, `Token._.pp`, and the whole phrases in `Doc.spans["pps"]`.
 
     Args:
         model: A model's file, or a bundled model's name. It is opened at first use, since a saved
@@ -134,11 +142,17 @@ class PPAttacher(Pipe):  # type: ignore[misc]
     def _annotate(self, docs: list[Doc]) -> None:
         if self.correct and not all(doc.has_annotation("DEP") for doc in docs):
             raise InputError("there is no parse to correct", "add pparc after the parser")
-        texts = [_sentences(doc) for doc in docs]
-        found = iter(_attach(self.pp_model, list(chain.from_iterable(texts))))
+        texts = [document_sentences(doc) or [] for doc in docs]
+        found = _analyse(self.pp_model, list(chain.from_iterable(texts)))
         for doc, sentences in zip(docs, texts, strict=True):
-            attachments = list(islice(found, len(sentences)))
+            answers = list(islice(found, len(sentences)))
+            attachments = [of_sentence for of_sentence, _ in answers]
             _store(doc, sentences, attachments)
+            doc.spans["pps"] = [
+                doc.char_span(*pp.phrase_offsets or (), label="PP")
+                for _, phrases in answers
+                for pp in phrases
+            ]
             if self.correct and any(attachments):
                 self._correct(doc, sentences, attachments)
 
@@ -166,7 +180,7 @@ class PPAttacher(Pipe):  # type: ignore[misc]
 
 @Language.factory(  # type: ignore[untyped-decorator]
     "pparc",
-    assigns=["doc._.pps", "span._.pps", "token._.pp"],
+    assigns=["doc._.pps", "span._.pps", "token._.pp", "doc.spans"],
     default_config={
         "model": "fast",
         "correct": False,
@@ -196,26 +210,16 @@ def _unpickled(model: bytes | str, settings: dict[str, Any]) -> PPAttacher:
     return component
 
 
-def _sentences(doc: Doc) -> list[Sentence]:
-    """One word for each token. A document with no boundaries is split, and not told."""
-    return from_spacy(doc if doc.has_annotation("SENT_START") else Sentencizer()(doc.copy()))
-
-
-def _attach(model: Model, sentences: list[Sentence]) -> list[list[Attachment]]:
+def _analyse(
+    model: Model, sentences: list[Sentence]
+) -> Iterator[tuple[list[Attachment], list[Phrase]]]:
     """The model's answers, without showing it spaCy's white-space tokens."""
-    places = [[i for i, word in enumerate(s.words, 1) if not word.isspace()] for s in sentences]
-    shown = [_only(s, kept) for s, kept in zip(sentences, places, strict=True) if kept]
-    answers = iter(model.attach(shown))
-    return [[_at(pp, [0, *kept]) for pp in next(answers)] if kept else [] for kept in places]
-
-
-def _only(sentence: Sentence, kept: list[int]) -> Sentence:
-    columns: dict[str, Any] = {
-        name: [column[place - 1] for place in kept]
-        for name in ("words", "tags", "fine_tags", "lemmas", "morphology")
-        if (column := getattr(sentence, name))
-    }
-    return Sentence(**columns)
+    shown = (without_markup(sentence.blind()) for sentence in sentences)
+    answers = chain.from_iterable(analyse(model, batch) for batch in batches(filter(len, shown)))
+    for sentence in sentences:
+        places = [0, *shown_positions(sentence)]
+        attachments, phrases = next(answers) if len(places) > 1 else ([], [])
+        yield [_at(pp, places) for pp in attachments], phrases
 
 
 def _at(pp: Attachment, places: list[int]) -> Attachment:
@@ -223,7 +227,7 @@ def _at(pp: Attachment, places: list[int]) -> Attachment:
         head=places[pp.head],
         preposition=places[pp.preposition],
         object=places[pp.object],
-        alternatives=tuple((places[head], chance) for head, chance in pp.alternatives),
+        alternatives=tuple((places[head], p) for head, p in pp.alternatives),
     )
 
 
@@ -244,7 +248,7 @@ def _store(doc: Doc, sentences: list[Sentence], found: list[list[Attachment]]) -
         first += len(sentence)
 
 
-def _pp_of(preposition: Token) -> PP | None:
+def _pp_of(preposition: Token) -> TokenAttachment | None:
     if not preposition._.pp_record:
         return None
     doc, pp = preposition.doc, Attachment(*preposition._.pp_record)
@@ -259,16 +263,34 @@ def _pp_of(preposition: Token) -> PP | None:
     head, child = token_at(pp.head), token_at(pp.object)
     if head is None or child is None:
         return None
-    others = ((token_at(distance), chance) for distance, chance in pp.alternatives)
+    others = ((token_at(distance), p) for distance, p in pp.alternatives)
     alternatives = tuple(other for other in others if other[0] is not None)
-    return PP(head, preposition, child, pp.probability, alternatives, pp.object_probability)
+    rest = pp.probability, alternatives, pp.object_probability
+    return TokenAttachment(head, preposition, child, *rest)
 
 
-def _pps_of(tokens: Doc | Span) -> list[PP]:
+def _pps_of(tokens: Doc | Span) -> list[TokenAttachment]:
     return [pp for token in tokens if (pp := _pp_of(token))]
+
+
+def _pps_of_document(doc: Doc) -> list[TokenAttachment] | list[dict[str, Any]]:
+    """The PPs; and for `Doc.to_json`, dictionaries with each token's index in its place.
+
+    spaCy has no hook for making an extension's value JSON, so this looks at who asks for it.
+    `to_json` is compiled and has no frame, but it comes through `get`, from code that names it.
+    """
+    callers = [frame.f_code for frame, _ in islice(traceback.walk_stack(sys._getframe()), 2, 4)]
+    if len(callers) < 2 or callers[0].co_name != "get" or "to_json" not in callers[1].co_names:
+        return _pps_of(doc)
+    return [
+        pp._asdict()
+        | {"head": pp.head.i, "preposition": pp.preposition.i, "object": pp.object.i}
+        | {"alternatives": [[token.i, p] for token, p in pp.alternatives]}
+        for pp in _pps_of(doc)
+    ]
 
 
 Token.set_extension("pp_record", default=None, force=True)
 Token.set_extension("pp", getter=_pp_of, force=True)
 Span.set_extension("pps", getter=_pps_of, force=True)
-Doc.set_extension("pps", getter=_pps_of, force=True)
+Doc.set_extension("pps", getter=_pps_of_document, force=True)

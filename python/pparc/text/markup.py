@@ -22,6 +22,7 @@ _LEADER = re.compile(
     re.VERBOSE,
 )
 _WRAPPED_LINE = 50  # characters; a shorter line was ended on purpose
+_UNFINISHED = re.compile(r"(?:,|\b(?:an?|the|of|to|in|on|at|by|for|from|with|and|or))$")
 
 _PICTURE = r"\p{Extended_Pictographic}[\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
 _TAGS = "a|b|i|u|p|br|em|strong|span|div|li|ul|ol|h[1-6]|code|sub|sup|img"
@@ -67,7 +68,8 @@ def blocks(text: str, *, one_per_line: bool = False) -> Iterator[Block]:
                     found = leader.lastgroup
                     leaders.append((leader.start(), leader.start() + len(leader[0].rstrip())))
         is_flush_capital = start == line.start() and line[1][:1].isupper()
-        leaves_list = kind and is_flush_capital and len(previous) < _WRAPPED_LINE
+        is_short = len(previous) < _WRAPPED_LINE
+        leaves_list = kind and is_flush_capital and is_short and not _UNFINISHED.search(previous)
         if block and (one_per_line or found or kind == "heading" or leaves_list or start == end):
             yield block
             block = None

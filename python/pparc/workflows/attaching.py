@@ -129,23 +129,31 @@ def _by_sentence(
         raise InputError("this model cannot find predicates", remedy)
     model, sentences = able_to_tag(model, map(without_markup, sentences))
     for batch in batches(sentences, _BATCH_WORDS):
-        decisions = model.decide(batch, heads=predicates, trees=model.knows_heads)
-        trees = decisions.trees or [
-            sentence.replace(heads=None, relations=None)
-            for sentence in decisions.instances.sentences
-        ]
-        first = 0
-        for tree, found in zip(trees, decisions.attachments(), strict=True):
-            pps = [pp for pp in found if pp.object_probability >= model.pp_threshold]
-            if pps or predicates:
-                parts = Constituents(tree, model.convention, pps)
-                if decisions.heads is not None and predicates:
-                    pps += [_predicate(pp, decisions.heads, first) for pp in parts.predicates()]
-                    pps.sort(key=lambda pp: pp.preposition)
-                yield list(_phrases(tree, parts, pps, threshold))
-            else:
-                yield []
-            first += len(tree)
+        yield from (phrases for _, phrases in analyse(model, batch, threshold, predicates))
+
+
+def analyse(
+    model: Model, batch: Sequence[Sentence], threshold: float = 0.0, predicates: bool = False
+) -> Iterator[tuple[list[Attachment], list[Phrase]]]:
+    """From one pass, all that the model says of each sentence, and the rows that follow from it."""
+    if model.knows_heads:
+        decisions = model.decide(batch, heads=predicates, trees=True)
+        trees, attachments, heads = decisions.trees or [], decisions.attachments(), decisions.heads
+    else:
+        trees = [sentence.replace(heads=None, relations=None) for sentence in model.tag(batch)]
+        attachments, heads = model.attach(trees), None
+    first = 0
+    for tree, found in zip(trees, attachments, strict=True):
+        pps = [pp for pp in found if pp.object_probability >= model.pp_threshold]
+        phrases = []
+        if pps or predicates:
+            parts = Constituents(tree, model.convention, pps)
+            if predicates and heads is not None:
+                pps += [_predicate(pp, heads, first) for pp in parts.predicates()]
+                pps.sort(key=lambda pp: pp.preposition)
+            phrases = list(_phrases(tree, parts, pps, threshold))
+        yield found, phrases
+        first += len(tree)
 
 
 def _predicate(pp: PP, heads: TopK, first: int) -> Attachment:

@@ -1,0 +1,77 @@
+import itertools
+from types import SimpleNamespace
+
+import pytest
+
+import pparc
+from pparc.text.shown import parse_as_written
+
+TEXT = "- 🎉 We sold the **house** to the Bank of\nEngland. She is in Rome."
+
+
+def test_rows_hold_whole_phrases_at_true_offsets():
+    outer, inner = phrases = pparc.attach(TEXT, "fast")
+    assert (outer.phrase, inner.phrase) == ("to the Bank of\nEngland", "of\nEngland")
+    assert TEXT[slice(*outer.phrase_offsets)] == outer.phrase
+    assert TEXT[slice(*outer.sentence_offsets)] == TEXT.partition(" She")[0]
+    assert (inner.marker, inner.relation, inner.head_tag) == ("of", "nmod", "PROPN")
+    assert "  to the Bank of England -> " in str(phrases)
+    assert phrases.to_html().count('class="word phrase') == 5 + 2
+
+
+def test_predicates_are_listed_on_request():
+    last = pparc.attach(TEXT, "fast", predicates=True)[-1]
+    assert (last.head, last.phrase, last.relation) == ("She", "in Rome", "predicate")
+    assert (last.sentence_index, last.probability > 0.5) == (1, True)
+
+
+def test_what_is_no_word_is_no_preposition_or_object():
+    rows = pparc.attach("I went with 🎉 to ▶ . Look at :) and in -- , ▶ the end", "fast")
+    assert all(pp.preposition.isalpha() and pp.object.isalpha() for pp in rows)
+
+
+def test_many_texts_give_what_each_gives_alone(sample, monkeypatch):
+    monkeypatch.setattr("pparc.workflows.attaching._BATCH_WORDS", 50)
+    texts = ["", TEXT, *(sentence.text for sentence in sample[:20])]
+    assert list(pparc.attach_many(texts, "fast")) == [pparc.attach(text, "fast") for text in texts]
+    assert next(pparc.attach_many(itertools.repeat(""), "fast")) == []
+    with pytest.warns(pparc.PparcWarning, match="index 1"):
+        assert [len(pps) for pps in pparc.attach_many([TEXT, None, TEXT], "fast")] == [2, 0, 2]
+    with pytest.raises(pparc.InputError, match="use attach"):
+        pparc.attach_many(TEXT)
+
+
+def test_a_stanza_document_is_taken_as_it_is():
+    def token(text, start):
+        word = SimpleNamespace(text=text, upos=None, xpos=None, lemma=None, feats=None)
+        return SimpleNamespace(text=text, start_char=start, words=[word])
+
+    tokens = [token("Go", 0), token("to", 3), token("New York", 6)]
+    sentence = SimpleNamespace(tokens=tokens, words=[t.words[0] for t in tokens])
+    document = SimpleNamespace(text="Go to New York", sentences=[sentence], iter_tokens=None)
+    (pp,) = pparc.attach(document, "fast")
+    assert (pp.object, pp.object_offsets, pp.phrase) == ("New York", (6, 14), "to New York")
+
+
+def test_a_parse_gets_its_markup_back():
+    parser = pparc.load_parser("fast")
+    (marked,) = parse_as_written(parser.iter_parse, pparc.tokenize("- The **cat** \ufb02ed."))
+    assert marked.words == ["-", "The", "**", "cat", "**", "\ufb02ed", "."]
+    assert (marked.heads, marked.relations[0]) == ([4, 4, 4, 6, 6, 0, 6], "punct")
+
+
+def test_the_measure_from_text_agrees_with_a_plain_count(sample):
+    gold, right, rows, wanted = sample[:60], 0, 0, 0
+    for sentence in gold:
+        assert pparc.tokenize(sentence.text)[0].words == sentence.words
+        objects = {
+            h for h, r in zip(sentence.heads, sentence.relations, strict=True) if r == "case"
+        }
+        wanted += sum(sentence.relations[noun - 1] in ("obl", "nmod") for noun in objects)
+        for head, _, noun, *_ in (pp.attachment for pp in pparc.attach(sentence.text, "fast")):
+            rows, right = rows + 1, right + (noun in objects and sentence.heads[noun - 1] == head)
+    result = pparc.evaluate_from_text("fast", gold)
+    assert 0 < right < rows and (result.rows, result.gold_pps) == (rows, wanted)
+    assert (result.precision, result.recall) == (100 * right / rows, 100 * right / wanted)
+    with pytest.raises(pparc.InputError, match="no `# text`"):
+        pparc.evaluate_from_text("fast", [gold[0].replace(source=None)])
