@@ -110,6 +110,7 @@ def test_sentences_write_as_a_treebank_which_is_recognised(tmp_path):
         ("A well-\nknown, un-\r\n  happy gym\xad\nnast", "A well - known , unhappy gymnast"),
         ("Of\u200bfice &amp; caf&eacute;&nbsp;isn&#39;t &c;", "Office & café is n't & c ;"),
         ("We went home.The end", "We went home . / The end"),
+        ("\x1b[1;32mGreen\x1b[0m light", "Green light"),
         ("🎉", "🎉"),
     ],
 )

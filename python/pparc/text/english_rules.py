@@ -81,7 +81,7 @@ def cut(chunk: str) -> list[Offsets]:
 
 def split(forms: Sequence[str]) -> list[list[str] | None]:
     """For each token of a sentence, its words if it has several, such as "ca" and "n't"."""
-    return list(map(_words, forms))
+    return [_words(f) if "'" in f or "’" in f or f.lower() in _FUSED else None for f in forms]
 
 
 def _words(token: str) -> list[str] | None:

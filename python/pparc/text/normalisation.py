@@ -22,6 +22,7 @@ _ODDITY = regex.compile(
     rf"""(?=[&\-\P{{ASCII}}\p{{Cc}}])(?:
       (?P<entity> {_ENTITY} )
     | (?P<hyphen> (?<=\p{{L}}) [-\u00ad\u2010] [ \t]* (?:\r\n?|\n) [ \t]* (?=\p{{L}}) )
+    | (?P<colour> \x1b\[[\d;]{{0,30}}m )
     | (?P<gap> (?<=[.,;:!?])\u200b(?=\p{{Lu}}\p{{Ll}}) | [\p{{Cc}}--[\t\n\r]] | [\s--[\t\n\r\ ]] )
     | (?P<invisible> {_INVISIBLE} )
     | (?P<line_end> \r(?!\n) )
@@ -30,7 +31,7 @@ _ODDITY = regex.compile(
     )""",
     regex.VERBOSE | regex.V1,
 )
-_REPLACEMENTS = {"gap": " ", "invisible": "", "line_end": "\n", "dash": "-"}
+_REPLACEMENTS = {"gap": " ", "invisible": "", "colour": "", "line_end": "\n", "dash": "-"}
 _WORD_BEFORE = regex.compile(r"(?r)(-?)(\p{L}{1,40})")
 _WORD_AFTER = regex.compile(r"(\p{L}{1,40})(-?)")
 _BOUND_SUFFIXES = {"ing", "ers", "ment", "ments", "able", "ably", "ness", "less", "ally", "ted"}

@@ -123,9 +123,11 @@ class Tokenizer(Saveable):
         """The sentences of one text that arrives in pieces, in time linear in its length."""
         # The text is imagined to follow a blank line, so that its start is no case apart.
         pending, offset, line, ordinal = "\n\n", -2, origin.line - 2, 0
-        skipped = Skipped(skip_invalid, "sentences")
+        skipped, held = Skipped(skip_invalid, "sentences"), 0
         for chunk, following in pairwise(chain(chunks, [None])):
             pending += chunk or ""
+            if following is not None and len(pending) < min(4 * held, MAX_SENTENCE_BYTES):
+                continue  # What was held back is not read again and again.
             clean = NormalisedText(pending, join_lines=not one_per_line)
             found = list(self._sentences(clean.text, one_per_line))
             done = clean_done = 0
@@ -148,7 +150,7 @@ class Tokenizer(Saveable):
             if not found:  # Of white space, only the last two line breaks matter.
                 done = max(pending.rfind("\n", 0, max(pending.rfind("\n"), 0)), 0)
                 line += pending.count("\n", 0, done)
-            pending, offset = pending[done:], offset + done
+            pending, offset, held = pending[done:], offset + done, len(pending) - done
             if following is not None and len(pending) > MAX_SENTENCE_BYTES:
                 finding = f"no sentence ends within {MAX_SENTENCE_BYTES >> 20} MiB"
                 remedy = "split the text with full stops or blank lines"
