@@ -21,6 +21,7 @@ from pparc.models.context.context_ranker import ContextRanker
 from pparc.models.model import Model
 from pparc.models.scorer import Scorer
 from pparc.models.tensor.tensor_product import TensorProduct
+from pparc.models.transformer.transformer_ranker import TransformerRanker
 from pparc.models.training.distillation import read_taught
 from pparc.parsing.hook import PPArcHook, StackHook
 from pparc.parsing.parser import Parser
@@ -82,6 +83,7 @@ __all__ = [
     "TensorProduct",
     "TokenStates",
     "Tokenizer",
+    "TransformerRanker",
     "Vectors",
     "attach",
     "attach_many",

@@ -98,6 +98,9 @@ def untrained_model(options: Options, name: str, vectors: Vectors | None) -> Mod
         settings["vectors"] = (
             Encoder(options.encoder, options.layer) if options.encoder else vectors
         )
+    elif "encoder" in known:
+        settings |= {"encoder": options.encoder or known["encoder"], "layers": options.layer}
+        warn_unused(options, f"{name} reads no vectors", ("vectors", "enrich", "lexicon"))
     else:
         warn_unused(options, f"{name} reads no vectors", ("encoder", "enrich", "lexicon"))
     if "lexicons" in known:

@@ -10,12 +10,13 @@ from pparc.models.composition.hpcd import HC, HPC, HPCD, HPCDN, HPCL, HPCN, HPCT
 from pparc.models.context.context_ranker import ContextRanker
 from pparc.models.model import Model
 from pparc.models.tensor.tensor_product import TensorProduct
+from pparc.models.transformer.transformer_ranker import TransformerRanker
 
 DEFAULT_MODEL = ContextRanker.kind
 MODELS: dict[str, type[Model]] = {
     model.kind: model
     for model in (
-        *(ContextRanker, HPCD, TensorProduct),
+        *(ContextRanker, TransformerRanker, HPCD, TensorProduct),
         *(HC, HPC, HPCT, HPCL, HPCN, HPCDN),
         *(Closest, SVMRanker, BackOff),
     )

@@ -7,6 +7,7 @@ likeliest; for a single logit, that is temperature scaling.
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc.corpus.batch import Indices
 from pparc.corpus.instances import Instances
 from pparc.models.pipeline.segments import Floats, accuracy, softmax, spread
 
@@ -24,9 +25,21 @@ def uncalibrated_accuracy(logits: Floats, instances: Instances) -> float:
 
 
 def fit_weights(logits: Floats, instances: Instances) -> NDArray[np.float64]:
-    """Newton's method, halving any step that does not help. `logits` has a row a candidate."""
-    offsets, known = instances.offsets, instances.labels >= 0
-    gold = (offsets[:-1] + instances.labels)[known]
+    """`logits` has a row for each candidate."""
+    return _newton(logits, instances.offsets, instances.labels)
+
+
+def fit_binary_weight(logits: Floats, answers: NDArray[np.bool_]) -> float:
+    """The factor on the logits of yes-or-no decisions: the inverse of their temperature."""
+    no_and_yes = np.column_stack([np.zeros_like(logits), logits]).reshape(-1, 1)
+    offsets = 2 * np.arange(len(logits) + 1, dtype=np.int32)
+    return float(_newton(no_and_yes, offsets, answers.astype(np.int32))[0])
+
+
+def _newton(logits: Floats, offsets: Indices, labels: Indices) -> NDArray[np.float64]:
+    """Newton's method, halving any step that does not help."""
+    known = labels >= 0
+    gold = (offsets[:-1] + labels)[known]
     counted = spread(known, offsets)
     start = equal_weights(logits.shape[1])
 

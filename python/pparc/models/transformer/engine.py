@@ -24,7 +24,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base.modelfile import Arrays
-from pparc.corpus.instances import offsets_of
+from pparc.corpus.batch import offsets_of
 from pparc.models.transformer.pieces import LENGTH_STEP, Window
 from pparc.models.transformer.pretrained import Architecture
 

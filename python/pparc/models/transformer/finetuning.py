@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
-import hashlib
+import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,10 +15,11 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from pparc.base.errors import InputError
-from pparc.base.modelfile import checksum
+from pparc.base.modelfile import State
 from pparc.base.progress import progress
-from pparc.models.transformer.examples import UNKNOWN, Example, Labels, perturbed
-from pparc.models.transformer.network import (
+from pparc.models.training.trainer import Epoch, Trainer
+from pparc.models.transformer.targets import UNKNOWN, WordTargets, Labels, perturbed
+from pparc.models.transformer.torch_modules import (
     Dropout,
     Logits,
     TrainableEncoder,
@@ -33,7 +33,7 @@ _MOST_GRADIENT_NORM = 2.0
 _LOSS_WEIGHTS = {"tags": 0.5, "fine_tags": 0.25, "relations": 0.75}  # an arc's is 1
 _SECONDS_BETWEEN_CHECKPOINTS = 300
 
-Minibatch = list[tuple[Example, list[Window]]]
+Minibatch = list[tuple[WordTargets, list[Window]]]
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ class FineTuningConfig:
     device: str
 
 
-class Network(NamedTuple):
-    """What fine-tuning starts from, and what it gives. New output layers have no parameters."""
+class Snapshot(NamedTuple):
+    """What fine-tuning starts from, and gives. Output parameters that are missing are drawn."""
 
     architecture: Architecture
     labels: Labels
@@ -56,10 +56,13 @@ class Network(NamedTuple):
 
 
 class FineTuner:
+    """AdamW, with a rate that rises briefly and then falls to zero, so the last epoch is kept."""
+
     def __init__(
-        self, start: Network, tokenizer: PieceTokenizer, config: FineTuningConfig, seed: int
+        self, start: Snapshot, tokenizer: PieceTokenizer, config: FineTuningConfig, trainer: Trainer
     ) -> None:
-        self._start, self._tokenizer, self._config, self._seed = start, tokenizer, config, seed
+        self._architecture, self._labels = start.architecture, start.labels
+        self._tokenizer, self._config, self._trainer = tokenizer, config, trainer
         self._device = _device(config.device)
         self._generator = torch.Generator(self._device)
         with torch.device("meta"):
@@ -70,7 +73,7 @@ class FineTuner:
                 start.architecture.width, start.labels, Dropout(0.1, self._generator)
             )
         self._load(self._encoder, start.encoder)
-        self._load(self._output, start.output_layers or self._initial_output_layers())
+        self._load(self._output, self._completed(start.output_layers))
         self._encoder.freeze(config.frozen_layers)
         groups = [
             [value for value in module.parameters() if value.requires_grad]
@@ -81,18 +84,111 @@ class FineTuner:
             [{"params": group} for group in groups], betas=(0.9, 0.98), weight_decay=0, fused=True
         )
 
-    def run(self, epochs: Sequence[Sequence[Example]], dev: Sequence[Example], trainer: Any) -> Network:
-        raise NotImplementedError
+    def run(
+        self, epochs: Sequence[Sequence[WordTargets]], dev: Sequence[WordTargets], facts: str
+    ) -> None:
+        """Train on each epoch's examples. `facts` tell this run's checkpoint from another's."""
+        state = self._trainer.resume(f"{facts} {self._config}")
+        if "optimiser" in state:
+            self._restore(state)
+        else:
+            state.update(history=[], steps=0, loss=0.0, words=0)
+        seed = int(self._trainer.random().integers(2**63))
+        total = sum(len(example.words) for epoch in epochs for example in epoch)
+        threads = torch.get_num_threads()
+        torch.set_num_threads(self._trainer.threads)
+        try:
+            with progress(total=total, desc="fine-tuning", unit="word") as bar:
+                bar.update(state["words"])
+                for number in range(len(state["history"]) + 1, len(epochs) + 1):
+                    examples = epochs[number - 1]
+                    self._epoch(examples, np.random.default_rng([seed, number]), state, total, bar)
+                    epoch = Epoch(number, state["loss"] / len(examples), self.pp_accuracy(dev))
+                    state.update(history=[*state["history"], epoch], steps=0, loss=0.0)
+                    self._save(state)
+                    if self._trainer.announce(epoch):
+                        break
+        finally:
+            torch.set_num_threads(threads)
+        self._trainer.history += [Epoch(*epoch) for epoch in state["history"]]
 
-    def minibatches(self, examples: Sequence[Example], order: Sequence[int]) -> list[Minibatch]:
+    def snapshot(self) -> Snapshot:
+        encoder, output_layers = (
+            {name: value.cpu().numpy() for name, value in module.state_dict().items()}
+            for module in (self._encoder, self._output)
+        )
+        return Snapshot(self._architecture, self._labels, encoder, output_layers)
+
+    def pp_accuracy(self, examples: Sequence[WordTargets]) -> float | None:
+        """Of the arcs that attach PPs, the percentage whose best head is right."""
+        self._encoder.eval()
+        self._output.eval()
+        examples = [example for example in examples if example.head_weights.max() > 1]
+        right = []
+        with torch.no_grad():
+            for minibatch in self._minibatches(examples, range(len(examples))):
+                best = self.logits(minibatch).arcs.argmax(-1).cpu().numpy()
+                for (example, _), heads in zip(minibatch, best, strict=True):
+                    is_pp = np.flatnonzero(example.head_weights[:, 0] > 1)
+                    right += (heads[is_pp] == example.heads[is_pp, 0]).tolist()
+        return 100 * float(np.mean(right)) if right else None
+
+    def _epoch(
+        self,
+        examples: Sequence[WordTargets],
+        random: np.random.Generator,
+        state: State,
+        total: int,
+        bar: Any,
+    ) -> None:
+        self._encoder.train()
+        self._output.train()
+        varied = [perturbed(example, random) for example in examples]
+        minibatches = self._minibatches(varied, random.permutation(len(varied)).tolist())
+        order, seeds = (
+            random.permutation(len(minibatches)),
+            random.integers(2**63, size=len(varied)),
+        )
+        saved = time.monotonic()
+        for step in range(state["steps"], len(order)):
+            self._trainer.poll()
+            minibatch = minibatches[order[step]]
+            words = sum(len(example.words) for example, _ in minibatch)
+            loss = self._step(minibatch, (state["words"] + words / 2) / total, int(seeds[step]))
+            if not math.isfinite(loss):
+                raise InputError("fine-tuning diverged", "lower the learning rate")
+            state.update(steps=step + 1, loss=state["loss"] + loss, words=state["words"] + words)
+            bar.update(words)
+            if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS:
+                self._save(state)
+                saved = time.monotonic()
+
+    def _save(self, state: State) -> None:
+        state["parameters"] = [value.detach().cpu().numpy() for value in self._trained]
+        state["optimiser"] = [
+            {name: value.cpu().numpy() for name, value in self._optimiser.state[trained].items()}
+            for trained in self._trained
+        ]
+        self._trainer.save()
+
+    def _restore(self, state: State) -> None:
+        for value, saved in zip(self._trained, state["parameters"], strict=True):
+            value.data.copy_(torch.as_tensor(saved))
+        moments = [{k: torch.as_tensor(v) for k, v in own.items()} for own in state["optimiser"]]
+        whole = self._optimiser.state_dict() | {"state": dict(enumerate(moments))}
+        self._optimiser.load_state_dict(whole)
+
+    def _minibatches(
+        self, examples: Sequence[WordTargets], order: Sequence[int]
+    ) -> list[Minibatch]:
         windows = [self._tokenizer.windows(example.words) for example in examples]
         lengths = [sum(len(window.pieces) for window in own) for own in windows]
         groups = by_length(order, lengths, self._config.batch_pieces)
         return [[(examples[i], windows[i]) for i in group] for group in groups]
 
-    def step(self, minibatch: Minibatch, progress: float, seed: int) -> float:
+    def _step(self, minibatch: Minibatch, done: float, seed: int) -> float:
         """One update, at the rate for this share of the training. Gives the summed loss."""
-        share = min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
+        share = min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
         rates = self._config.encoder_rate, self._config.output_rate
         for group, rate in zip(self._optimiser.param_groups, rates, strict=True):
             group["lr"] = rate * share
@@ -111,7 +207,11 @@ class FineTuner:
         origins = iter(range(0, pieces.numel(), pieces.shape[1]))
         firsts = self._padded(
             [
-                [origin + i for window, origin in zip(own, origins, strict=False) for i in window.firsts]
+                [
+                    origin + i
+                    for window, origin in zip(own, origins, strict=False)
+                    for i in window.firsts
+                ]
                 for _, own in minibatch
             ],
             -1,
@@ -140,21 +240,25 @@ class FineTuner:
         )
 
     def _padded(self, rows: list[Any], padding: int) -> Tensor:
-        return pad_sequence(list(map(torch.as_tensor, rows)), True, padding).to(self._device)
+        padded = pad_sequence(list(map(torch.as_tensor, rows)), True, padding).to(self._device)
+        return padded if padded.is_floating_point() else padded.long()
 
     def _load(self, module: torch.nn.Module, parameters: Parameters) -> None:
         tensors = {k: torch.tensor(value, device=self._device) for k, value in parameters.items()}
         module.load_state_dict(tensors, assign=True)
 
-    def _initial_output_layers(self) -> Parameters:
-        random, initial = np.random.default_rng(self._seed), {}
+    def _completed(self, known: Parameters) -> Parameters:
+        """The output layers' parameters: those known, and new rows for the labels that are new."""
+        random, parameters = self._trainer.random(), {}
         for name, value in self._output.state_dict().items():
             if value.ndim == 2:
                 drawn = random.uniform(-1, 1, value.shape) * value.shape[1] ** -0.5
             else:
                 drawn = np.full(value.shape, name == "norm.weight")
-            initial[name] = drawn.astype(np.float32)
-        return initial
+            parameters[name] = drawn.astype(np.float32)
+            if name in known:
+                parameters[name][: len(known[name])] = known[name]
+        return parameters
 
 
 def _device(name: str) -> torch.device:
@@ -163,7 +267,9 @@ def _device(name: str) -> torch.device:
     try:
         return torch.empty(0, device=name).device
     except (RuntimeError, AssertionError) as error:
-        raise InputError(f"PyTorch cannot use the device {name!r}", "use auto, cpu or cuda") from error
+        raise InputError(
+            f"PyTorch cannot use the device {name!r}", "use auto, cpu or cuda"
+        ) from error
 
 
 def _has_bfloat16(device: torch.device) -> bool:

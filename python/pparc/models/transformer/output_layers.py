@@ -17,15 +17,13 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pparc.base import extension
 from pparc.base.modelfile import Arrays, Saveable
-from pparc.corpus.instances import Indices
-from pparc.models.transformer.examples import Labels
+from pparc.corpus.batch import Indices
+from pparc.models.pipeline.segments import Floats
+from pparc.models.transformer.targets import Labels
 from pparc.models.transformer.pretrained import Parameters
-
-Floats = NDArray[np.float32]
 
 MAX_DISTANCE = 20
 ARC_WIDTH = 192
@@ -56,6 +54,14 @@ class OutputLayers(Saveable):
 
     def parameters(self) -> Parameters:
         return {name: value.astype(np.float32) for name, value in self.arrays.items()}
+
+    def scaled(self, *, arcs: float, prepositions: float) -> Self:
+        """With these logits multiplied, as temperature scaling does."""
+        factors = {"biaffine": arcs, "distances": arcs, "prepositions": prepositions}
+        parameters = self.parameters()
+        for name, value in parameters.items():
+            value *= factors.get(name.partition(".")[0], 1)
+        return self.of(self.labels, parameters)
 
     def __call__(self, states: Floats, starts: Indices) -> Outputs:
         states = states - states.mean(axis=1, keepdims=True)

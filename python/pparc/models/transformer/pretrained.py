@@ -63,7 +63,9 @@ class Architecture(Saveable):
                 shapes[f"{name}_scale"] = shape[:1]
         if (
             shapes != {name: array.shape for name, array in arrays.items()}
-            or not all(a.dtype == np.float32 or (a.dtype, a.ndim) == (np.int8, 2) for a in arrays.values())
+            or not all(
+                a.dtype == np.float32 or (a.dtype, a.ndim) == (np.int8, 2) for a in arrays.values()
+            )
             or min(self.layers, self.attention_heads, self.window // 16) < 1
             or width % self.attention_heads
         ):
@@ -71,13 +73,13 @@ class Architecture(Saveable):
 
 
 def read_architecture(name: str, layers: int | None) -> Architecture:
-    """That of the encoder's first `layers` layers, or of all of them."""
+    """That of the encoder's first `layers` layers."""
     config = _config(name)
     available = config["num_hidden_layers"]
     if layers is not None and not 1 <= layers <= available:
         raise InputError(f"{name} has no layer {layers}", f"give layers from 1 to {available}")
     return Architecture(
-        layers or available,
+        layers or (available - 2 if available >= 12 else available),
         config["hidden_size"],
         config["intermediate_size"],
         config["num_attention_heads"],
@@ -99,7 +101,9 @@ def read_parameters(name: str, layers: int) -> Parameters:
     """
     first_position = _FIRST_POSITION[_config(name)["model_type"]]
     with safetensors.safe_open(_fetch(name, "model.safetensors"), "np") as file:
-        keys = {key.replace(".gamma", ".weight").replace(".beta", ".bias"): key for key in file.keys()}  # noqa: SIM118
+        keys = {
+            key.replace(".gamma", ".weight").replace(".beta", ".bias"): key for key in file.keys()  # noqa: SIM118
+        }  # noqa: SIM118
 
         def read(suffix: str) -> NDArray[np.float32]:
             (key,) = (key for short, key in keys.items() if short.endswith(suffix))

@@ -64,21 +64,24 @@ class WholeEncoder(Saveable):
 
 @dataclass(eq=False)
 class EncoderChanges(Saveable):
-    """What fine-tuning added to the encoder `base`: 2 bits a value of each matrix that changed.
+    """What fine-tuning added to `base`: 2 bits a value of each matrix that changed.
 
+    The base is a pretrained encoder's name, or an encoder that was fine-tuned before.
     On first use, the changes are merged with the base's weights into pparc's cache folder.
     """
 
     kind = "encoder_changes"
 
     architecture: Architecture
-    base: str
+    base: str | StoredEncoder
     base_checksum: str
     changes: Arrays
 
     @classmethod
-    def of(cls, parameters: Parameters, architecture: Architecture, base: str) -> Self:
-        original = pretrained.read_parameters(base, architecture.layers)
+    def of(
+        cls, parameters: Parameters, architecture: Architecture, base: str | StoredEncoder
+    ) -> Self:
+        original = parameters_of(base, architecture)
         changes: Arrays = {}
         for name, value in parameters.items():
             change = value - original[name]
@@ -94,7 +97,7 @@ class EncoderChanges(Saveable):
         return (self.for_engine() / "tokenizer.json").read_text("utf-8")
 
     def parameters(self) -> Parameters:
-        parameters = pretrained.read_parameters(self.base, self.architecture.layers)
+        parameters = parameters_of(self.base, self.architecture)
         if checksum("", parameters) != self.base_checksum:
             raise InputError(
                 f"{self.base} is not the encoder that this model was trained from",
@@ -103,19 +106,21 @@ class EncoderChanges(Saveable):
         try:
             for name, change in self.changes.items():
                 if change.dtype == np.uint8:
-                    parameters[name] += _from_two_bits(change, self.changes[f"{name}_scale"])
+                    scales = self.changes[f"{name}_scale"]
+                    parameters[name] = parameters[name] + _from_two_bits(change, scales)
                 elif not name.endswith("_scale"):
-                    parameters[name] += change
+                    parameters[name] = parameters[name] + change
         except (LookupError, ValueError) as error:
-            raise ModelFileError(f"the model does not fit {self.base} ({error})") from error
+            raise ModelFileError(f"the model does not fit its base encoder ({error})") from error
         return parameters
 
     def for_engine(self) -> Path:
         if not (self._folder / "model.bin").exists():
-            note(f"merging the model with {self.base}, which is downloaded if need be")
-            tokenizer = pretrained.read_tokenizer(self.base)
+            note("merging the model with its base encoder, once; that is downloaded if need be")
+            tokenizer = tokenizer_of(self.base)
             whole = WholeEncoder.of(self.parameters(), self.architecture, tokenizer)
             files = {"tokenizer.json": tokenizer.encode()} | whole.for_engine()
+            self._folder.mkdir(parents=True, exist_ok=True)
             for name, content in files.items():  # model.bin is last, and marks the folder whole
                 with atomic_write(self._folder / name, "wb") as file:
                     file.write(content)
@@ -125,6 +130,19 @@ class EncoderChanges(Saveable):
     def _folder(self) -> Path:
         name = checksum(f"{self.architecture} {self.base_checksum}", self.changes)[:32]
         return cache_folder() / "encoders" / name
+
+
+StoredEncoder = WholeEncoder | EncoderChanges
+
+
+def parameters_of(encoder: str | StoredEncoder, architecture: Architecture) -> Parameters:
+    if isinstance(encoder, str):
+        return pretrained.read_parameters(encoder, architecture.layers)
+    return encoder.parameters()
+
+
+def tokenizer_of(encoder: str | StoredEncoder) -> str:
+    return pretrained.read_tokenizer(encoder) if isinstance(encoder, str) else encoder.tokenizer()
 
 
 def _to_two_bits(matrix: NDArray[np.float32]) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:

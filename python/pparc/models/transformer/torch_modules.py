@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pparc.models.transformer.examples import Labels
 from pparc.models.transformer.output_layers import ARC_WIDTH, MAX_DISTANCE, RELATION_WIDTH
 from pparc.models.transformer.pretrained import N_CASINGS, Architecture
+from pparc.models.transformer.targets import Labels
 
 
 class Logits(NamedTuple):
