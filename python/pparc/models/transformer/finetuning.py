@@ -18,15 +18,15 @@ from pparc.base.errors import InputError
 from pparc.base.modelfile import State
 from pparc.base.progress import progress
 from pparc.models.training.trainer import Epoch, Trainer
-from pparc.models.transformer.targets import UNKNOWN, WordTargets, Labels, perturbed
+from pparc.models.transformer.pieces import PieceTokenizer, Window, by_length
+from pparc.models.transformer.pretrained import Architecture, Parameters
+from pparc.models.transformer.targets import UNKNOWN, Labels, WordTargets, perturbed
 from pparc.models.transformer.torch_modules import (
     Dropout,
     Logits,
     TrainableEncoder,
     TrainableOutputLayers,
 )
-from pparc.models.transformer.pieces import PieceTokenizer, Window, by_length
-from pparc.models.transformer.pretrained import Architecture, Parameters
 
 _WARM_UP = 0.06
 _MOST_GRADIENT_NORM = 2.0

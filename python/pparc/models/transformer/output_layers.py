@@ -22,8 +22,8 @@ from pparc.base import extension
 from pparc.base.modelfile import Arrays, Saveable
 from pparc.corpus.batch import Indices
 from pparc.models.pipeline.segments import Floats
-from pparc.models.transformer.targets import Labels
 from pparc.models.transformer.pretrained import Parameters
+from pparc.models.transformer.targets import Labels
 
 MAX_DISTANCE = 20
 ARC_WIDTH = 192

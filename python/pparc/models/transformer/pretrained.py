@@ -101,9 +101,8 @@ def read_parameters(name: str, layers: int) -> Parameters:
     """
     first_position = _FIRST_POSITION[_config(name)["model_type"]]
     with safetensors.safe_open(_fetch(name, "model.safetensors"), "np") as file:
-        keys = {
-            key.replace(".gamma", ".weight").replace(".beta", ".bias"): key for key in file.keys()  # noqa: SIM118
-        }  # noqa: SIM118
+        stored = file.keys()
+        keys = {key.replace(".gamma", ".weight").replace(".beta", ".bias"): key for key in stored}
 
         def read(suffix: str) -> NDArray[np.float32]:
             (key,) = (key for short, key in keys.items() if short.endswith(suffix))
