@@ -7,9 +7,10 @@ Each file has one sentence a line, tokenised in the manner of EWT, and none of E
 test sentences. None has Wall Street Journal text, which the other test sets come from.
 
 teaching.txt  Openly licensed text only, so that a model taught on it may be shared: MASC,
-              WordNet's examples and glosses, presidential addresses and Project Gutenberg.
+              WordNet's examples and glosses, presidential addresses, Project Gutenberg, and
+              the news, Wikipedia and textbooks of PPARC_DATA/text.
               Modern prose tends to come first, so that any prefix is a good corpus.
-raw.txt       The same sources unfiltered, with Reuters, Brown, ABC news, Europarl and film
+raw.txt       NLTK's share of those unfiltered, with Reuters, Brown, ABC news, Europarl and film
               reviews. For experiments only: not all of these may be passed on.
 news.txt      Reuters alone.
 """
@@ -17,6 +18,7 @@ news.txt      Reuters alone.
 from __future__ import annotations
 
 import argparse
+import gzip
 import html
 import os
 import random
@@ -26,6 +28,8 @@ from pathlib import Path
 
 from nltk.tokenize import NLTKWordTokenizer
 from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
+
+import pparc
 
 Words = list[str]
 Source = Callable[[Path], Iterator[Words]]
@@ -144,14 +148,23 @@ def film_reviews(corpora: Path) -> Iterator[Words]:
     return prose(read(corpora / "movie_reviews", "*/*.txt"), "\n")
 
 
+def shared_text(name: str) -> Source:
+    def sentences(_: Path) -> Iterator[Words]:
+        with gzip.open(named_folder("PPARC_DATA") / "text" / f"{name}.txt.gz", "rt") as file:
+            return (sentence.words for sentence in pparc.tokenize(file.read()))
+
+    return sentences
+
+
 # A weight is how strongly a source's sentences are drawn to the front of the teaching text.
 OPEN: dict[Source, float] = {
-    masc: 4.0,
-    wordnet_examples: 5.0,
+    masc: 8.0,
+    wordnet_examples: 4.0,
     addresses: 1.0,
     novels: 0.8,
     wordnet_definitions: 0.25,
 }
+SHARED = {shared_text("news"): 4.0, shared_text("wikipedia"): 1.5, shared_text("textbooks"): 0.8}
 RESTRICTED: list[Source] = [reuters, brown, abc_news, europarl, film_reviews]
 
 
@@ -190,7 +203,7 @@ def teaching(corpora: Path, seen: set[str]) -> list[Words]:
     generator = random.Random(0)
     drawn = [
         (generator.expovariate(weight), words)
-        for source, weight in OPEN.items()
+        for source, weight in (OPEN | SHARED).items()
         for words in unseen(filter(instructive, source(corpora)), seen)
     ]
     return [words for _, words in sorted(drawn) if not BROKEN_CLITIC.search(" ".join(words))]
