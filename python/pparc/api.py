@@ -40,6 +40,7 @@ from pparc.vectors.transforms import concatenate as concatenate_vectors
 from pparc.vectors.transforms import reduce_dimensions
 from pparc.workflows.attaching import attach, attach_many
 from pparc.workflows.auditing import audit
+from pparc.workflows.edited_rows import read_corrections
 from pparc.workflows.experiment import run_experiment
 from pparc.workflows.loading import load, load_model, load_parser
 from pparc.workflows.phrases import Phrase
@@ -102,6 +103,7 @@ __all__ = [
     "load_parser",
     "load_vectors",
     "read_clusters",
+    "read_corrections",
     "read_data",
     "read_taught",
     "read_treebank",

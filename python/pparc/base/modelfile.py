@@ -166,7 +166,7 @@ class _Builder:
         self.tree = json.loads(tree, object_hook=self._set_aside)
 
     def first(self, wanted: type[Saveable]) -> Saveable | None:
-        classes = (Saveable._kinds[node["$kind"]] for node in self._nodes)
+        classes = (Saveable._kinds.get(node["$kind"], object) for node in self._nodes)
         return next((self._part(i) for i, c in enumerate(classes) if issubclass(c, wanted)), None)
 
     def build(self, node: Any) -> Any:

@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import os
+
 from pparc.base.errors import InputError
+from pparc.base.files import rereadable
 from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
+from pparc.corpus.datasets import resolve
 from pparc.corpus.extraction import CANDIDATE_RULES, extract
 from pparc.corpus.instances import Instances
+from pparc.corpus.sources import read_data
 from pparc.evaluation.accuracy import compare_models, evaluate
 from pparc.models.catalogue import DEFAULT_MODEL, MODELS
 from pparc.models.model import Model
 from pparc.models.neural.vector_model import VectorModel
+from pparc.models.stored import Changes, base_of
 from pparc.models.training.distillation import read_taught
 from pparc.text.shown import without_markup
 from pparc.vectors.formats import save_vectors
+from pparc.workflows.correcting import correct, english_replay
+from pparc.workflows.edited_rows import holds_rows, read_corrections
 from pparc.workflows.teaching import teach
 from pparc.workflows.text_evaluation import evaluate_from_text
 
@@ -30,7 +38,17 @@ def register(commands: Commands) -> None:
     parser.add_argument("--dev", metavar="DATA", help="by default, the last tenth of the data")
     parser.add_argument("--candidates", choices=CANDIDATE_RULES, default="wide")
     parser.add_argument("--taught", metavar="FILE", help="also learn from what `teach` wrote")
-    parser.add_argument("--from", dest="start", metavar="MODEL", help="go on from this model")
+    parser.add_argument(
+        "--from",
+        dest="start",
+        metavar="MODEL",
+        help="go on from this model; DATA may then be edited rows of attach",
+    )
+    parser.add_argument(
+        "--self-contained",
+        action="store_true",
+        help="with --from a bundled model, write all of it and not just the changes",
+    )
     flags.checkpoint(parser)
     parser.add_argument("--export-vectors", metavar="FILE", help="write the relearned vectors")
     parser.add_argument("--quantise", action="store_true", help="write a much smaller file")
@@ -57,45 +75,63 @@ def register(commands: Commands) -> None:
 
 
 def train(options: Options) -> None:
-    """Train a PP model."""
-
-    def instances(name: str) -> Instances:
-        data = flags.labelled_data(options, name)
-        if isinstance(data, Instances):
-            return data
-        return extract(data, candidates=options.candidates, convention=options.convention)
-
-    if options.start:
-        model = settings.saved_model(options, options.start)
-        settings.warn_unused(options, f"{options.start} is already trained")
-        settings.warn_unused(
-            options, "--from only corrects", ("vectors", "dev", "taught", "checkpoint")
-        )
-        options.candidates = model.candidate_rule
-        data = instances(options.data)
-        model.fine_tune(data, options.epochs)
+    """Train a PP model, or correct one with --from."""
+    model, data, facts = _corrected(options) if options.start else _trained(options)
+    base = options.start and not options.self_contained and base_of(options.start)
+    if base:
+        Changes.of(model, base).save(options.output)
     else:
-        data, dev = instances(options.data), options.dev and instances(options.dev)
-        if options.encoder:
-            settings.warn_unused(options, "the encoder gives the vectors", ("vectors",))
-        if options.export_vectors and not options.relearn:
-            raise InputError("there will be no relearned vectors to export", "add --relearn")
-        model = settings.untrained_model(options, options.model, settings.word_vectors(options))
-        taught = None
-        if options.taught:
-            taught = read_taught(
-                options.taught, encoding=flags.side_encoding(options, options.taught)
-            )
-        model.fit(data, dev if options.dev else None, taught=taught, checkpoint=options.checkpoint)
-    model.save(options.output, quantise=options.quantise)
+        model.save(options.output, quantise=options.quantise)
     if options.export_vectors:
-        save_vectors(
-            _vector_model(model, "--export-vectors").relearned_vectors(), options.export_vectors
-        )
-    facts = {"instances": len(data), "candidate_recall": data.candidate_recall}
-    if not options.start:
-        facts["dev_accuracy"] = model.score(dev if options.dev else data.split(0.1)[1])
-    show(options, model.describe() | facts)
+        if not isinstance(model, VectorModel):
+            raise InputError(
+                f"{model.kind} has no vectors to export", "use context, hpcd or tensor"
+            )
+        save_vectors(model.relearned_vectors(), options.export_vectors)
+    sizes = {"instances": len(data), "candidate_recall": data.candidate_recall}
+    show(options, model.describe() | sizes | facts)
+
+
+def _trained(options: Options) -> tuple[Model, Instances, dict[str, float | None]]:
+    data = _instances(options, options.data)
+    dev = _instances(options, options.dev) if options.dev else None
+    if options.encoder:
+        settings.warn_unused(options, "the encoder gives the vectors", ("vectors",))
+    if options.export_vectors and not options.relearn:
+        raise InputError("there will be no relearned vectors to export", "add --relearn")
+    model = settings.untrained_model(options, options.model, settings.word_vectors(options))
+    taught = None
+    if options.taught:
+        taught = read_taught(options.taught, encoding=flags.side_encoding(options, options.taught))
+    model.fit(data, dev, taught=taught, checkpoint=options.checkpoint)
+    return model, data, {"dev_accuracy": model.score(data.split(0.1)[1] if dev is None else dev)}
+
+
+def _corrected(options: Options) -> tuple[Model, Instances, dict[str, float | None]]:
+    start = settings.saved_model(options, options.start)
+    settings.warn_unused(options, f"{options.start} is already trained")
+    settings.warn_unused(options, "--from only corrects", ("vectors", "taught", "checkpoint"))
+    data = _instances(options, options.data, start)
+    dev = _instances(options, options.dev, start) if options.dev else None
+    replay = english_replay() if base_of(options.start) else []
+    model, facts = correct(start, data, dev, epochs=options.epochs, replay=replay)
+    return model, data, facts
+
+
+def _instances(options: Options, name: str, start: Model | None = None) -> Instances:
+    how = flags.how_to_read(options)
+    with rereadable(resolve(name)) as path:
+        if not options.format and os.path.isfile(path) and holds_rows(path, options.encoding):
+            if start is None:
+                raise InputError(
+                    "these are rows of `attach`", "add --from MODEL to correct it", path
+                )
+            return read_corrections(path, start, **how)
+        data = read_data(path, format=options.format, **how)
+    if isinstance(data, Instances):
+        return data
+    rule = start.candidate_rule if start else options.candidates
+    return extract(data, candidates=rule, convention=options.convention)
 
 
 def run_eval(options: Options) -> None:
@@ -123,9 +159,3 @@ def run_teach(options: Options) -> None:
     text = flags.text_or_treebank(options, options.input, model.tokenizers)
     count = teach(model, map(without_markup, text), options.output)
     show(options, {"instances": count})
-
-
-def _vector_model(model: Model, flag: str) -> VectorModel:
-    if not isinstance(model, VectorModel):
-        raise InputError(f"{flag} does not apply to {model.kind}", "use context, hpcd or tensor")
-    return model

@@ -123,7 +123,7 @@ def named_or_saved(options: Options, name: str, vectors: Vectors | None) -> Mode
 
 
 def saved_model(options: Options, name: str) -> Model:
-    return load_model(name).set_params(threads=options.threads)
+    return load_model(name, threads=options.threads)
 
 
 def _setting(text: str) -> tuple[str, Any]:

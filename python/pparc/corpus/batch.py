@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pparc.corpus.sentence import Sentence
+from pparc.corpus.sentence import Sentence, require_sentences
 from pparc.corpus.tags import word_classes
 
 Indices = NDArray[np.int32]
@@ -77,6 +77,14 @@ class Batch(list[Sentence]):
             if s.states is not None:
                 digest.update(np.asarray(s.states, np.float32).tobytes())
         return digest.hexdigest()
+
+
+def iter_checked(sentences: Sentence | Iterable[Sentence]) -> Iterator[Sentence]:
+    """A caller's sentences, or single sentence. Anything else raises `InputError`."""
+    for sentence in sentences if isinstance(sentences, Iterable) else [sentences]:
+        if type(sentence) is not Sentence:
+            require_sentences([sentence])
+        yield sentence
 
 
 def offsets_of(counts: ArrayLike) -> Indices:

@@ -9,7 +9,8 @@ from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from pparc.base.errors import InputError
-from pparc.corpus.sentence import Sentence, require_sentences
+from pparc.corpus.batch import iter_checked
+from pparc.corpus.sentence import Sentence
 from pparc.corpus.tags import ADPOSITION_TAGS, WordClass, word_class
 
 HEAD_CONVENTIONS = ("ud", "preposition")
@@ -80,11 +81,10 @@ def settle_convention(
     sentences: Iterable[Sentence], convention: Convention | str | None
 ) -> tuple[Convention, Iterator[Sentence]]:
     """A stream's convention, given whole, in half or not at all; and the stream, still whole."""
-    stream = iter(sentences)
+    stream = iter_checked(sentences)
     if isinstance(convention, Convention):
         return convention, stream
     sample = list(islice(stream, _SAMPLE_SENTENCES))
-    require_sentences(sample)
     return detect_convention(sample, convention), chain(sample, stream)
 
 

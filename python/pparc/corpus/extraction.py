@@ -41,7 +41,15 @@ def extract(
     The "wide" rule offers the content words within 20 words of the PP, on either side. The
     "paper" rule, of Belinkov et al. (2014), takes only PPs whose object is a noun, and offers the
     nouns and verbs among the 10 words before. A PP left with no candidate gives no instance, and
-    counts against `candidate_recall`. The convention is detected unless it is given.
+    counts against `candidate_recall`.
+
+    Args:
+        sentences: With tags and trees.
+        candidates: The rule, "wide" or "paper".
+        convention: A `Convention`, or just "ud" or "preposition". By default it is detected.
+
+    Example:
+        >>> instances = pparc.extract(pparc.read_treebank("train.conllu"))
     """
     convention, stream = settle_convention(sentences, convention)
     kept = Batch(stream)

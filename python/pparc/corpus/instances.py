@@ -213,7 +213,7 @@ class Instances:
     @classmethod
     def concatenate(cls, parts: Iterable[Instances]) -> Instances:
         """Several sets as one, with the first's convention and candidate rule."""
-        given = list(parts)
+        given = list(iter_sets(parts))
         sets = [part for part in given if part.sentences] or given
         if len(set(map(type, sets))) != 1:
             raise InputError(
@@ -286,6 +286,15 @@ class WordTuples(Instances):
 
     def __repr__(self) -> str:
         return f"<Instances: {len(self):,} PPs>"
+
+
+def iter_sets(sets: Instances | Iterable[Instances]) -> Iterator[Instances]:
+    """A caller's sets of instances, or single set. Anything else raises `InputError`."""
+    for part in sets if isinstance(sets, Iterable) and not isinstance(sets, Instances) else [sets]:
+        if not isinstance(part, Instances):
+            finding = f"expected instances, but found {type(part).__name__}"
+            raise InputError(finding, "make them with pparc.extract or pparc.read_data")
+        yield part
 
 
 def _as_indices(selection: ArrayLike, size: int) -> NDArray[np.intp]:

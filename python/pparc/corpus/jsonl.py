@@ -21,7 +21,7 @@ from pparc.base.limits import MAX_CANDIDATES
 from pparc.corpus.batch import offsets_of
 from pparc.corpus.conventions import Convention
 from pparc.corpus.extraction import CANDIDATE_RULES
-from pparc.corpus.instances import Instance, Instances, WordTuples
+from pparc.corpus.instances import Instance, Instances, WordTuples, iter_sets
 from pparc.corpus.sentence import Sentence, Source, word_on_cycle
 from pparc.corpus.skipping import Skipped
 from pparc.corpus.tuples import Fragment, from_fragments
@@ -33,10 +33,18 @@ _REMEDY = "write each line as `pparc extract` does"
 
 
 def write_instances(instances: Instances | Iterable[Instances], path: StrPath) -> int:
-    """Write a set of instances, or a stream of sets, and give the number of lines."""
+    """Write a set of instances, or a stream of sets, and give the number of lines.
+
+    Args:
+        instances: From `extract` or `read_data`.
+        path: Of the JSON Lines file, or "-" for standard output.
+
+    Example:
+        >>> pparc.write_instances(pparc.extract(sentences), "instances.jsonl")
+    """
     count = 0
     with atomic_write(path) as stream:
-        for part in [instances] if isinstance(instances, Instances) else instances:
+        for part in iter_sets(instances):
             for record in records(part):
                 stream.write(json.dumps(record, ensure_ascii=False) + "\n")
             count += len(part)

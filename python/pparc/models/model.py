@@ -6,7 +6,8 @@ import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import pairwise
-from typing import Any, ClassVar, Self
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ from pparc.base.files import StrPath
 from pparc.base.modelfile import Saveable
 from pparc.base.resources import thread_count
 from pparc.corpus.attachment import Attachment
-from pparc.corpus.batch import Indices
+from pparc.corpus.batch import Indices, iter_checked
 from pparc.corpus.conventions import Convention
 from pparc.corpus.extraction import extract
 from pparc.corpus.instances import Instances
@@ -95,6 +96,12 @@ class Model(Estimator, Saveable):
             >>> model = pparc.HPCD(vectors).fit(pparc.read_treebank("train.conllu"))
         """
         self.check_params()
+        if not isinstance(taught, Supervision | None):
+            raise InputError(f"taught is a {type(taught).__name__}", "open it with read_taught")
+        if callback is not None and not callable(callback):
+            raise InputError(f"the callback is {callback!r}", "give a function of an epoch")
+        if not isinstance(self.tagger, Tagger | bool):
+            raise InputError(f"tagger is {self.tagger!r}", "give a Tagger, True or False")
         if taught is not None and not self.can_be_taught:
             finding = f"the {self.kind} baseline cannot learn from a teacher"
             raise InputError(finding, "teach a model such as context")
@@ -129,15 +136,29 @@ class Model(Estimator, Saveable):
         refitted.pipeline = replace(self.pipeline, metadata=metadata, ranker=ranker, finder=finder)
         return refitted
 
-    def fine_tune(self, corrections: Data, epochs: int | None = None) -> Self:
+    def fine_tune(
+        self, corrections: Data, epochs: int | None = None, *, replay: Iterable[Sentence] = ()
+    ) -> Self:
         """Go on training, gently, on a few examples. The vocabulary and calibration stay.
 
         Args:
             corrections: Sentences with trees, or instances. In a sentence without a tree, only
                 the PPs that the instances list are learnt from.
             epochs: Passes over them; by default, the model chooses.
+            replay: Other sentences, on which a context ranker that is given single PPs to
+                correct tries to keep its answers.
+
+        Example:
+            >>> model.fine_tune(pparc.read_corrections("edited.tsv", model))
         """
         instances = self.metadata.adapt(labelled(corrections, "correction"))
+        if self.metadata.whole and not instances.whole:
+            warn(
+                "these corrections have no sentences, and will make a model that reads sentences"
+                " worse; correct the rows that `pparc attach` writes, which keep theirs"
+            )
+        if epochs is not None and not (isinstance(epochs, Integral) and epochs > 0):
+            raise InputError(f"epochs is {epochs!r}", "give a whole number above zero")
         if not any(sentence.heads for sentence in instances.sentences):
             instances = replace(instances, convention=self.convention)
         elif instances.convention and instances.convention.heads != self.convention.heads:
@@ -146,13 +167,17 @@ class Model(Estimator, Saveable):
                 f"give trees in the model's, {self.convention.heads!r}",
                 instances.sentences[0].place()[0],
             )
-        data = TrainingSet(self.metadata.including(instances), instances)
+        data = TrainingSet(
+            self.metadata.including(instances), instances, replay=list(iter_checked(replay))
+        )
         ranker = self._fine_tune(data, Trainer(self.seed, thread_count(self.threads)), epochs)
         self.pipeline = replace(self.pipeline, metadata=data.metadata, ranker=ranker)
         return self
 
     def predict(self, instances: Instances, threshold: float = 0.0) -> Indices:
         """Each PP's best candidate, or -1 where its probability is below `threshold`."""
+        if not isinstance(threshold, Real):
+            raise InputError(f"the threshold is {threshold!r}", "give a probability")
         probabilities = self._probabilities(instances)
         chosen = segments.best(probabilities, instances.offsets)
         return np.where(probabilities[instances.offsets[:-1] + chosen] >= threshold, chosen, -1)
@@ -167,18 +192,27 @@ class Model(Estimator, Saveable):
         probabilities = self._probabilities(instances)
         return segments.accuracy(probabilities, instances.offsets, instances.labels)
 
-    def attach(self, sentences: Iterable[Sentence]) -> list[list[Attachment]]:
+    @overload
+    def attach(self, sentences: Sentence) -> list[Attachment]: ...
+    @overload
+    def attach(self, sentences: Iterable[Sentence]) -> list[list[Attachment]]: ...
+    def attach(self, sentences: Sentence | Iterable[Sentence]) -> list[Any]:
         """Find each sentence's PPs and attach them. Reads words and tags, and never a tree.
 
+        Args:
+            sentences: Any number of them; or a single one, whose own list is then returned.
+
         Example:
-            >>> (pps,) = model.attach([pparc.Sentence("Put it on the shelf".split())])
+            >>> pps = model.attach(pparc.Sentence("Put it on the shelf".split()))
             >>> pps[0].head, pps[0].preposition, pps[0].object
             (1, 3, 5)
         """
-        return [found for batch in batches(sentences) for found in self.decide(batch).attachments()]
+        decided = map(self.decide, batches(iter_checked(sentences)))
+        found = [pps for decisions in decided for pps in decisions.attachments()]
+        return found[0] if isinstance(sentences, Sentence) else found
 
     def decide(
-        self, sentences: Sequence[Sentence], *, heads: bool = False, trees: bool = False
+        self, sentences: Sentence | Sequence[Sentence], *, heads: bool = False, trees: bool = False
     ) -> Decisions:
         """What `attach` says, as columns, from one pass over the sentences.
 
@@ -191,13 +225,19 @@ class Model(Estimator, Saveable):
         threads, trees_from = thread_count(self.threads), self.pp_threshold if trees else None
         return self.pipeline.decide(sentences, threads, heads=heads, trees_from=trees_from)
 
-    def tag(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """The sentences, with the model's tags where they have none."""
+    @overload
+    def tag(self, sentences: Sentence) -> Sentence: ...
+    @overload
+    def tag(self, sentences: Sequence[Sentence]) -> list[Sentence]: ...
+    def tag(self, sentences: Sentence | Sequence[Sentence]) -> Sentence | list[Sentence]:
+        """The sentences, or the single sentence, with the model's tags where they have none."""
+        threads = thread_count(self.threads)
         if self.is_fitted:
-            return list(self.pipeline.tag(sentences, thread_count(self.threads)))
-        tagged = complete_tags(self.tagger if isinstance(self.tagger, Tagger) else None, sentences)
-        require_tags(tagged)
-        return list(tagged)
+            tagged = self.pipeline.tag(sentences, threads)
+        else:
+            tagger = self.tagger if isinstance(self.tagger, Tagger) else None
+            require_tags(tagged := complete_tags(tagger, sentences, threads))
+        return tagged[0] if isinstance(sentences, Sentence) else list(tagged)
 
     @property
     def pipeline(self) -> Pipeline:
@@ -250,7 +290,7 @@ class Model(Estimator, Saveable):
 
     def needs_refit(self, sentences: Sequence[Sentence]) -> bool:
         """Whether an honest prediction on these calls for a model that has not seen them."""
-        has_seen = self.metadata.has_seen(sentences)
+        has_seen = self.metadata.has_seen(list(iter_checked(sentences)))
         if has_seen and not self._can_refit():
             warn(
                 "the PP model was trained on these sentences and cannot be refitted without them,"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +42,9 @@ class Scorer:
     """
 
     def __init__(self, model: str, dim: int, *, n_positions: int = FARTHEST, seed: int = 0) -> None:
-        known = MODELS.get(model)
+        if not all(isinstance(n, int | np.integer) and n >= 0 for n in (dim, n_positions, seed)):
+            raise InputError("dim, n_positions and seed must be whole numbers, from 0 up")
+        known = MODELS.get(str(model))
         sizes = {"dim": dim, "n_positions": n_positions, "n_relearned": 0}
         if model == "tensor":
             widths = dict.fromkeys(("head_width", "preposition_width", "object_width"), dim + 1)
@@ -52,7 +55,18 @@ class Scorer:
             self._weights = initial_weights(known.architecture, random, n_bits=0, **sizes)
         else:
             raise InputError(f"there is no scorer {model!r}", "use tensor, hpcd or one of its kin")
-        self.parameters = {name: m for name, m in self._weights.matrices().items() if m.size}
+        self.parameters = self._views()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"parameters": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copied view would no longer be a view, and updates would not reach the network."""
+        self.__dict__.update(state)
+        self.parameters = self._views()
+
+    def _views(self) -> dict[str, Floats]:
+        return {name: m for name, m in self._weights.matrices().items() if m.size}
 
     def scores(
         self,
@@ -104,8 +118,8 @@ class Scorer:
     ) -> tuple[list[Any], Any]:
         shape = self._weights.shape
         dim = shape["dim"]
-        blocks = [np.asarray(np.zeros((0, dim)) if x is None else x, np.float32) for x in inputs]
-        if any(block.ndim != 2 or block.shape[1] != dim for block in blocks):
+        blocks = [np.zeros((0, dim), np.float32) if x is None else _numbers(x, 2) for x in inputs]
+        if any(block.shape[1] != dim for block in blocks):
             raise InputError(f"each input must be a matrix with {dim} columns")
         ends = offsets_of([len(block) for block in blocks])
         words = np.arange(ends[-1], dtype=np.int32)
@@ -119,14 +133,14 @@ class Scorer:
                 slots=words,
                 prepositions=prepositions,
                 objects=objects,
-                offsets=offsets_of(counts),
+                offsets=offsets_of(_numbers(counts, 1).clip(-1, 2**30)),
                 heads=heads,
                 nexts=nexts if shape.get("next_word") else np.full_like(heads, -1),
-                positions=np.asarray(positions).clip(-1, 2**30).astype(np.int32),
+                positions=_numbers(positions, 1).clip(-1, 2**30).astype(np.int32),
                 preposition_bits=np.zeros((len(objects), 0), np.uint8),
                 object_bits=np.zeros((len(objects), 0), np.uint8),
                 head_bits=np.zeros((len(heads), 0), np.uint8),
-                targets=np.asarray(np.zeros(len(heads)) if slopes is None else slopes, np.float32),
+                targets=_numbers(np.zeros(len(heads)) if slopes is None else slopes, 1),
             )
         ]
         if self._weights.name == "Tensor":
@@ -134,3 +148,11 @@ class Scorer:
             p = np.hstack([distinct, np.ones((len(distinct), 1), np.float32)])
             data.append(extension.models.PrepositionTypes(types.ravel().astype(np.int32), p, 0 * p))
         return data, ends
+
+
+def _numbers(values: ArrayLike, axes: int) -> Floats:
+    with contextlib.suppress(ValueError, TypeError):
+        if (array := np.asarray(values, np.float32)).ndim == axes:
+            return array
+    wanted = "a matrix with a row for each vector" if axes == 2 else "a list of numbers"
+    raise InputError(f"cannot use this {type(values).__name__}", f"give {wanted}")

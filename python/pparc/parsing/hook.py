@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base.errors import InputError
+from pparc.base.files import StrPath
 from pparc.base.modelfile import Saveable
 from pparc.base.progress import note
-from pparc.corpus.batch import Indices
+from pparc.corpus.batch import Indices, iter_checked
 from pparc.corpus.conventions import Convention
 from pparc.corpus.sentence import Sentence, batches
 from pparc.corpus.tags import WordClass
 from pparc.models.model import Model
 from pparc.models.pipeline.decisions import Decisions
 from pparc.models.pipeline.stages import NO_HEADS
+from pparc.models.stored import as_model
 from pparc.models.training.folds import FOLDS, in_order, out_of_fold
 
 MODES = ("rich", "plain")
@@ -27,6 +29,14 @@ MODES = ("rich", "plain")
 _LEVELS = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97])
 _LEVEL_NAMES = [f"above_{100 * level:.0f}" for level in _LEVELS]
 _HEAD_CLASSES = [WordClass.NOUN, WordClass.VERB, WordClass.ADJECTIVE]
+
+
+class PredictedArc(NamedTuple):
+    """Words count from 1, and the head 0 is the root."""
+
+    head: int
+    dependent: int
+    probability: float
 
 
 class Arcs(NamedTuple):
@@ -46,12 +56,12 @@ class ModelHook(Saveable):
     _reads_heads = False
     _prefix: str
 
-    def __init__(self, model: Model, *, mode: str = "rich", folds: int = FOLDS) -> None:
-        if not isinstance(model, Model):
-            raise InputError(f"{type(model).__name__} is no PP model", "give one, such as HPCD()")
+    def __init__(self, model: Model | StrPath, *, mode: str = "rich", folds: int = FOLDS) -> None:
         if mode not in MODES:
             raise InputError(f"there is no mode {mode!r}", "use rich or plain")
-        self.model, self.mode, self.folds = model, mode, folds
+        if not isinstance(folds, int | np.integer):
+            raise InputError(f"folds is {folds!r}", "give a whole number of 2 or more")
+        self.model, self.mode, self.folds = as_model(model), mode, folds
 
     @property
     def feature_names(self) -> list[str]:
@@ -61,32 +71,62 @@ class ModelHook(Saveable):
             names += ["runner_up", *_LEVEL_NAMES, *classes]
         return [f"{self._prefix}_{name}" for name in names]
 
-    def features(self, sentences: Iterable[Sentence]) -> list[Indices]:
-        """For each sentence, rows (dependent, head, feature)."""
-        return [rows for batch in batches(sentences) for rows in self.rows(self.decide(batch))]
+    @overload
+    def features(self, sentences: Sentence) -> Indices: ...
+    @overload
+    def features(self, sentences: Iterable[Sentence]) -> list[Indices]: ...
+    def features(self, sentences: Sentence | Iterable[Sentence]) -> Indices | list[Indices]:
+        """For each sentence, an array of rows (dependent, head, feature).
+
+        The dependent comes first here, whereas `arcs` puts the head first. Words count from 1,
+        and `feature` indexes `feature_names`.
+
+        Args:
+            sentences: Any number of them; or a single one, whose own array is then returned.
+
+        Example:
+            >>> for dependent, head, feature in hook.features(sentence):
+            ...     scores[dependent, head] += weights[feature]
+        """
+        decided = map(self.decide, batches(iter_checked(sentences)))
+        found = [rows for decisions in decided for rows in self.rows(decisions)]
+        return found[0] if isinstance(sentences, Sentence) else found
 
     def cross_fit(self, train: Iterable[Sentence]) -> list[Indices]:
         """What `features` would give if the model had not seen these sentences.
 
         A model that is not yet trained is first trained on them, in place.
         """
-        sentences = list(train)
+        sentences = list(iter_checked(train))
         if sentences and not self.model.is_fitted:
             note("the hook's model is not trained, so it is first trained on these sentences")
             self.model.fit(sentences)
         parts = out_of_fold(self.model, sentences, self.folds) if sentences else []
         return in_order((indices, self.rows(decisions)) for indices, decisions in parts)
 
-    def arcs(self, sentences: Iterable[Sentence]) -> list[list[tuple[int, int, float]]]:
-        """For each sentence, the predicted (head, dependent, probability)."""
-        found: list[list[tuple[int, int, float]]] = []
-        for batch in batches(sentences):
+    @overload
+    def arcs(self, sentences: Sentence) -> list[PredictedArc]: ...
+    @overload
+    def arcs(self, sentences: Iterable[Sentence]) -> list[list[PredictedArc]]: ...
+    def arcs(self, sentences: Sentence | Iterable[Sentence]) -> list[Any]:
+        """For each sentence, the predicted arcs as named tuples (head, dependent, probability).
+
+        The head comes first here, whereas the rows of `features` begin with the dependent.
+
+        Args:
+            sentences: Any number of them; or a single one, whose own list is then returned.
+
+        Example:
+            >>> heads = {arc.dependent: arc.head for arc in hook.arcs(sentence)}
+        """
+        found: list[list[PredictedArc]] = []
+        for batch in batches(iter_checked(sentences)):
             arcs, first = self._arcs(self.decide(batch)), len(found)
             found += [[] for _ in batch]
             columns = (column[arcs.ranks == 0].tolist() for column in arcs[:4])
             for sentence, dependent, head, probability in zip(*columns, strict=True):
-                found[first + sentence].append((head, dependent, probability))
-        return found
+                found[first + sentence].append(PredictedArc(head, dependent, probability))
+        return found[0] if isinstance(sentences, Sentence) else found
 
     def matrix(self, sentence: Sentence) -> NDArray[np.float32]:
         """The probability of every arc proposed, runners-up too, indexed [dependent, head]."""
@@ -139,12 +179,15 @@ class PPArcHook(ModelHook):
     """Features on the arcs that attach PPs.
 
     Args:
-        model: Any PP model.
+        model: Any PP model, its file, or the name of a bundled one.
         convention: "ud" for arcs to the object, "preposition" for arcs to the preposition; by
             default, as in the model's training data.
         mode: "plain" is the paper's one feature on each predicted arc. "rich" adds levels of
             confidence, the runner-up, and the head's word class.
         folds: For `cross_fit`.
+
+    Example:
+        >>> parser = pparc.Parser([pparc.PPArcHook("fast")]).fit(train)
     """
 
     kind = "pp_arc_hook"
@@ -152,7 +195,7 @@ class PPArcHook(ModelHook):
 
     def __init__(
         self,
-        model: Model,
+        model: Model | StrPath,
         convention: Convention | str | None = None,
         *,
         mode: str = "rich",
@@ -194,9 +237,9 @@ class StackHook(ModelHook):
     _prefix = "stack"
     _reads_heads = True
 
-    def __init__(self, model: Model, *, mode: str = "rich", folds: int = FOLDS) -> None:
+    def __init__(self, model: Model | StrPath, *, mode: str = "rich", folds: int = FOLDS) -> None:
         super().__init__(model, mode=mode, folds=folds)
-        if not (model.knows_heads if model.is_fitted else model.can_learn_heads):
+        if not (self.model.knows_heads if self.model.is_fitted else self.model.can_learn_heads):
             raise InputError(*NO_HEADS)
 
     def _arcs(self, decisions: Decisions) -> Arcs:

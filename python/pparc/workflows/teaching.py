@@ -12,20 +12,30 @@ from typing import IO
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, atomic_write, check_writable
 from pparc.base.progress import note, progress
+from pparc.corpus.batch import iter_checked
 from pparc.corpus.sentence import Sentence, batches
 from pparc.models.model import Model
+from pparc.models.stored import as_model
 from pparc.models.training.distillation import taught_records
 from pparc.workflows.loading import able_to_tag
 
 _BATCH_WORDS = 5_000  # the most that an interruption can cost
 
 
-def teach(model: Model, sentences: Iterable[Sentence], path: StrPath) -> int:
+def teach(model: Model | StrPath, sentences: Iterable[Sentence], path: StrPath) -> int:
     """Write the model's decisions for `read_taught`, and give the number of PPs.
 
     Work collects in `PATH.partial`. If that exists, teaching goes on from where it stopped.
+
+    Args:
+        model: The teacher: a model, its file, or the name of a bundled one.
+        sentences: The text, with or without tags.
+        path: Where to write; a name that ends in .gz is compressed.
+
+    Example:
+        >>> pparc.teach("accurate", pparc.tokenize(text), "taught.jsonl")
     """
-    model, stream = able_to_tag(model, (sentence for sentence in sentences if sentence.words))
+    model, stream = able_to_tag(as_model(model), filter(len, iter_checked(sentences)))
     check_writable(path)
     if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
         with atomic_write(path, "wb") as pipe:

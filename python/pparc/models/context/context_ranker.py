@@ -29,6 +29,7 @@ from pparc.models.pipeline.ranker import ForwardPass, Supplies
 from pparc.models.pipeline.segments import Floats
 from pparc.models.pipeline.stages import Pipeline
 from pparc.models.training.config import TrainingConfig
+from pparc.models.training.replay import with_replay
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
 
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 _MOST_RELATIONS = 64
 _LEAST_STEPS = 3_000  # a small treebank gets more epochs, up to `_MOST_EPOCHS`
 _MOST_EPOCHS = 50
+_LEAST_REPLAYED = 48  # sentences an epoch, beside the corrected ones
 
 
 @dataclass(eq=False, kw_only=True)
@@ -139,6 +141,10 @@ class ContextRanker(VectorModel):
     @classmethod
     def ensemble(cls, models: Sequence[Self], dev: Data) -> Self:
         """Rankers that differ only in their seeds, as one that is calibrated on `dev`."""
+        if not (
+            isinstance(models, Sequence) and models and all(isinstance(m, cls) for m in models)
+        ):
+            raise InputError("an ensemble is made of context rankers", "give a list of them")
         first, rankers = models[0], [model.ranker for model in models]
         for model in models:
             if not np.array_equal(model.metadata.seen, first.metadata.seen) or (
@@ -172,6 +178,16 @@ class ContextRanker(VectorModel):
             convention=data.metadata.convention,
         )
 
+    def _fine_tune(self, data: TrainingSet, trainer: Trainer, epochs: int | None) -> VectorRanker:
+        train = data.train
+        if not (self.metadata.whole and train.whole) or any(s.heads for s in train.sentences):
+            return super()._fine_tune(data, trainer, epochs)
+        targets = with_replay(self, data, trainer.random())
+        steady = self.clone(
+            epochs=epochs, learning_rate=None, batch_size=None, dropout=0.0, weight_decay=0.0
+        )
+        return steady._train(self.ranker, targets, data, trainer, Phase.REPLAY)
+
     def _train(
         self,
         ranker: ContextNetwork,
@@ -196,7 +212,10 @@ class ContextRanker(VectorModel):
         ]
         n_sentences = len(targets.instances.sentences)
         n_gold = targets.n_gold or n_sentences
-        draw = partial(_gold_and_taught, n_gold, n_sentences - n_gold) if targets.n_gold else None
+        n_drawn = max(2 * n_gold, _LEAST_REPLAYED) if phase is Phase.REPLAY else n_gold // 2
+        draw = None
+        if targets.n_gold:
+            draw = partial(_gold_and_taught, n_gold, n_sentences - n_gold, n_drawn)
         dropout = given(self.dropout, 0.25) / (2.5 if phase is Phase.TAUGHT else 1)
         objective = featuriser.objective(start[0], targets, dropout=dropout, input_dropout=dropout)
         assess = None
@@ -230,6 +249,7 @@ class ContextRanker(VectorModel):
             Phase.TAUGHT: (0.003, self.taught_epochs),
             Phase.AFTER_TEACHING: (0.002, 10),
             Phase.CORRECTIONS: (0.0002, 10),
+            Phase.REPLAY: (0.0007, 24),
         }[phase]
         if phase is Phase.TAUGHT:
             return TrainingConfig("adamw", rate, epochs, 2 * batch_size, l2=0.02)
@@ -237,7 +257,9 @@ class ContextRanker(VectorModel):
         return TrainingConfig("adamw", rate, epochs, batch_size, l2=self.weight_decay)
 
 
-def _gold_and_taught(n_gold: int, n_taught: int, random: np.random.Generator) -> Indices:
-    """An epoch of every gold sentence and half as many taught ones, lest those be forgotten."""
-    taught = n_gold + random.choice(n_taught, min(n_gold // 2, n_taught), replace=False)
+def _gold_and_taught(
+    n_gold: int, n_taught: int, n_drawn: int, random: np.random.Generator
+) -> Indices:
+    """An epoch of every gold sentence and some taught ones, lest those be forgotten."""
+    taught = n_gold + random.choice(n_taught, min(n_drawn, n_taught), replace=False)
     return random.permutation(np.concatenate([np.arange(n_gold), taught])).astype(np.int32)

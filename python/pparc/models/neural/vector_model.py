@@ -34,6 +34,7 @@ class Phase(enum.Enum):
     TAUGHT = "learning from the teacher"
     AFTER_TEACHING = "training after the teacher"
     CORRECTIONS = "learning corrections"
+    REPLAY = "learning corrections, with replay"
 
 
 @dataclass(eq=False, kw_only=True)

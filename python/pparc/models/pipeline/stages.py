@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol
 
@@ -10,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base.errors import InputError
-from pparc.corpus.batch import Batch
+from pparc.corpus.batch import Batch, iter_checked
 from pparc.corpus.instances import Instances
-from pparc.corpus.sentence import Sentence, require_sentences
+from pparc.corpus.sentence import Sentence
 from pparc.corpus.treebank import require_tags
 from pparc.models.pipeline import calibration, segments
 from pparc.models.pipeline.decisions import Decisions
@@ -54,8 +55,8 @@ class Pipeline:
         """With the weights that suit `dev`; if it has no labels, they are equal."""
         return cls(metadata, ranker, calibration.fit_weights(ranker.logits(dev, threads), dev))
 
-    def tag(self, sentences: Sequence[Sentence], threads: int) -> Batch:
-        batch = self._prepare(sentences)
+    def tag(self, sentences: Sentence | Iterable[Sentence], threads: int) -> Batch:
+        batch = self._prepare(sentences, threads)
         if Supplies.TAGS in self.ranker.supplies and any(s.tags is None for s in batch):
             return self.ranker.forward(batch, threads).batch
         return batch
@@ -73,7 +74,7 @@ class Pipeline:
 
     def decide(
         self,
-        sentences: Sequence[Sentence],
+        sentences: Sentence | Iterable[Sentence],
         threads: int,
         *,
         heads: bool = False,
@@ -83,7 +84,7 @@ class Pipeline:
         every_word = heads or trees_from is not None
         if every_word and Supplies.HEADS not in self.ranker.supplies:
             raise InputError(*NO_HEADS)
-        whole = self._prepare(sentences)
+        whole = self._prepare(sentences, threads)
         kept = None if every_word or len(whole) < 2 else self.ranker.may_have_pps(whole)
         batch = whole if kept is None or kept.all() else Batch(whole[i] for i in kept.nonzero()[0])
 
@@ -102,8 +103,8 @@ class Pipeline:
             decisions.instances = _put_back(decisions.instances, whole, kept)
         return decisions
 
-    def _prepare(self, sentences: Sequence[Sentence]) -> Batch:
-        batch = complete_tags(self.tagger, sentences)
+    def _prepare(self, sentences: Sentence | Iterable[Sentence], threads: int) -> Batch:
+        batch = complete_tags(self.tagger, sentences, threads)
         if Supplies.TAGS not in self.ranker.supplies:
             require_tags(batch)
         return batch
@@ -139,12 +140,15 @@ class _SeparateStages(ForwardPass):
         return self.pipeline.logits(instances, self.threads)
 
 
-def complete_tags(tagger: Tagger | None, sentences: Sequence[Sentence]) -> Batch:
+def complete_tags(
+    tagger: Tagger | None, sentences: Sentence | Iterable[Sentence], threads: int
+) -> Batch:
     """The sentences, with the tagger's tags and fine tags where they have none."""
-    batch = Batch(sentences)
-    require_sentences(batch)
+    batch = Batch(iter_checked(sentences))
     lacking = [i for i, s in enumerate(batch) if s.tags is None or s.fine_tags is None]
     if tagger and lacking:
+        tagger = copy.copy(tagger)  # Another model may share it.
+        tagger.threads = threads
         for i, sentence in zip(lacking, tagger.complete([batch[i] for i in lacking]), strict=True):
             batch[i] = sentence
     return batch

@@ -75,6 +75,10 @@ def is_taught_line(line: str) -> bool:
 def read_taught(path: StrPath, *, encoding: str = "utf-8") -> Supervision:
     """What `teach` wrote, for a model's `fit(..., taught=)`.
 
+    Args:
+        path: The file of the decisions.
+        encoding: That is UTF-8, unless another program has saved the file.
+
     Example:
         >>> student = pparc.ContextRanker(vectors).fit(train, taught=pparc.read_taught(path))
     """
@@ -89,6 +93,14 @@ def read_taught(path: StrPath, *, encoding: str = "utf-8") -> Supervision:
             raise InputError(finding, remedy, display_name(path), number) from None
     if not columns.prepositions:
         raise InputError("the teacher found no PP", "teach on more text", display_name(path))
+    return columns.supervision()
+
+
+def supervision_of(decisions: Decisions) -> Supervision:
+    """What `read_taught` would give for these decisions, with no file between."""
+    columns = _Columns()
+    for record in taught_records(decisions):
+        columns.add(record)
     return columns.supervision()
 
 

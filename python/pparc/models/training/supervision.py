@@ -14,6 +14,7 @@ from pparc.corpus.batch import offsets_of, ranges
 from pparc.corpus.conventions import Convention, gold_pps
 from pparc.corpus.extraction import instances_of, uncounted_pps, with_candidates
 from pparc.corpus.instances import Instances, WordTuples
+from pparc.corpus.sentence import Sentence
 from pparc.corpus.tags import WordClass
 from pparc.models.pipeline import segments
 from pparc.models.pipeline.metadata import TrainingMetadata
@@ -27,6 +28,7 @@ class TrainingSet(NamedTuple):
     train: Instances
     dev: Instances | None = None  # in the same form as `train`, and with some labels
     taught: Supervision | None = None  # in the same form too, and in the same convention
+    replay: Sequence[Sentence] = ()  # when fine-tuning, text on which answers should not change
 
     @classmethod
     def of(cls, train: Instances, dev: Instances, taught: Supervision | None = None) -> TrainingSet:
@@ -105,17 +107,21 @@ class Supervision:
 
         more = instances_of(own.batch, pps, own.candidate_rule, convention)
         more = more.where(~np.isin(more.objects, own.objects))
+        return replace(self, objects=objects).plus(more, _one_hot(more))
+
+    def plus(self, more: Instances, targets: Floats) -> Supervision:
+        """With more PPs of the same batch to rank. They replace any that have the same object."""
+        own = self.instances
         columns = {
             name: np.concatenate([getattr(own, name), getattr(more, name)])
             for name in ("prepositions", "objects", "candidates", "labels")
         }
         both = replace(own, offsets=offsets_of(np.append(own.counts, more.counts)), **columns)
-        order = np.argsort(both.sentence_of, kind="stable")
+        kept = np.flatnonzero(np.append(~np.isin(own.objects, more.objects), np.ones(len(more))))
+        order = kept[np.argsort(both.sentence_of[kept], kind="stable")]
         merged = both.take(order)
-        targets = np.append(self.targets, _one_hot(more))[
-            ranges(both.offsets[order], merged.offsets)
-        ]
-        return replace(self, instances=merged, targets=targets, objects=objects)
+        rows = ranges(both.offsets[order], merged.offsets)
+        return replace(self, instances=merged, targets=np.append(self.targets, targets)[rows])
 
     def with_rule(self, rule: str, convention: Convention) -> Supervision:
         """With the candidates that a student will meet, which need not be its teacher's."""

@@ -1,0 +1,140 @@
+"""Models in files: whole, bundled with the package, or as changes to a bundled one."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pparc.models.catalogue  # noqa: F401 (a file can hold only classes that are imported)
+from pparc.base.errors import InputError, ModelFileError
+from pparc.base.fields import State
+from pparc.base.files import StrPath, open_binary, rereadable
+from pparc.base.kinds import Kind, kind_of, wrong_kind
+from pparc.base.modelfile import Saveable, read_model_file, read_parts
+from pparc.base.patches import difference, patched
+from pparc.base.resources import thread_count
+from pparc.models.model import Model
+from pparc.text.tagger import Tagger
+
+DATA = Path(__file__).parents[1] / "data"
+BUNDLED = ("fast", "accurate")
+_UNFETCHED = (Kind.GIT_LFS, Kind.MARKUP, Kind.COMPRESSED)  # perhaps the right model, got wrongly
+
+
+@dataclass(eq=False)
+class Changes(Saveable):
+    """A model as what training has changed in a bundled one, which makes a small file."""
+
+    kind = "changes"
+
+    base: str
+    base_checksum: str
+    patch: State | None
+
+    @classmethod
+    def of(cls, model: Model, base: str) -> Changes:
+        return cls(base, _checksum(base), difference(_bundled(base).pipeline, model.pipeline))
+
+    def applied(self, path: StrPath) -> Model:
+        """The changed model. `path` is this file's, for messages."""
+        if self.base not in BUNDLED or self.base_checksum != _checksum(self.base):
+            finding = f"this file holds changes to another version of the model {self.base!r}"
+            raise ModelFileError(finding, "train on the corrections again, with this pparc", path)
+        model = _bundled(self.base)
+        try:
+            model.pipeline, model.tagger = patched(model.pipeline, self.patch), True
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            finding = f"its changes do not fit the model {self.base!r} ({error})"
+            raise ModelFileError(finding, "copy or train it again", path) from error
+        return model
+
+
+def load_model(path: StrPath = "fast", *, threads: int | None = None) -> Model:
+    """The PP model in a file, alone or inside a hook or parser; or a bundled one.
+
+    Args:
+        path: The file, or a bundled model's name.
+        threads: How many the model may use; by default, as many as the machine allows.
+
+    Example:
+        >>> model = pparc.load_model("fast", threads=1)
+    """
+    thread_count(threads)
+    with _checked(DATA / f"{path}.pparc" if is_bundled(path) else path) as file:
+        changes, model, tagger = read_parts(file, Changes, Model, Tagger)
+        if changes:
+            model = changes.applied(path)
+        if not isinstance(model, Model):
+            remedy = "give a file from `pparc train`"
+            raise ModelFileError(f"this {read_saved(file).kind} holds no PP model", remedy, path)
+    if not model.has_tagger and (tagger or is_bundled(path)):
+        model.tagger = tagger or bundled_tagger()
+    return model.set_params(threads=threads)
+
+
+def as_model(model: Model | StrPath) -> Model:
+    """The model itself, or the one that a path or a bundled name stands for."""
+    if isinstance(model, str | os.PathLike):
+        return load_model(model)
+    if not isinstance(model, Model):
+        remedy = 'give one, such as HPCD(), a file, or a bundled name such as "fast"'
+        raise InputError(f"{type(model).__name__} is no PP model", remedy)
+    return model
+
+
+def base_of(path: StrPath) -> str | None:
+    """The bundled model that this names, or that the file holds changes to."""
+    if is_bundled(path):
+        return str(path)
+    changes = read_parts(path, Changes)[0] if os.path.isfile(path) else None
+    return str(changes.base) if changes else None
+
+
+def bundled_tagger() -> Tagger:
+    """The English tagger inside `fast`."""
+    tagger: Tagger = read_parts(DATA / "fast.pparc", Tagger)[0]
+    return tagger
+
+
+def is_bundled(path: StrPath) -> bool:
+    return isinstance(path, str) and path in BUNDLED and not os.path.isfile(path)
+
+
+@contextlib.contextmanager
+def _checked(path: StrPath) -> Iterator[StrPath]:
+    """A path that can be read twice, of a file that may be a model."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{type(path).__name__} is no path", "give a file or a bundled name")
+    with rereadable(path) as readable:
+        with open_binary(readable) as file:
+            kind = kind_of(file.read(4096))
+        if kind not in (Kind.MODEL, Kind.BINARY):
+            error = wrong_kind(os.fspath(readable), kind, "a pparc model")
+            remedy = "check the path and the order of the arguments"
+            raise ModelFileError(
+                error.finding, error.remedy if kind in _UNFETCHED else remedy, readable
+            )
+        yield readable
+
+
+def read_saved(path: StrPath) -> Any:
+    """Whatever `save` wrote to this file."""
+    with _checked(path) as file:
+        content = read_model_file(file)
+    if not isinstance(content, Saveable):
+        raise ModelFileError("this is a checkpoint, not a model", "finish its training", path)
+    return content
+
+
+def _bundled(name: str) -> Model:
+    """Even if a file of the user's has that name."""
+    return load_model(name if is_bundled(name) else DATA / f"{name}.pparc")
+
+
+def _checksum(name: str) -> str:
+    return hashlib.sha256((DATA / f"{name}.pparc").read_bytes()).hexdigest()

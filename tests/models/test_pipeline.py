@@ -1,0 +1,157 @@
+"""The stages of a model, with toy rankers in place of networks."""
+
+import copy
+import pickle
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+import planted
+import pparc
+from pparc.corpus.batch import Batch
+from pparc.corpus.instances import WordTuples
+from pparc.models.context.bilstm import Encoded
+from pparc.models.pipeline.pairs import Pairs
+from pparc.models.pipeline.ranker import ForwardPass, Ranker, Supplies
+
+
+@dataclass(eq=False)
+class Template(Ranker):
+    """Takes every sentence for a copy of one tree."""
+
+    tags: list[str]
+    heads: list[int]
+    relations: list[str]
+    supplies = Supplies.TAGS | Supplies.PPS | Supplies.HEADS
+
+    def logits(self, instances, threads):
+        return np.float32(instances.places[instances.candidates] == 1)[:, None]
+
+    def forward(self, batch, threads):
+        return TemplatePass(self, Batch(s.replace(tags=self.tags) for s in batch))
+
+
+class TemplatePass(ForwardPass):
+    def __init__(self, ranker, batch):
+        self.ranker, self.batch, self.relations = ranker, batch, ranker.relations
+
+    def pairs(self):
+        starts = self.batch.starts[:-1]
+        return Pairs(starts + 3, starts + 5, np.ones(len(starts), np.float32))
+
+    def logits(self, instances):
+        return self.ranker.logits(instances, 1)
+
+    def heads(self):
+        places = [(head or word) - 1 for word, head in enumerate(self.ranker.heads, 1)]
+        return np.tile(np.eye(6, dtype=np.float32)[places].ravel(), len(self.batch))
+
+    def relation_logits(self, heads):
+        return np.tile(np.eye(6, dtype=np.float32), (len(self.batch), 1))
+
+
+@dataclass(eq=False, repr=False)
+class TemplateModel(pparc.Model):
+    kind = "test-template"
+    ranker_class = Template
+
+    def _fit(self, data, trainer):
+        tree = planted.sentence("ate", "soup", "salt", False)
+        return Template(tree.tags, tree.heads, [*tree.relations[:-1], "obl"])
+
+
+def test_a_ranker_that_supplies_everything_needs_no_other_stage(tmp_path):
+    TemplateModel().fit(planted.sentences(20)).save(tmp_path / "model")
+    model, gold = pparc.load(tmp_path / "model"), planted.sentence("cut", "fish", "knife", True)
+    assert (model.pipeline.tagger, model.pipeline.finder, model.has_tagger) == (None, None, True)
+    assert model.tag(pparc.Sentence(gold.words)).tags == gold.tags
+    # Its heads put the PP under the noun, and its logits under the verb, which the tree follows.
+    (tree,) = model.decide([pparc.Sentence(gold.words)], trees=True).trees
+    assert (tree.heads, tree.relations) == (gold.heads, gold.relations)
+    assert len(pparc.StackHook(model).cross_fit(planted.sentences(20))) == 20
+
+
+def test_trees_agree_with_the_pps_and_come_from_one_pass(ranker, sample, monkeypatch):
+    calls, point = [], Encoded.point
+    monkeypatch.setattr(Encoded, "point", lambda *given: calls.append(given[1]) or point(*given))
+    text = [pparc.Sentence([]), pparc.Sentence(["Go"]), *(s.blind() for s in sample)]
+    decisions = ranker.decide(text, heads=True, trees=True)
+    assert calls.count("heads") <= 1
+    pairs = zip(decisions.trees, decisions.attachments(), strict=True)
+    listed = [(s, pp) for s, pps in pairs for pp in pps if pp.object_probability >= 0.3]
+    assert len(listed) > 100
+    for tree, pp in listed:
+        assert [tree.heads[word - 1] for word in pp[1:3]] == [pp.object, pp.head]
+        assert tree.relations[pp.preposition - 1] == "case"
+    assert [tree.heads.count(0) for tree in decisions.trees] == [0] + [1] * (len(text) - 1)
+
+
+def test_word_tuples_keep_their_type_however_they_are_made():
+    tuples = planted.tuples(5)
+    columns = tuples.prepositions, tuples.objects, tuples.offsets, tuples.candidates, tuples.labels
+    released = pparc.Instances(tuples.sentences, *columns, whole=False)
+    for made in (released, tuples[1:], pickle.loads(pickle.dumps(tuples))):
+        assert (type(made), made.whole) == (WordTuples, False)
+
+
+def test_a_single_sentence_gets_a_single_answer(ranker, sample):
+    hook, sentence = pparc.PPArcHook(ranker), next(s for s in sample if "ADP" in s.tags)
+    assert ranker.attach(sentence) == ranker.attach([sentence])[0]
+    assert np.array_equal(hook.features(sentence), hook.features([sentence])[0])
+    arc, pp = hook.arcs(sentence)[0], ranker.attach(sentence)[0]
+    assert (arc.head, arc.dependent) == arc[:2] == (pp.head, pp.object)
+
+
+def test_a_hook_takes_a_bundled_name():
+    arcs = pparc.PPArcHook("fast").arcs(pparc.Sentence(["Put", "it", "on", "the", "shelf"]))
+    assert [arc[:2] for arc in arcs] == [(1, 5)]
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_a_copied_scorer_still_learns_and_leaves_the_original(duplicate):
+    original, inputs = pparc.Scorer("hpcd", 3), (np.eye(3), np.ones((1, 3)), np.ones((1, 3)), [3])
+    before, copied = original.scores(*inputs), duplicate(original)
+    copied.parameters["output"] *= 2
+    assert np.allclose(copied.scores(*inputs), 2 * before)
+    assert np.array_equal(original.scores(*inputs), before)
+
+
+WRONG = [None, 3, 2.5, "no such thing", ["She", "ate"], [["She"]], [3], {"a": 1}, object()]
+CALLS = {
+    "attach": lambda m, x: m.attach(x),
+    "decide": lambda m, x: m.decide(x),
+    "tag": lambda m, x: m.tag(x),
+    "predict": lambda m, x: m.predict(x),
+    "score": lambda m, x: m.score(x),
+    "fit": lambda m, x: m.clone().fit(x),
+    "fit dev": lambda m, x: m.clone().fit(planted.tuples(9), x or 3),
+    "fit taught": lambda m, x: m.clone().fit(planted.tuples(9), taught=x or 3),
+    "fit callback": lambda m, x: m.clone().fit(planted.tuples(9), callback=x or 3),
+    "fine_tune": lambda m, x: m.fine_tune(x),
+    "needs_refit": lambda m, x: m.needs_refit(x),
+    "ensemble": lambda m, x: m.ensemble(x, planted.sentences(3)),
+    "hook": lambda m, x: pparc.PPArcHook(x),
+    "features": lambda m, x: pparc.PPArcHook(m).features(x),
+    "arcs": lambda m, x: pparc.PPArcHook(m).arcs(x),
+    "matrix": lambda m, x: pparc.PPArcHook(m).matrix(x),
+    "cross_fit": lambda m, x: pparc.PPArcHook(m).cross_fit(x),
+    "extract": lambda m, x: pparc.extract(x),
+    "extract convention": lambda m, x: pparc.extract(planted.sentences(2), convention=x or 3),
+    "concatenate": lambda m, x: pparc.Instances.concatenate(x),
+    "write_instances": lambda m, x: pparc.write_instances(x, "out"),
+    "teach": lambda m, x: pparc.teach(m, x, "out"),
+    "teacher": lambda m, x: pparc.teach(x, planted.sentences(2), "out"),
+    "load": lambda m, x: pparc.load(x),
+    "load_model": lambda m, x: pparc.load_model(x),
+    "scorer": lambda m, x: pparc.Scorer("hpcd", 2).scores(x, x, x, x),
+    "scorer counts": lambda m, x: pparc.Scorer("hpcd", 2).scores(*np.ones((3, 1, 2)), x),
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_misuse_is_an_input_error(name, ranker, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for wrong in WRONG:
+        with pytest.raises(pparc.InputError):
+            CALLS[name](ranker, wrong)
