@@ -10,7 +10,10 @@ import pparc
 from pparc.base.modelfile import read_model_file, write_model_file
 from pparc.base.patches import difference, patched
 from pparc.cli.main import main
+from pparc.corpus.conventions import PP
+from pparc.corpus.extraction import instances_of
 from pparc.models.stored import Changes
+from pparc.workflows.correcting import correct
 from pparc.workflows.phrases import TABLE_COLUMNS, table_row
 
 TEXT = "She ate the soup with a spoon. - He put the lid on the box in the box."
@@ -100,15 +103,14 @@ def test_rows_correct_a_bundled_model_in_a_small_file(fast, phrases, tmp_path, c
         pparc.load_model(output)
 
 
-def test_accuracy_is_reported_on_sentences_that_were_held_out(tmp_path, capsys):
-    planted.small_ranker(planted.vectors()).fit(planted.sentences()).save(tmp_path / "model")
-    flipped = {planted.sentence(*c).text: (*c[:3], not c[3]) for c in planted.choices(200, 1)}
-    pparc.write_treebank([planted.sentence(*c) for c in flipped.values()][:60], tmp_path / "gold")
-    paths = [str(tmp_path / name) for name in ("gold", "model", "out")]
-    main(["train", paths[0], "--from", paths[1], "-o", paths[2], "--epochs", "300", "--json"])
-    facts = json.loads(capsys.readouterr().out)
-    assert (facts["instances"], facts["held_out"], facts["accuracy_before"]) == (60, 12, 0)
-    assert facts["accuracy_after"] > 50
+def test_accuracy_is_measured_by_a_run_that_has_not_seen_the_sentences(fast):
+    wrong = [planted.sentence("ate", dish, "fork", False) for dish in planted.DISHES]
+    unrelated = pparc.Sentence(["cut", "them", "on", "Monday"], ["VERB", "PRON", "ADP", "PROPN"])
+    pps = [[PP(3, 4, 6)]] * 4 + [[PP(2, 3, 4)]]
+    sentences = fast.tag([s.blind() for s in [*wrong, unrelated]])
+    _, facts = correct(fast, instances_of(sentences, pps, "wide", fast.convention))
+    assert facts["training_accuracy_after"] == 100
+    assert (facts["held_out"], facts["accuracy_before"], facts["accuracy_after"]) == (1, 0, 0)
 
 
 def test_corrections_without_sentences_are_warned_of(ranker):
