@@ -27,12 +27,17 @@ _MOST_COPIES, _COPIES = 2_000, 12
 def with_replay(model: Model, data: TrainingSet, random: np.random.Generator) -> Supervision:
     """Its first `n_gold` sentences are those in which the model gets a listed PP wrong."""
     listed = data.train.where(data.train.labels >= 0)
-    wrong = np.unique(listed.sentence_of[model.predict(listed) != listed.labels])
+    errors = listed.where(model.predict(listed) != listed.labels)
+    wrong = np.unique(errors.sentence_of)
     others = np.setdiff1d(np.arange(len(listed.sentences)), wrong)
     listed = listed.select_sentences(np.append(wrong, others))
     text = [*listed.sentences, *model.tag(data.replay)]
     if all(sentence.states is None for sentence in text):  # New words would need new states.
-        text += _swapped(text, random)
+        corrected = _phrases(errors)
+        # A copy that has kept a corrected PP would teach the old answer to it.
+        text += [
+            s for s in _swapped(text, random) if not any(map(set(s.words).issuperset, corrected))
+        ]
 
     own = _own_answers(model, text)
     gold = Supervision.from_gold(listed, complete=False)
@@ -45,6 +50,13 @@ def with_replay(model: Model, data: TrainingSet, random: np.random.Generator) ->
         ):
             column[words, 1:], column[words, 0] = column[words, :-1], first
     return replace(own.plus(listed, _blended(model, listed, gold)), n_gold=max(len(wrong), 1))
+
+
+def _phrases(instances: Instances) -> set[tuple[str, str]]:
+    words = instances.words
+    return {
+        (words[p], words[o]) for p, o in zip(instances.prepositions, instances.objects, strict=True)
+    }
 
 
 def _own_answers(model: Model, text: list[Sentence]) -> Supervision:
