@@ -33,7 +33,7 @@ sanitize-threads: .venv/with-test
 	bash .ci/sanitize thread
 
 fuzz: .venv/with-test .venv/with-fuzz
-	for target in corpora words models; do \
+	for target in corpora text words models; do \
 	  $(BIN)/python tests/fuzzing.py $$target -max_total_time=600 || exit; done
 
 clean:
