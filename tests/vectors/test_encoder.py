@@ -156,6 +156,75 @@ def test_refuses(tiny, tmp_path):
         Encoder(tiny[0], cache=tmp_path / "notes").states(TEXT)
 
 
+SIZES = {"hidden_size": 8, "num_hidden_layers": 3, "num_attention_heads": 2}
+FAMILIES = {
+    "ModernBert": SIZES | {"intermediate_size": 8, "cls_token_id": 2, "sep_token_id": 3},
+    "GPT2": SIZES,
+    "Qwen3": SIZES | {"intermediate_size": 8, "num_key_value_heads": 2, "head_dim": 4},
+    "Longformer": SIZES | {"intermediate_size": 8, "attention_window": [4, 4, 4]},
+    "XLNet": {"d_model": 8, "n_layer": 3, "n_head": 2, "d_inner": 8},
+    "Funnel": {"d_model": 8, "block_sizes": [1, 2], "n_head": 2, "d_head": 4, "d_inner": 8},
+}
+
+
+def make_family(family, tiny, folder):
+    """A random model with the tokenizer of `tiny`, and its own outputs for three words."""
+    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny[0])
+    ids = {"vocab_size": len(tokenizer), "pad_token_id": 0, "bos_token_id": 2, "eos_token_id": 3}
+    torch.manual_seed(0)
+    config = getattr(transformers, f"{family}Config")(**FAMILIES[family], **ids)
+    model = getattr(transformers, f"{family}Model")(config).eval()
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    model.requires_grad_(False)
+    return model, model(torch.tensor([tokenizer.encode("a b c")]), output_hidden_states=True)
+
+
+@pytest.mark.parametrize("family", [name for name in FAMILIES if name != "Funnel"])
+def test_other_families_give_their_own_layers(family, tiny, tmp_path):
+    _, output = make_family(family, tiny, tmp_path)
+    for layer, expected in ((2, output.hidden_states[2]), (3, output.last_hidden_state)):
+        Encoder(tmp_path, layer).save(tmp_path / "saved")
+        states = read_model_file(tmp_path / "saved").states([Sentence(list("abc")), TEXT[2]])
+        assert np.allclose(states[:3], expected[0, 1:4], atol=3e-3)
+
+
+def test_an_old_file_keeps_the_final_norm_and_its_own_cached_states(tiny, tmp_path, monkeypatch):
+    model, output = make_family("GPT2", tiny, tmp_path)
+    monkeypatch.setenv("PPARC_ENCODER_CACHE", str(tmp_path / "cache"))
+    new, text = Encoder(tmp_path, 2), [Sentence(list("abc"))]
+    old = Encoder._restore({key: getattr(new, key) for key in ("name", "layer", "revision", "dim")})
+    new.precompute(text)
+    assert np.allclose(old.states(text), model.ln_f(output.hidden_states[2])[0, 1:4], atol=3e-3)
+
+
+def test_a_family_with_no_state_for_each_piece_is_refused(tiny, tmp_path):
+    make_family("Funnel", tiny, tmp_path)
+    with pytest.raises(InputError, match="funnel model cannot be read at a chosen layer"):
+        Encoder(tmp_path)
+
+
+def test_no_word_becomes_one_of_xlm_robertas_special_tokens(tmp_path):
+    transformers = pytest.importorskip("transformers")
+    special = [(piece, 0.0) for piece in ("<s>", "<pad>", "</s>", "<unk>", "<mask>")]
+    tokenizer = transformers.XLMRobertaTokenizer(vocab=special + [(c, -1.0) for c in "▁<>/spad"])
+    config = transformers.XLMRobertaConfig(vocab_size=len(tokenizer), intermediate_size=8, **SIZES)
+    transformers.XLMRobertaModel(config).save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    words = [Sentence([word]) for word in ("<s>", "< s >", "a<pad>", "a < p a d >")]
+    states = Encoder(tmp_path).states(words)
+    assert np.allclose(states[::2], states[1::2], atol=3e-3)
+
+
+def test_being_offline_is_explained(tmp_path, monkeypatch):
+    constants = pytest.importorskip("huggingface_hub.constants")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(InputError, match=r"not on this machine.*hf download FacebookAI/roberta"):
+        Encoder("FacebookAI/roberta-base")
+
+
 def test_a_users_own_states():
     given = [Sentence(["a"], states=np.ones((1, 2))), Sentence(["b"], states=[[2, 3]])]
     assert TokenStates(2).states(given).tolist() == [[1, 1], [2, 3]]

@@ -24,6 +24,7 @@ from pparc.vectors.stores import DiskStore, MemoryStore
 MEMORY_BYTES = 1 << 30
 PRECISIONS = ("float32", "bfloat16")
 _STORED = ("name", "layer", "revision", "dim")
+_LOCAL = ("cache", "memory", "precision")  # which are no model file's to choose
 
 
 class Encoder(Saveable):
@@ -62,11 +63,14 @@ class Encoder(Saveable):
                 f"{name} has no layer {layer}", f"choose one from 1 to {checkpoint.layers}"
             )
         pinned = {"revision": checkpoint.revision, "dim": checkpoint.dim}
+        pinned["skip_final_norm"] = checkpoint.may_end_in_norm and layer < checkpoint.layers
         local = {"cache": cache, "memory": memory, "precision": precision}
         self.__setstate__({"name": name, "layer": layer} | pinned | local)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.name, self.layer, self.revision, self.dim = (state[key] for key in _STORED)
+        # The first release put a middle layer through the top's norm. Its files keep doing so.
+        self.skip_final_norm = bool(state.get("skip_final_norm"))
         cache, precision = state.get("cache"), state.get("precision")
         self.precision = precision or os.environ.get("PPARC_ENCODER_PRECISION") or "float32"
         if self.precision not in PRECISIONS:
@@ -106,7 +110,8 @@ class Encoder(Saveable):
             pass
 
     def _key(self, sentence: Sentence) -> bytes:
-        identity = json.dumps([self.revision, self.layer, self.precision, list(sentence.words)])
+        layer = f"{self.layer}, no final norm" if self.skip_final_norm else self.layer
+        identity = json.dumps([self.revision, layer, self.precision, list(sentence.words)])
         return hashlib.blake2b(identity.encode(), digest_size=16).digest()
 
     def _encode(self, missing: dict[bytes, Sentence]) -> Iterator[dict[bytes, bytes]]:
@@ -118,7 +123,7 @@ class Encoder(Saveable):
         with self._running, progress(total=total, desc="encoding", unit="word") as bar:
             if self._transformer is None:
                 self._transformer = FrozenTransformer(
-                    self.name, self.revision, self.layer, self.precision
+                    self.name, self.revision, self.layer, self.precision, self.skip_final_norm
                 )
             for finished in self._transformer.encode(texts):
                 batch = {keys[i]: states.astype("<f2").tobytes() for i, states in finished.items()}
@@ -129,12 +134,13 @@ class Encoder(Saveable):
                 yield batch
 
     def _state(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in _STORED}
+        keys = (*_STORED, "skip_final_norm") if self.skip_final_norm else _STORED
+        return {key: getattr(self, key) for key in keys}
 
     @classmethod
     def _restore(cls, state: dict[str, Any]) -> Encoder:
         encoder = cls.__new__(cls)  # The constructor would ask the hub.
-        encoder.__setstate__({key: state[key] for key in _STORED})
+        encoder.__setstate__({key: state[key] for key in state if key not in _LOCAL})
         return encoder
 
     def __getstate__(self) -> dict[str, Any]:

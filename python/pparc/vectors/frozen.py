@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.base.errors import InputError, require
+from pparc.base.errors import InputError, PparcError, require
 
 # Large enough for matrix products to reach full rate, small enough for Ctrl-C to be prompt.
 BATCH_PIECES = {"cpu": 1024, "cuda": 16384}
 # Attention is quadratic, and far context says little about a PP.
 MAX_WINDOW = 512
 _REMEDY = "give the name of a text encoder on the Hugging Face hub, or a folder that holds one"
+# These have no norm after their last layer. Naming them keeps their files and cached states as they
+# were before `skip_final_norm`; a family that is left out loses nothing else.
+_POST_NORM = frozenset(
+    {"albert", "bert", "camembert", "deberta", "deberta-v2", "distilbert", "electra", "mpnet"}
+    | {"roberta", "xlm-roberta"}
+)
 
 
 class EncoderShape(NamedTuple):
@@ -26,6 +32,7 @@ class EncoderShape(NamedTuple):
     revision: str
     layers: int
     dim: int
+    may_end_in_norm: bool
 
 
 class Window(NamedTuple):
@@ -68,13 +75,30 @@ def describe(name: str, revision: str | None) -> EncoderShape:
         config = transformers.AutoConfig.from_pretrained(name, **_source(name, pinned))
     if config.is_encoder_decoder or not hasattr(config, "vocab_size"):
         raise InputError(f"{name} is a {config.model_type} model, not a text encoder", _REMEDY)
-    return EncoderShape(pinned, config.num_hidden_layers, config.hidden_size)
+    with _loading(name):
+        _cut(config, config.num_hidden_layers)
+        may_end_in_norm = config.model_type not in _POST_NORM
+        return EncoderShape(pinned, config.num_hidden_layers, config.hidden_size, may_end_in_norm)
+
+
+def _cut(config: Any, layers: int) -> None:
+    """Make a configuration that of its first layers, with each list that has an entry a layer."""
+    total = config.num_hidden_layers
+    try:
+        config.num_hidden_layers = layers
+    except NotImplementedError:  # Funnel, whose inner layers have fewer states than pieces
+        raise ValueError(f"a {config.model_type} model cannot be read at a chosen layer") from None
+    for key in ("attention_window", "layer_types"):
+        if isinstance(values := vars(config).get(key), list) and len(values) == total:
+            setattr(config, key, values[:layers])
 
 
 class FrozenTransformer:
     """Layers 1 to `layer` of a checkpoint, on a GPU if PyTorch has one."""
 
-    def __init__(self, name: str, revision: str, layer: int, precision: str) -> None:
+    def __init__(
+        self, name: str, revision: str, layer: int, precision: str, skip_final_norm: bool
+    ) -> None:
         self._is_halved = precision == "bfloat16"
         self._torch = require("torch", "encoder")
         transformers = require("transformers", "encoder")
@@ -82,7 +106,7 @@ class FrozenTransformer:
         source = _source(name, revision)
         with _loading(name):
             config = transformers.AutoConfig.from_pretrained(name, **source)
-            config.num_hidden_layers = layer
+            _cut(config, layer)
             model, report = transformers.AutoModel.from_pretrained(
                 name, config=config, dtype=self._torch.float32, output_loading_info=True, **source
             )
@@ -100,10 +124,27 @@ class FrozenTransformer:
         inside = np.flatnonzero(np.equal(probe["special_tokens_mask"], 0))
         self._opening = probe["input_ids"][: inside[0]]
         self._closing = probe["input_ids"][inside[-1] + 1 :]
-        # RoBERTa's family spends two of its positions on padding.
-        positions = getattr(config, "max_position_embeddings", MAX_WINDOW + 2) - 2
-        limit = min(MAX_WINDOW, self._tokenizer.model_max_length, positions)
+        # RoBERTa's family spends two of its positions on padding. XLNet has no limit, and says -1.
+        positions = getattr(config, "max_position_embeddings", -1) - 2
+        limit = min(MAX_WINDOW, self._tokenizer.model_max_length)
+        limit = min(limit, positions) if positions > 0 else limit
         self._window = limit - len(self._opening) - len(self._closing)
+        with _loading(name):  # A model that needs more than pieces fails in this trial.
+            last_norm = self._last_norm(probe["input_ids"][inside[0]])
+        is_in_a_layer = any(part.isdigit() for part in last_norm.split("."))
+        if skip_final_norm and last_norm and not is_in_a_layer:
+            self._model.set_submodule(last_norm, self._torch.nn.Identity())
+
+    def _last_norm(self, piece: int) -> str:
+        """The name of the normalisation that runs last, which each family chooses for itself."""
+        names = {m: name for name, m in self._model.named_modules() if "Norm" in type(m).__name__}
+        called = [""]
+        with ExitStack() as hooks:
+            for norm in names:
+                hook = norm.register_forward_hook(lambda module, *_: called.append(names[module]))
+                hooks.callback(hook.remove)
+            self._run([[piece]])
+        return called[-1]
 
     def encode(
         self, sentences: Sequence[Sequence[str]]
@@ -132,15 +173,24 @@ class FrozenTransformer:
 
     def _split(self, words: list[str]) -> dict[str, list[int]]:
         """Each word's pieces: at least one, and never a special token that the word spells."""
-        split = self._tokenizer(
-            [word.encode("utf-8", "replace").decode() for word in words],
+        special = set(self._tokenizer.all_special_ids) - {self._tokenizer.unk_token_id}
+        unknown = [self._tokenizer.unk_token_id or 0]
+        pieces_of = {}
+        for word, ids in zip(words, self._tokenize(words), strict=True):
+            if not special.isdisjoint(ids):  # XLM-R's vocabulary has `<s>` as an ordinary piece.
+                ids = [i for i in self._tokenize([" ".join(word)])[0] if i not in special]
+            pieces_of[word] = ids or unknown
+        return pieces_of
+
+    def _tokenize(self, texts: list[str]) -> list[list[int]]:
+        pieces: list[list[int]] = self._tokenizer(
+            [text.encode("utf-8", "replace").decode() for text in texts],
             add_special_tokens=False,
             split_special_tokens=True,
             truncation=True,
             max_length=self._window,
         )["input_ids"]
-        unknown = [self._tokenizer.unk_token_id or 0]
-        return {word: ids or unknown for word, ids in zip(words, split, strict=True)}
+        return pieces
 
     def _batches(self, jobs: list[tuple[int, Window]]) -> Iterator[list[tuple[int, Window]]]:
         batch: list[tuple[int, Window]] = []
@@ -196,12 +246,28 @@ def _loading(name: str) -> Iterator[None]:
     logging.disable_progress_bar()
     try:
         yield
-    except InputError:
+    except (PparcError, MemoryError):
         raise
-    except (OSError, ValueError) as error:
+    except Exception as error:  # Each family of models refuses in its own way.
+        if _is_offline(error) and not Path(name).is_dir():
+            raise InputError(
+                f"the encoder {name} is not on this machine, and the hub cannot be reached",
+                f"connect to the internet once, or run `hf download {name}` on another machine"
+                " and copy its Hugging Face cache here",
+            ) from error
         reason = str(error).strip().partition("\n")[0]
         raise InputError(f"cannot load the encoder {name} ({reason})", _REMEDY) from error
     finally:
         logging.set_verbosity(verbosity)
         if bars:
             logging.enable_progress_bar()
+
+
+def _is_offline(error: BaseException | None) -> bool:
+    """Whether a file was sought in the hub's cache, in vain, for want of a connection."""
+    missing = require("huggingface_hub.errors", "encoder").LocalEntryNotFoundError
+    if isinstance(error, OSError) and require("huggingface_hub", "encoder").is_offline_mode():
+        return True
+    while error is not None and not isinstance(error, missing):
+        error = error.__cause__
+    return error is not None
