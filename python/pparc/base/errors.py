@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -70,3 +71,12 @@ def require(module: str, extra: str) -> ModuleType:
         raise MissingExtra(
             f'cannot import {module} ({error}); in pparc\'s folder, run: pip install ".[{extra}]"'
         ) from error
+
+
+def require_gensim(module: str, purpose: str) -> ModuleType:
+    """Import a module of gensim, which pparc installs only where it has wheels."""
+    try:
+        return importlib.import_module(f"gensim.{module}")
+    except ImportError as error:
+        remedy = "pip install gensim" if sys.version_info < (3, 14) else "use Python 3.11 to 3.13"
+        raise MissingExtra(f"{purpose} needs gensim ({error}); {remedy}") from error

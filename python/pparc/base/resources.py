@@ -49,6 +49,8 @@ def memory_bytes() -> float:
 
 def cache_folder() -> Path:
     """Where downloads and compiled lexicons are kept: `PPARC_CACHE`, or the user's cache."""
-    from platformdirs import user_cache_path
+    if folder := os.environ.get("PPARC_CACHE"):
+        return Path(folder)
+    import pooch
 
-    return Path(os.environ.get("PPARC_CACHE") or user_cache_path("pparc"))
+    return Path(pooch.os_cache("pparc"))

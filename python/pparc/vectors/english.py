@@ -1,16 +1,15 @@
-"""The English lexicons, compiled once from WordNet and VerbNet through NLTK's readers."""
+"""The English lexicons, compiled once from WordNet and VerbNet."""
 
 from __future__ import annotations
 
 import hashlib
 import re
-import warnings
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from xml.etree import ElementTree
 
 from pparc.base.errors import InputError
 from pparc.base.modelfile import read_model_file, write_model_file
@@ -18,6 +17,7 @@ from pparc.base.progress import note, progress
 from pparc.base.resources import cache_folder
 from pparc.corpus.datasets import locate
 from pparc.vectors.lexicon import Lexicon
+from pparc.vectors.wordnet import WordNet, irregular_forms
 
 # The data set behind each part.
 SOURCES = {"wordnet": "wordnet", "supersense": "wordnet", "verbnet": "verbnet"}
@@ -25,9 +25,8 @@ _RECIPE = 1  # Raise this with any change that should replace the compiled files
 
 # "Top hypernyms" are the most used synsets within this depth. The very top is of no use for nouns,
 # which all descend from "entity", and too wide for verbs, which have over 500 roots.
-_DEPTH = {"n": 5, "v": 0}
-_CLASSES = {"n": 30, "v": 6}
-_PART_OF_SPEECH = {"n": "noun", "v": "verb"}
+_DEPTH = {"noun": 5, "verb": 0}
+_CLASSES = {"noun": 30, "verb": 6}
 
 # VerbNet often names a class of prepositions instead of listing them.
 _SOURCE = "from out off"
@@ -72,7 +71,12 @@ def _compiled(source: str, folder: Path, wordnet: Path | None, path: Path) -> di
     with suppress(InputError):  # not there yet, or damaged
         return dict(read_model_file(path))
     note(f"compiling {folder}; this is done once")
-    lexicons = compile_wordnet(folder) if source == "wordnet" else compile_verbnet(folder, wordnet)
+    try:
+        is_wordnet = source == "wordnet"
+        lexicons = compile_wordnet(folder) if is_wordnet else compile_verbnet(folder, wordnet)
+    except (OSError, ValueError, SyntaxError, LookupError) as error:
+        finding = f"cannot read this lexicon ({error})"
+        raise InputError(finding, "delete the folder and fetch it again", folder) from error
     with suppress(InputError, OSError):  # A read-only cache costs only time.
         path.parent.mkdir(parents=True, exist_ok=True)
         write_model_file(lexicons, path)
@@ -81,31 +85,19 @@ def _compiled(source: str, folder: Path, wordnet: Path | None, path: Path) -> di
 
 def compile_wordnet(folder: Path) -> dict[str, Lexicon]:
     """Top hypernyms and lexicographer classes of the usual senses of each noun and verb."""
-    from nltk.corpus.reader import WordNetCorpusReader
-
-    class Reader(WordNetCorpusReader):  # type: ignore[misc]
-        def map_wn(self, version: str = "") -> None:
-            """Mapping senses between versions would need NLTK's own copy of WordNet."""
-
     hypernyms: dict[str, set[str]] = defaultdict(set)
     supersenses: dict[str, set[str]] = defaultdict(set)
-    with _nltk_reading(folder):
-        reader = Reader(str(folder), None)
-        frequencies = _sense_frequencies(folder)
-        for pos, prefix in _PART_OF_SPEECH.items():
-            lemmas = [lemma for lemma in reader.all_lemma_names(pos) if "_" not in lemma]
-            senses = {
-                lemma: _usual_senses(reader, lemma, pos, frequencies)
-                for lemma in progress(lemmas, desc=f"WordNet's {prefix}s", unit="word")
-            }
-            ancestors = {s: _ancestors(s) for usual in senses.values() for s in usual}
-            tops = _top_hypernyms(senses.values(), ancestors, pos)
-            irregular = _irregular_forms(folder, prefix)
-            for lemma, usual in senses.items():
-                classes = {tops[top] for s in usual for top in ancestors[s] if top in tops}
-                for form in (*inflections(lemma, prefix), *irregular[lemma]):
-                    hypernyms[form] |= classes
-                    supersenses[form] |= {sense.lexname() for sense in usual}
+    for part in progress(list(_DEPTH), desc="reading WordNet", unit="part"):
+        wordnet, irregular = WordNet(folder, part), irregular_forms(folder, part)
+        lemmas = [lemma for lemma in wordnet.synsets if "_" not in lemma]
+        senses = {lemma: _usual_senses(wordnet, lemma) for lemma in lemmas}
+        ancestors = {s: wordnet.ancestry(s)[0] for s in set().union(*senses.values())}
+        tops = _top_hypernyms(wordnet, senses.values(), ancestors)
+        for lemma, usual in senses.items():
+            classes = {tops[top] for s in usual for top in ancestors[s] if top in tops}
+            for form in (*inflections(lemma, part), *irregular[lemma]):
+                hypernyms[form] |= classes
+                supersenses[form].update(map(wordnet.supersense, usual))
     return {
         "wordnet": Lexicon("wordnet", hypernyms),
         "supersense": Lexicon("supersense", supersenses),
@@ -114,25 +106,21 @@ def compile_wordnet(folder: Path) -> dict[str, Lexicon]:
 
 def compile_verbnet(folder: Path, wordnet: Path | None = None) -> dict[str, Lexicon]:
     """The prepositions in the frames of each verb's classes, inherited frames included."""
-    from nltk.corpus.reader import VerbnetCorpusReader
-
-    irregular = _irregular_forms(wordnet, "verb") if wordnet else defaultdict(list)
+    irregular = irregular_forms(wordnet, "verb") if wordnet else defaultdict(list)
     entries: dict[str, set[str]] = defaultdict(set)
 
-    def visit(node: Any, inherited: set[str]) -> None:
+    def visit(node: ElementTree.Element, inherited: set[str]) -> None:
         slots = node.iterfind("FRAMES/FRAME/SYNTAX/PREP")
         prepositions = inherited.union(*map(_prepositions, slots))
         for member in node.iterfind("MEMBERS/MEMBER"):
-            lemma = member.get("name")
+            lemma = member.attrib["name"]
             for form in (*inflections(lemma, "verb"), *irregular[lemma]):
                 entries[form] |= prepositions
         for subclass in node.iterfind("SUBCLASSES/VNSUBCLASS"):
             visit(subclass, prepositions)
 
-    with _nltk_reading(folder):
-        reader = VerbnetCorpusReader(str(folder), r"[^.].*\.xml")
-        for name in reader.fileids():
-            visit(reader.vnclass(name), set())
+    for file in sorted(folder.glob("[!.]*.xml")):
+        visit(ElementTree.parse(file).getroot(), set())
     return {"verbnet": Lexicon("verbnet", entries, frames=True)}
 
 
@@ -148,78 +136,39 @@ def inflections(lemma: str, part_of_speech: str) -> list[str]:
     return [*forms, stem.removesuffix("e") + "ed", re.sub(r"(?<=.[^eoy])e$", "", lemma) + "ing"]
 
 
-@contextmanager
-def _nltk_reading(folder: Path) -> Iterator[None]:
-    """NLTK opens files only under the folders on its data path."""
-    import nltk
-    from nltk.corpus.reader.wordnet import WordNetError
-
-    nltk.data.path.append(str(folder))
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The multilingual functions")
-            yield
-    except (OSError, ValueError, SyntaxError, LookupError, AssertionError, WordNetError) as error:
-        finding = f"cannot read this lexicon ({error})"
-        raise InputError(finding, "delete the folder and fetch it again", folder) from error
-    finally:
-        nltk.data.path.remove(str(folder))
-
-
-def _sense_frequencies(folder: Path) -> dict[str, int]:
-    """NLTK's `Lemma.count` would search this file anew for every sense."""
-    rows = map(str.split, (folder / "cntlist.rev").read_text("utf-8").splitlines())
-    return {key: int(count) for key, _, count in rows}
-
-
-def _irregular_forms(folder: Path, part_of_speech: str) -> dict[str, list[str]]:
-    forms: dict[str, list[str]] = defaultdict(list)
-    for line in (folder / f"{part_of_speech}.exc").read_text("utf-8").splitlines():
-        form, *lemmas = line.split()
-        for lemma in lemmas:
-            forms[lemma].append(form)
-    return forms
-
-
-def _usual_senses(reader: Any, lemma: str, pos: str, counts: Mapping[str, int]) -> dict[Any, int]:
+def _usual_senses(wordnet: WordNet, lemma: str) -> dict[str, int]:
     """The first sense and any a third as frequent, with their counts. The rest are mostly noise."""
-    senses = [(s.synset(), counts.get(s.key(), 0)) for s in reader.lemmas(lemma, pos)]
-    return dict(senses[:1] + [(s, n) for s, n in senses[1:] if n and 3 * n >= senses[0][1]])
-
-
-def _ancestors(synset: Any) -> set[Any]:
-    found, pending = set(), [synset]
-    while pending:
-        if (node := pending.pop()) not in found:
-            found.add(node)
-            pending += node.hypernyms() + node.instance_hypernyms()
-    return found
+    first, *others = wordnet.senses(lemma)
+    return dict([first, *((synset, n) for synset, n in others if n and 3 * n >= first[1])])
 
 
 def _top_hypernyms(
-    senses: Iterable[dict[Any, int]], ancestors: Mapping[Any, set[Any]], pos: str
-) -> dict[Any, str]:
+    wordnet: WordNet, senses: Iterable[dict[str, int]], ancestors: dict[str, set[str]]
+) -> dict[str, str]:
     """The most used shallow synsets and their labels, less those that one child nearly fills."""
-    use: Counter[Any] = Counter()
+    part = wordnet.part_of_speech
+    use: dict[str, float] = defaultdict(float)
     for usual in senses:
         for sense, count in usual.items():
-            use.update(dict.fromkeys(ancestors[sense], count**0.5 + 0.1))
-    tops: dict[Any, str] = {}
-    for synset in sorted(use, key=lambda synset: (-round(use[synset], 6), synset.name())):
-        depth = synset.min_depth()
-        if depth > _DEPTH[pos] or (pos == "n" and depth == 0):
+            for ancestor in ancestors[sense]:
+                use[ancestor] += count**0.5 + 0.1
+    tops: dict[str, str] = {}
+    for synset in sorted(use, key=lambda synset: (-round(use[synset], 6), wordnet.name(synset))):
+        _, depth = wordnet.ancestry(synset)
+        if depth > _DEPTH[part] or (part == "noun" and depth == 0):
             continue
-        if depth == _DEPTH[pos] or all(use[s] < 0.75 * use[synset] for s in synset.hyponyms()):
-            tops[synset] = f"{_PART_OF_SPEECH[pos]}.{synset.name().replace(f'.{pos}.', '.')}"
-        if len(tops) == _CLASSES[pos]:
+        is_shared = all(use[child] < 0.75 * use[synset] for child in wordnet.hyponyms(synset))
+        if depth == _DEPTH[part] or is_shared:
+            tops[synset] = f"{part}.{wordnet.name(synset)}"
+        if len(tops) == _CLASSES[part]:
             break
     return tops
 
 
-def _prepositions(slot: Any) -> set[str]:
+def _prepositions(slot: ElementTree.Element) -> set[str]:
     named = set(re.findall(r"[a-z]+", slot.get("value", "").lower()))
     excluded: set[str] = set()
     for restriction in slot.iter("SELRESTR"):
-        members = _PREPOSITION_CLASSES.get(restriction.get("type"), "").split()
+        members = _PREPOSITION_CLASSES.get(restriction.get("type", ""), "").split()
         (named if restriction.get("Value") == "+" else excluded).update(members)
     return named - excluded

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from pparc.base import files
-from pparc.base.errors import InputError, ModelFileError, require
+from pparc.base.errors import InputError, ModelFileError, require, require_gensim
 from pparc.base.files import COMPRESSED_SUFFIXES, StrPath
 from pparc.base.kinds import Kind, binary_kind, wrong_kind
 from pparc.base.modelfile import read_model_file
@@ -90,10 +90,9 @@ def save_vectors(vectors: Vectors, path: StrPath, *, binary: bool | None = None)
 
 
 def _read_fasttext(path: StrPath, selection: RowSelection, encoding: str) -> Vectors:
-    from gensim.models.fasttext import load_facebook_vectors
-
+    fasttext = require_gensim("models.fasttext", "reading a fastText model, unlike its .vec file,")
     try:
-        keyed = load_facebook_vectors(os.path.abspath(path), encoding=encoding)
+        keyed = fasttext.load_facebook_vectors(os.path.abspath(path), encoding=encoding)
     except (struct.error, ValueError, AssertionError, NotImplementedError, MemoryError, OSError):
         raise InputError(
             "this fastText model is cut short, supervised, too large, or not a plain file",
@@ -111,10 +110,9 @@ def _read_gensim(path: StrPath, selection: RowSelection, trusted: bool) -> Vecto
             selection.path,
             1,
         )
-    from gensim.utils import SaveLoad
-
+    pickling = require_gensim("utils", "reading pickled vectors")
     try:
-        saved = SaveLoad.load(os.path.abspath(path))
+        saved = pickling.SaveLoad.load(os.path.abspath(path))
         keyed = getattr(saved, "wv", saved)
         words, matrix = map(str, keyed.index_to_key), keyed.vectors
     except (pickle.UnpicklingError, EOFError, AttributeError, ImportError, OSError) as error:

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import IO, Any
 
-from pparc.base.errors import InputError
+from pparc.base.errors import InputError, require_gensim
 from pparc.base.limits import MAX_DIMENSIONS
 from pparc.base.progress import progress
 from pparc.base.resources import thread_count
@@ -62,6 +62,7 @@ def train_vectors(
         threads: With more than one, a corpus of over two million tokens gives varying results.
     """
     _check(method, dim, window=window, epochs=epochs, min_count=min_count)
+    word2vec = require_gensim("models.word2vec", "training skip-gram vectors")
     workers = thread_count(threads)
     with tempfile.TemporaryFile() as file:
         spool = _Spool(file, _sequences(sentences, method, lower))
@@ -74,9 +75,7 @@ def train_vectors(
                 f"fewer than two words occur at least {min_count} times, too few to train vectors",
                 "give more text",
             )
-        from gensim.models import Word2Vec
-
-        model = Word2Vec(
+        model = word2vec.Word2Vec(
             vector_size=dim,
             sg=1,
             min_count=1,

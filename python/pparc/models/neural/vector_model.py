@@ -19,12 +19,10 @@ from pparc.models.neural.weights import Weights
 from pparc.models.pipeline.ranker import Ranker
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
-from pparc.vectors.skipgram import train_vectors
+from pparc.vectors.counting import count_vectors
 from pparc.vectors.table import Vectors
 
 T = TypeVar("T")
-
-_OWN_VECTORS_DIM = 50
 
 
 class Phase(enum.Enum):
@@ -130,9 +128,7 @@ class VectorModel(Model):
         note(
             "no vectors given, so training them on the data; vectors from a large corpus do better"
         )
-        # One thread, because gensim's threads race and the result would vary.
-        dim = self.dim or _OWN_VECTORS_DIM
-        return train_vectors(train.sentences, dim, seed=self.seed, threads=1)
+        return count_vectors(train, self.dim, seed=self.seed)
 
     def _fit_inputs(
         self, train: Instances, source: VectorSource, length: float | None, dim: int | None
