@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -35,7 +35,7 @@ class Batch(list[Sentence]):
     @cached_property
     def starts(self) -> Indices:
         """The index of each sentence's first word, and then the number of words."""
-        return offsets_of(self.lengths)
+        return np.array([0, *accumulate(map(len, self))], np.int32)
 
     @cached_property
     def firsts(self) -> Indices:

@@ -18,6 +18,8 @@ from pparc.corpus.batch import offsets_of as offsets_of
 from pparc.corpus.conventions import Convention
 from pparc.corpus.sentence import Sentence
 
+_NONE, _NO_OFFSETS = np.empty(0, np.int32), np.zeros(1, np.int32)
+
 
 class Instance(NamedTuple):
     """One PP, for reading. Positions count from 1; `label` indexes `candidates`, or is -1."""
@@ -74,8 +76,7 @@ class Instances:
     @classmethod
     def none_in(cls, sentences: Iterable[Sentence]) -> Instances:
         """These sentences, with no PPs."""
-        empty = np.empty(0, np.int32)
-        return cls(Batch.of(sentences), empty, empty, offsets_of(empty), empty, empty)
+        return cls(Batch.of(sentences), _NONE, _NONE, _NO_OFFSETS, _NONE, _NONE)
 
     @property
     def starts(self) -> Indices:

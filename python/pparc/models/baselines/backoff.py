@@ -58,7 +58,7 @@ class BackOff(Model):
     """Counts how (verb, noun, preposition, object) attached, or failing that, its parts.
 
     P(noun) is the share of noun attachments among the longest tuples, of the eight that keep the
-    preposition, that were seen in training (Collins and Brooks, 1995, section 4). A PP costs eight
+    preposition, that were seen in training (Collins and Brooks, 1995). A PP costs eight
     binary searches.
 
     It is made for quadruples. Given more candidates, it decides between the nearest verb and the

@@ -71,7 +71,8 @@ class SVMRanker(Model):
     """Ranks the right head above each other candidate by a margin. Training needs the extra `svm`.
 
     The score is w · φ(head, preposition, object), where φ has a few values for each template in
-    Table 4 of Belinkov et al. (2014). A candidate costs a binary search for each value.
+    Table 4 of Belinkov et al. (2014, section 5.3).
+    A candidate costs a binary search for each value.
 
     Settings, beside those of `Model`:
         vectors: For the cosine of head and object.

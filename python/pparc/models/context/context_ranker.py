@@ -116,7 +116,7 @@ class ContextRanker(VectorModel):
 
     With u units, a word costs about 24u² multiplications a layer, and a sentence of n words
     another n² · `hidden`. The model is in neither paper; its pointers are the biaffine scorer of
-    Dozat and Manning (2017, section 3.1).
+    Dozat and Manning (2017).
 
     Settings, beside those of `VectorModel`:
         units, layers: Of the BiLSTM, in each direction. Units are a multiple of 16.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import chain, repeat
@@ -54,7 +55,7 @@ class Vocabulary(Saveable):
             channel: {symbol: number for number, symbol in enumerate(found, 1)}
             for channel, found in self._counts.items()
         }
-        self._spelt: dict[str, bytes] = {}
+        self._encoded: dict[tuple[str, str, str], bytes] = {}
 
     @classmethod
     def fit(cls, instances: Instances) -> Self:
@@ -86,18 +87,19 @@ class Vocabulary(Saveable):
         ]
 
     def __call__(self, instances: Instances) -> list[Indices]:
-        if len(self._spelt) > _MOST_REMEMBERED:
-            self._spelt = {}
-        spelt = self._spelt
-        for word in set(instances.words).difference(spelt):
-            numbers = [self._numbers[c].get(spell(word), 0) for c, spell in _SPELLINGS.items()]
-            spelt[word] = np.array(numbers, np.int32).tobytes()
-        packed = np.frombuffer(b"".join(map(spelt.__getitem__, instances.words)), np.int32)
-        return [
-            *packed.reshape(-1, len(_SPELLINGS)).T,
-            np.fromiter(map(self._numbers["tag"].get, instances.tags, repeat(0)), np.int32),
-            np.fromiter(map(self._numbers["detail"].get, _details(instances), repeat(0)), np.int32),
-        ]
+        """For each channel, the number of each word's symbol."""
+        if len(self._encoded) > _MOST_REMEMBERED:
+            self._encoded = {}
+        known = self._encoded
+        tokens = zip(instances.words, instances.tags, _details(instances), strict=True)
+        packed = b"".join([known.get(token) or self._encode(token) for token in tokens])
+        return list(np.frombuffer(packed, np.int32).reshape(-1, len(WIDTHS)).T.copy())
+
+    def _encode(self, token: tuple[str, str, str]) -> bytes:
+        symbols = *(spell(token[0]) for spell in _SPELLINGS.values()), *token[1:]
+        numbers = map(dict.get, self._numbers.values(), symbols, repeat(0))
+        packed = self._encoded[token] = array("i", numbers).tobytes()
+        return packed
 
     def _state(self) -> State:
         return {channel: [list(c), list(c.values())] for channel, c in self._counts.items()}

@@ -109,11 +109,12 @@ class Inputs(Saveable):
             return Table(states, rows, np.full_like(rows, -1))
         rows = self.source.rows(instances.words)
         used, rows = _distinct(rows, len(self.source))
-        slots = np.full(len(used) + 1, -1, np.int32)
-        if len(self.relearned):
-            places = np.searchsorted(self.relearned, used).clip(max=len(self.relearned) - 1)
-            slots[:-1] = np.where(self.relearned[places] == used, places, -1)
-        return Table(self.standardise(self.source.matrix[used]), rows, slots[rows])
+        table = self.standardise(self.source.matrix.take(used, axis=0))
+        if not len(self.relearned):
+            return Table(table, rows, np.full(len(rows), -1, np.int32))
+        places = np.searchsorted(self.relearned, used).clip(max=len(self.relearned) - 1)
+        slots = np.append(np.where(self.relearned[places] == used, places, -1), -1)
+        return Table(table, rows, slots[rows].astype(np.int32))
 
     def standardise(self, vectors: Floats) -> Floats:
         centred = vectors - self.mean
@@ -135,8 +136,9 @@ class Inputs(Saveable):
 def _distinct(rows: Indices, size: int) -> tuple[NDArray[np.integer], Indices]:
     """The rows in use, and each word's place among them. Row -1 stays -1."""
     if 50 * len(rows) < size:
-        known = rows >= 0
-        return rows[known], np.where(known, np.cumsum(known, dtype=np.int32) - 1, -1)
+        places = np.arange(len(rows), dtype=np.int32)  # So few are not worth comparing.
+        places[rows < 0] = -1
+        return rows, places
     places = np.zeros(size + 1, np.int32)
     places[rows] = 1
     used = np.flatnonzero(places[:-1])

@@ -102,7 +102,7 @@ class TensorNetwork(VectorRanker):
 class TensorProduct(VectorModel):
     """Scores `head · W[position] · β(preposition, object)`, and learns by a logistic loss.
 
-    This is the model of Madhyastha et al. (2017, section 3). With inputs of n numbers, and p for
+    This is the model of Madhyastha et al. (2017). With inputs of n numbers, and p for
     a preposition, each position's W is about n × pn. It is contracted once for each distinct
     preposition, at a cost of pn², after which a candidate costs n².
 
