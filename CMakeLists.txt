@@ -53,11 +53,14 @@ endfunction()
 
 add_extension(cpu cpp/bindings/cpu.cpp)
 
-file(GLOB models_sources CONFIGURE_DEPENDS cpp/math/*.cpp cpp/models/*.cpp cpp/bindings/models*.cpp)
-file(GLOB parser_sources CONFIGURE_DEPENDS cpp/parser/*.cpp cpp/bindings/parser*.cpp)
+set(models_bindings cpp/bindings/bind_training.cpp cpp/bindings/bind_context.cpp
+                    cpp/bindings/bind_pp_networks.cpp)
+file(GLOB_RECURSE models_sources CONFIGURE_DEPENDS cpp/math/*.cpp cpp/models/*.cpp)
+list(APPEND models_sources ${models_bindings})
+file(GLOB_RECURSE parser_sources CONFIGURE_DEPENDS cpp/parser/*.cpp)
+list(APPEND parser_sources cpp/bindings/bind_parser.cpp cpp/bindings/bind_decoders.cpp)
 
 # The models' bindings do no arithmetic, and would take most of the build's time.
-file(GLOB models_bindings CONFIGURE_DEPENDS cpp/bindings/models*.cpp)
 if(NOT MSVC)
   set_source_files_properties(${models_bindings} PROPERTIES COMPILE_OPTIONS -O1)
 endif()

@@ -56,9 +56,9 @@ struct Parameters {
 };
 
 // Every matrix of parameters that will not change again, packed.
-class Packing {
+class PackedParameters {
  public:
-  Packing(const Layout& layout, Parameters parameters) {
+  PackedParameters(const Layout& layout, Parameters parameters) {
     for (const Block& block : layout.blocks()) {
       const Factor factor = parameters[block];
       factors_.push_back(block.is_table() ? factor : packed(factor, panels_));

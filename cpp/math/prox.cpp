@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "math/eigensolver.hpp"
 #include "math/product.hpp"
-#include "math/spectrum.hpp"
 
 namespace pparc {
 namespace {

@@ -7,15 +7,15 @@
 namespace pparc {
 namespace {
 
-void scatter_slopes(Node from, Node to, const Indices& rows) {
-  for (Index i = 0; i < from.rows; ++i) simd::add(to.slope(rows[i]), from.slope(i), from.cols);
+void scatter_grads(Node from, Node to, const Indices& rows) {
+  for (Index i = 0; i < from.rows; ++i) simd::add(to.grad(rows[i]), from.grad(i), from.cols);
 }
 
 }  // namespace
 
 Node Tape::variable(Index rows, Index cols) {
   Node node = constant(rows, cols);
-  if (is_training()) node.slopes = scratch.zeros(rows, cols).data();
+  if (is_training()) node.grads = scratch.zeros(rows, cols).data();
   return node;
 }
 
@@ -24,12 +24,12 @@ Node Tape::linear(Node input, Linear layer) {
   multiply(input.value(), parameters.factor(layer.weights), output.value(),
            parameters.row(layer.bias, 0));
   record([=, this] {
-    add_product(input.value().transpose(), output.slope(), (*gradient)[layer.weights]);
+    add_product(input.value().transpose(), output.grad(), (*gradient)[layer.weights]);
     for (Index row = 0; row < output.rows; ++row) {
-      simd::add(gradient->row(layer.bias, 0), output.slope(row), output.cols);
+      simd::add(gradient->row(layer.bias, 0), output.grad(row), output.cols);
     }
-    if (input.slopes) {
-      add_product(output.slope(), parameters[layer.weights].transpose(), input.slope());
+    if (input.grads) {
+      add_product(output.grad(), parameters[layer.weights].transpose(), input.grad());
     }
   });
   return output;
@@ -46,7 +46,7 @@ Node Tape::gather(Node source, Indices rows) {
   for (Index i = 0; i < output.rows; ++i) {
     std::copy_n(source.value(rows[i]), output.cols, output.value(i));
   }
-  record([=, rows = std::move(rows)] { scatter_slopes(output, source, rows); });
+  record([=, rows = std::move(rows)] { scatter_grads(output, source, rows); });
   return output;
 }
 
@@ -60,9 +60,9 @@ Node Tape::join(const std::vector<Node>& parts) {
   }
   record([=] {
     for (Index row = 0; row < output.rows; ++row) {
-      const float* from = output.slope(row);
+      const float* from = output.grad(row);
       for (const Node& part : parts) {
-        if (part.slopes) simd::add(part.slope(row), from, part.cols);
+        if (part.grads) simd::add(part.grad(row), from, part.cols);
         from += part.cols;
       }
     }
@@ -74,15 +74,15 @@ Node Tape::times(Node left, Node right) {
   const Node output = variable(left.rows, left.cols);
   output.value() = left.value().cwiseProduct(right.value());
   record([=] {
-    left.slope() += output.slope().cwiseProduct(right.value());
-    right.slope() += output.slope().cwiseProduct(left.value());
+    left.grad() += output.grad().cwiseProduct(right.value());
+    right.grad() += output.grad().cwiseProduct(left.value());
   });
   return output;
 }
 
 Node Tape::add_gathered(Node sum, Node source, Indices rows) {
   for (Index i = 0; i < sum.rows; ++i) simd::add(sum.value(i), source.value(rows[i]), sum.cols);
-  record([=, rows = std::move(rows)] { scatter_slopes(sum, source, rows); });
+  record([=, rows = std::move(rows)] { scatter_grads(sum, source, rows); });
   return sum;
 }
 
@@ -92,7 +92,7 @@ Node Tape::add_embedded(Node sum, Block table, Indices rows) {
   }
   record([=, this, rows = std::move(rows)] {
     for (Index i = 0; i < sum.rows; ++i) {
-      if (rows[i] >= 0) simd::add(gradient->row(table, rows[i]), sum.slope(i), table.cols);
+      if (rows[i] >= 0) simd::add(gradient->row(table, rows[i]), sum.grad(i), table.cols);
     }
   });
   return sum;
@@ -100,12 +100,12 @@ Node Tape::add_embedded(Node sum, Block table, Indices rows) {
 
 Node Tape::relu(Node node) {
   node.value() = node.value().cwiseMax(0.0f);
-  // A later dropout may have zeroed values too, but then it has zeroed their slopes as well.
+  // A later dropout may have zeroed values too, but then it has zeroed their gradients as well.
   record([node] {
     const float* __restrict values = node.values;
-    float* __restrict slopes = node.slopes;
+    float* __restrict grads = node.grads;
     for (Index i = 0, size = node.size(); i < size; ++i) {
-      slopes[i] = zero_unless(values[i] > 0, slopes[i]);
+      grads[i] = zero_unless(values[i] > 0, grads[i]);
     }
   });
   return node;
@@ -115,7 +115,7 @@ Node Tape::dropout(Node node, float rate) {
   if (!is_training() || rate == 0) return node;
   const Dropout mask(rate, *random);
   mask.apply(node.values, node.size());
-  if (node.slopes) record([=] { mask.apply(node.slopes, node.size()); });
+  if (node.grads) record([=] { mask.apply(node.grads, node.size()); });
   return node;
 }
 

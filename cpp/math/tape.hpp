@@ -1,5 +1,5 @@
 // Reverse-mode differentiation over matrices. Each operation computes its value at once and, when
-// training, records how to pass slopes back. All memory comes from one Scratch.
+// training, records how to pass gradients back. All memory comes from one Scratch.
 #pragma once
 
 #include <functional>
@@ -11,13 +11,13 @@ namespace pparc {
 
 struct Node {
   Dense value() const { return {values, rows, cols}; }
-  Dense slope() const { return {slopes, rows, cols}; }
+  Dense grad() const { return {grads, rows, cols}; }
   float* value(Index row) const { return values + row * cols; }
-  float* slope(Index row) const { return slopes + row * cols; }
+  float* grad(Index row) const { return grads + row * cols; }
   Index size() const { return rows * cols; }
 
   float* values;
-  float* slopes;  // null for a constant, and when scoring
+  float* grads;  // null for a constant, and when scoring
   Index rows, cols;
 };
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <stdexcept>
 #include <thread>
 #include <vector>
 
@@ -14,28 +15,28 @@ namespace pparc {
 // Called often, on the calling thread only, with the amount of work done. Throws to stop the work.
 using Poll = std::function<void(int64_t done)>;
 
-class Team {
+class ThreadGroup {
  public:
-  // Runs work(team, member) for each member, the first on this thread. When one throws, the others
-  // stop at their next `meet`, and the exception is rethrown here.
+  // Runs work(team, thread) for each thread, the first on this thread. When one throws, the others
+  // stop at their next `barrier`, and the exception is rethrown here.
   template <class Work>
   static void run(int size, Work&& work) {
-    Team team(std::max(size, 1));
-    const auto as_member = [&](int member) { team.guard([&] { work(team, member); }); };
-    std::vector<std::thread> threads;
-    team.guard([&] {
-      for (int member = 1; member < size; ++member) threads.emplace_back(as_member, member);
+    ThreadGroup group(std::max(size, 1));
+    const auto run_as = [&](int thread) { group.guard([&] { work(group, thread); }); };
+    std::vector<std::thread> others;
+    group.guard([&] {
+      for (int thread = 1; thread < size; ++thread) others.emplace_back(run_as, thread);
     });
-    as_member(0);
-    for (auto& thread : threads) thread.join();
-    if (team.error_) std::rethrow_exception(team.error_);
+    run_as(0);
+    for (auto& other : others) other.join();
+    if (group.error_) std::rethrow_exception(group.error_);
   }
 
   int size() const { return size_; }
   bool failed() const { return failed_; }
 
-  // Waits for all members. Steps are far shorter than a wake-up, so it spins before it sleeps.
-  void meet() {
+  // Waits for all threads. Steps are far shorter than a wake-up, so it spins before it sleeps.
+  void barrier() {
     const uint32_t round = round_;
     if (++arrived_ == size_) {
       arrived_ = 0;
@@ -50,7 +51,7 @@ class Team {
  private:
   struct Abandoned {};
 
-  explicit Team(int size) : size_(size) {}
+  explicit ThreadGroup(int size) : size_(size) {}
 
   void advance() {
     ++round_;
@@ -74,15 +75,27 @@ class Team {
   std::exception_ptr error_;
 };
 
-// Runs work(member, begin, end) over [0, count) in chunks, each taken by the next free thread.
+// Lets any thread of a group stop early, even in the middle of a long sentence, by throwing.
+using InterruptCheck = std::function<void()>;
+
+// The first thread polls with the present value of `done`, and the others follow it out.
+inline InterruptCheck interrupt_check(const ThreadGroup& group, int thread, const Poll& poll,
+                                      const int64_t& done) {
+  return [&, thread] {
+    if (group.failed()) throw std::runtime_error("another thread failed");
+    if (thread == 0 && poll) poll(done);
+  };
+}
+
+// Runs work(thread, begin, end) over [0, count) in chunks, each taken by the next free thread.
 template <class Work>
 void parallel_for(int64_t count, int64_t chunk, int threads, const Poll& poll, Work&& work) {
   std::atomic<int64_t> next = 0;
   const auto size = static_cast<int>(std::min<int64_t>(threads, (count + chunk - 1) / chunk));
-  Team::run(size, [&](Team& team, int member) {
-    for (int64_t begin; !team.failed() && (begin = next.fetch_add(chunk)) < count;) {
-      if (member == 0 && poll) poll(begin);
-      work(member, begin, std::min(begin + chunk, count));
+  ThreadGroup::run(size, [&](ThreadGroup& group, int thread) {
+    for (int64_t begin; !group.failed() && (begin = next.fetch_add(chunk)) < count;) {
+      if (thread == 0 && poll) poll(begin);
+      work(thread, begin, std::min(begin + chunk, count));
     }
   });
 }

@@ -72,5 +72,5 @@ def decode(
     """The heads of the best tree with one root, or None if the allowed arcs hold none.
 
     `arcs` is indexed [dependent, head], with -inf for an arc that is not allowed. `parts` scores
-    siblings, grandparents, grand-siblings and each crossing, as cpp/parser/graph.hpp defines them.
+    siblings, grandparents, grand-siblings and each crossing, as cpp/parser/decoding/graph.hpp defines them.
     """

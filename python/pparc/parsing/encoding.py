@@ -1,4 +1,4 @@
-"""Sentences as the arrays of cpp/parser/corpus.hpp."""
+"""Sentences as the arrays of cpp/parser/features/hashed_corpus.hpp."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ from pparc.parsing.encoding import Corpus
 from pparc.text.hashed_weights import WeightTable, check_count, restore_weights
 from pparc.text.hashing import Integers
 
-# `LabelUse` of cpp/parser/labeller.hpp.
+# `LabelUse` of cpp/parser/tagging/labeller.hpp.
 UNDER_WORD, UNDER_ROOT = 1, 2
 
 

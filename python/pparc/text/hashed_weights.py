@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 WeightTable = NDArray[np.int8]
 
 FEWEST_BITS, MOST_BITS = 12, 28
-_LAG = 2  # the column of `History::lag`, in cpp/parser/learner.hpp
+_LAG = 2  # the column of `AdaGradState::lag`, in cpp/parser/learning/
 
 
 def table_bits(words: int, slots_per_word: int, most: int) -> int:

@@ -23,7 +23,7 @@ def hash_texts(texts: Sequence[str], *, fold_case: bool = False) -> Hashes:
 
 
 def spell(words: Sequence[str]) -> Hashes:
-    """A row for each word, laid out as `Form` in cpp/parser/corpus.hpp, with no clusters yet.
+    """A row for each word, laid out as `Form` in cpp/parser/features/hashed_corpus.hpp, with no clusters yet.
 
     The first column is `hash_texts(words, fold_case=True)`.
     """

@@ -35,7 +35,7 @@ Detail = tuple[str, str]  # a fine tag and a word's morphology
 
 
 class _TaggerInput(NamedTuple):
-    """`TaggerInput` of cpp/parser/tagger.hpp."""
+    """`TaggerInput` of cpp/parser/tagging/greedy_tagger.hpp."""
 
     starts: Integers
     forms: Hashes

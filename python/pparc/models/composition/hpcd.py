@@ -32,7 +32,7 @@ _PHASES = {  # the share of those rates, and the epochs
 
 
 class Architecture(NamedTuple):
-    form: str  # what stands for the phrase; see cpp/models/composition.hpp
+    form: str  # what stands for the phrase; see cpp/models/composition/
     by_distance: bool = False
     next_word: bool = False
 

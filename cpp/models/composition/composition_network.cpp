@@ -1,0 +1,283 @@
+#include "models/composition/composition_network.hpp"
+
+#include "math/dropout.hpp"
+#include "math/product.hpp"
+
+namespace pparc {
+namespace {
+
+constexpr Index kScoredAtOnce = 480;
+constexpr Index kStripRows = 48;  // inputs are gathered, multiplied and dropped within the cache
+
+// outputs = tanh(inputs · weights + bias)
+template <class Rows>
+void layer(Factor inputs, Factor weights, const float* bias, Rows outputs) {
+  multiply(inputs, weights, outputs, bias);
+  simd::tanh(outputs.data(), outputs.size());
+}
+
+// From the gradient of a layer's output to that of its tanh's argument.
+void through_tanh(const float* __restrict output, const float* __restrict grad, float factor,
+                  float* __restrict to, Index size) {
+  for (Index i = 0; i < size; ++i) to[i] = factor * grad[i] * (1 - output[i] * output[i]);
+}
+
+}  // namespace
+
+struct CompositionNetwork::Layers {
+  Layers(const CompositionNetwork& model, Parameters parameters, Scratch& scratch)
+      : bottom(parameters[model.bottom_]) {
+    if (model.shape_.form >= PhraseForm::composed) bottom = packed(bottom, scratch);
+    for (Index first = 0; first < model.top_.rows; first += model.top_inputs_) {
+      tops.push_back(packed(parameters[model.top_].middleRows(first, model.top_inputs_), scratch));
+    }
+  }
+
+  Factor bottom;
+  std::vector<Factor> tops;
+};
+
+// One trip through the network for some phrases, and back if asked.
+class CompositionNetwork::Pass {
+ public:
+  Pass(const CompositionNetwork& model, const PPBatch& phrases, Examples examples,
+       Parameters parameters, const Layers& layers, Scratch& scratch, Dropout bottom_dropout = {},
+       Dropout top_dropout = {})
+      : batch(phrases, examples, model.shape_.n_positions),
+        scores(scratch.take(1, batch.size()).data()),
+        model_(model),
+        phrases_(phrases),
+        examples_(examples),
+        parameters_(parameters),
+        scratch_(scratch),
+        bottom_dropout_(bottom_dropout),
+        top_dropout_(top_dropout),
+        width_(model.width_),
+        is_composed_(model.shape_.form >= PhraseForm::composed),
+        sources_(scratch.take(std::ssize(examples), is_composed_ ? width_ : 2 * width_)),
+        hidden_(scratch.take(batch.size(), width_)) {
+    forward_bottom(layers.bottom);
+    const Dense strip = scratch.take(kStripRows, model.top_inputs_);
+    for (Index position = 0; position < model.shape_.n_positions; ++position) {
+      forward_top(position, layers.tops[position], strip);
+    }
+  }
+
+  // `scores` must now hold gradients. Rows with none are skipped: under the hinge loss, that is all
+  // but two rows of each phrase that violates the margin.
+  void backward(Gradient& gradient) {
+    const Index phrase_width = model_.top_inputs_ - model_.head_width_;
+    Dense phrase_grads = scratch_.take(std::ssize(examples_), phrase_width);
+    std::vector<bool> reached(examples_.size());
+    for (Index position = 0; position < model_.shape_.n_positions; ++position) {
+      backward_top(position, gradient, phrase_grads, reached);
+    }
+    Indices members;
+    for (int32_t member = 0; member < std::ssize(examples_); ++member) {
+      if (reached[member]) members.push_back(member);
+    }
+    if (is_composed_) return backward_bottom(members, phrase_grads, gradient);
+    for (const int32_t member : members) {
+      const float* end = row_of(phrase_grads, member) + phrase_width;
+      relearn(phrases_.objects[examples_[member]], end - width_, gradient);
+      if (phrase_width > width_) {
+        relearn(phrases_.prepositions[examples_[member]], end - 2 * width_, gradient);
+      }
+    }
+  }
+
+  const CandidateRows batch;
+  float* const scores;
+
+ private:
+  void write(Index word, const BinaryFeatures& bits, Index bits_row, float* to) const {
+    phrases_.words.write(word, parameters_, model_.shifts_, to);
+    bits.write(bits_row, to + model_.shape_.dim);
+  }
+
+  void relearn(Index word, const float* grad, Gradient& gradient) const {
+    phrases_.words.backward(word, grad, gradient, model_.shifts_);
+  }
+
+  // The two layers' inputs are not kept. The backward pass needs few, and writes those again.
+  void write_pair(Index member, float* pair) const {
+    const int32_t phrase = examples_[member];
+    write(phrases_.prepositions[phrase], phrases_.preposition_bits, phrase, pair);
+    write(phrases_.objects[phrase], phrases_.object_bits, phrase, pair + width_);
+    if (is_composed_) bottom_dropout_.apply(pair, 2 * width_, member * 2 * width_);
+  }
+
+  void write_input(Index row, float* input) const {
+    const Index size = model_.top_inputs_, phrase_width = size - model_.head_width_;
+    const int32_t candidate = batch.candidates[row];
+    write(phrases_.heads[candidate], phrases_.head_bits, candidate, input);
+    if (model_.shape_.next_word) {
+      phrases_.words.write(phrases_.nexts[candidate], parameters_, model_.shifts_, input + width_);
+    }
+    std::copy_n(row_of(sources_, batch.members[row] + 1) - phrase_width, phrase_width,
+                input + model_.head_width_);
+    top_dropout_.apply(input, size, row * size);
+  }
+
+  void forward_bottom(Factor weights) {
+    const Dense strip = scratch_.take(kStripRows, 2 * width_);
+    for (Index first = 0; first < sources_.rows(); first += kStripRows) {
+      const Index count = std::min(kStripRows, sources_.rows() - first);
+      for (Index member = first; member < first + count; ++member) {
+        const Index coming = std::min(member + WordVectors::kPrefetchDistance, sources_.rows() - 1);
+        phrases_.words.prefetch(phrases_.objects[examples_[coming]]);
+        write_pair(member, is_composed_ ? row_of(strip, member - first) : row_of(sources_, member));
+      }
+      if (!is_composed_) continue;
+      layer(strip.topRows(count), weights, parameters_.row(model_.bottom_bias_, 0),
+            sources_.middleRows(first, count));
+    }
+  }
+
+  void forward_top(Index position, Factor weights, Dense strip) {
+    const Index end = batch.starts[position + 1];
+    for (Index first = batch.starts[position]; first < end; first += kStripRows) {
+      const Index count = std::min(kStripRows, end - first);
+      for (Index row = first; row < first + count; ++row) {
+        batch.prefetch_ahead(phrases_, row);
+        write_input(row, row_of(strip, row - first));
+      }
+      layer(strip.topRows(count), weights, parameters_.row(model_.top_bias_, position),
+            hidden_.middleRows(first, count));
+      for (Index row = first; row < first + count; ++row) {
+        scores[row] = simd::dot(row_of(hidden_, row), parameters_.row(model_.output_, 0), width_);
+      }
+    }
+  }
+
+  void backward_top(Index position, Gradient& gradient, Dense phrase_grads,
+                    std::vector<bool>& reached) {
+    Indices rows;
+    for (int32_t row = batch.starts[position]; row < batch.starts[position + 1]; ++row) {
+      if (scores[row] != 0) rows.push_back(row);
+    }
+    const Index count = std::ssize(rows), size = model_.top_inputs_;
+    Dense inputs = scratch_.take(count, size), grads = scratch_.take(count, width_);
+    for (Index i = 0; i < count; ++i) {
+      const float* hidden = row_of(hidden_, rows[i]);
+      write_input(rows[i], row_of(inputs, i));
+      simd::add(gradient.row(model_.output_, 0), hidden, width_, scores[rows[i]]);
+      through_tanh(hidden, parameters_.row(model_.output_, 0), scores[rows[i]], row_of(grads, i),
+                   width_);
+      simd::add(gradient.row(model_.top_bias_, position), row_of(grads, i), width_);
+    }
+    add_product(inputs.transpose(), grads, gradient[model_.top_].middleRows(position * size, size));
+
+    // The head's half of the input needs a gradient only when vectors are relearned.
+    const bool relearning = model_.shifts_.rows > 0;
+    if (!relearning && !is_composed_) return;
+    const Index skipped = relearning ? 0 : model_.head_width_, needed = size - skipped;
+    multiply(grads,
+             parameters_[model_.top_].middleRows(position * size + skipped, needed).transpose(),
+             inputs.rightCols(needed));
+    for (Index i = 0; i < count; ++i) {
+      float* grad = row_of(inputs, i);
+      const int32_t member = batch.members[rows[i]], candidate = batch.candidates[rows[i]];
+      top_dropout_.apply(grad + skipped, needed, rows[i] * size + skipped);
+      if (!reached[member]) phrase_grads.row(member).setZero();
+      reached[member] = true;
+      simd::add(row_of(phrase_grads, member), grad + model_.head_width_, phrase_grads.cols());
+      relearn(phrases_.heads[candidate], grad, gradient);
+      if (model_.shape_.next_word) relearn(phrases_.nexts[candidate], grad + width_, gradient);
+    }
+  }
+
+  void backward_bottom(const Indices& members, Dense phrase_grads, Gradient& gradient) {
+    const Index count = std::ssize(members), size = 2 * width_;
+    Dense pairs = scratch_.take(count, size), grads = scratch_.take(count, width_);
+    for (Index i = 0; i < count; ++i) {
+      write_pair(members[i], row_of(pairs, i));
+      through_tanh(row_of(sources_, members[i]), row_of(phrase_grads, members[i]), 1,
+                   row_of(grads, i), width_);
+      simd::add(gradient.row(model_.bottom_bias_, 0), row_of(grads, i), width_);
+    }
+    add_product(pairs.transpose(), grads, gradient[model_.bottom_]);
+    if (model_.shifts_.rows == 0) return;
+    multiply(grads, parameters_[model_.bottom_].transpose(), pairs);
+    for (Index i = 0; i < count; ++i) {
+      float* grad = row_of(pairs, i);
+      bottom_dropout_.apply(grad, size, members[i] * size);
+      relearn(phrases_.prepositions[examples_[members[i]]], grad, gradient);
+      relearn(phrases_.objects[examples_[members[i]]], grad + width_, gradient);
+    }
+  }
+
+  const CompositionNetwork& model_;
+  const PPBatch& phrases_;
+  Examples examples_;
+  Parameters parameters_;
+  Scratch& scratch_;
+  Dropout bottom_dropout_, top_dropout_;
+  Index width_;
+  bool is_composed_;
+  Dense sources_;  // per phrase: its composition, or else its pair
+  Dense hidden_;   // per row of the batch
+};
+
+class CompositionNetwork::Training final : public Objective {
+ public:
+  Training(const CompositionNetwork& model, const PPBatch& phrases, Loss loss, float dropout)
+      : model_(model), phrases_(phrases), loss_(loss), dropout_(dropout) {}
+
+  const Layout& layout() const override { return model_.layout_; }
+  Index n_examples() const override { return phrases_.size(); }
+
+  double accumulate(Examples examples, Parameters parameters, Gradient& gradient, Random& random,
+                    Scratch& scratch) const override {
+    const Dropout bottom(dropout_, random), top(dropout_, random);
+    const Layers layers(model_, parameters, scratch);
+    Pass pass(model_, phrases_, examples, parameters, layers, scratch, bottom, top);
+    const double loss = pass.batch.differentiate(phrases_, examples, loss_, pass.scores);
+    pass.backward(gradient);
+    return loss;
+  }
+
+ private:
+  const CompositionNetwork& model_;
+  const PPBatch& phrases_;
+  Loss loss_;
+  float dropout_;
+};
+
+CompositionNetwork::CompositionNetwork(Shape shape)
+    : shape_(shape),
+      width_(shape.dim + shape.n_bits),
+      head_width_(width_ + (shape.next_word ? shape.dim : 0)),
+      top_inputs_(head_width_ + (shape.form == PhraseForm::pair ? 2 : 1) * width_) {
+  top_ = bottom_ = layout_.matrix("top", shape.n_positions * top_inputs_, width_);
+  top_bias_ = bottom_bias_ = layout_.matrix("top_bias", shape.n_positions, width_);
+  if (shape.form == PhraseForm::composed) {
+    bottom_ = layout_.matrix("bottom", 2 * width_, width_);
+    bottom_bias_ = layout_.matrix("bottom_bias", 1, width_);
+  }
+  output_ = layout_.matrix("output", 1, width_);
+  shifts_ = layout_.table("shifts", shape.n_relearned, shape.dim);
+}
+
+void CompositionNetwork::score(const PPBatch& phrases, Parameters parameters, float* scores,
+                               int threads, const Poll& poll) const {
+  Scratch shared;
+  const Layers layers(*this, parameters, shared);
+  std::vector<Scratch> scratches(threads);
+  parallel_for(phrases.size(), kScoredAtOnce, threads, poll,
+               [&](int member, Index begin, Index end) {
+                 const Indices examples = range(begin, end);
+                 scratches[member].reset();
+                 const Pass pass(*this, phrases, examples, parameters, layers, scratches[member]);
+                 for (Index row = 0; row < pass.batch.size(); ++row) {
+                   scores[pass.batch.candidates[row]] = pass.scores[row];
+                 }
+               });
+}
+
+std::unique_ptr<Objective> CompositionNetwork::objective(const PPBatch& phrases, Loss loss,
+                                                         float dropout) const {
+  return std::make_unique<Training>(*this, phrases, loss, dropout);
+}
+
+}  // namespace pparc

@@ -1,0 +1,110 @@
+// The context ranker's network. A BiLSTM gives each word a state, and three heads read the states:
+// an adposition points at its object, a PP ranks its candidates, and every word points at its head.
+#pragma once
+
+#include "models/context/lstm.hpp"
+#include "models/context/pointer.hpp"
+#include "models/training_loop.hpp"
+#include "models/word_vectors.hpp"
+
+namespace pparc {
+
+// Sentences laid end to end.
+struct EncodedSentences {
+  Index n_sentences() const { return std::ssize(starts) - 1; }
+
+  Indices starts;
+  WordVectors words;
+  BinaryFeatures bits;
+  std::vector<Indices> symbols;  // per channel (form, tag...), per word; 0 is unknown
+};
+
+// PPs in the order of their prepositions' sentences. Indices are words of the EncodedSentences.
+struct PPCandidates {
+  Indices prepositions, objects, offsets, candidates;
+};
+
+// Where words should point: a few places in the word's sentence each, with their weights.
+struct PointerTargets {
+  Index per_word = 0;
+  Indices places;
+  std::vector<float> weights;
+};
+
+struct ContextTargets {
+  PPCandidates pps;
+  std::vector<float> targets;  // per candidate
+  PointerTargets objects, heads;
+  Indices relations;  // per word, or -1
+};
+
+class ContextNetwork {
+ public:
+  struct Channel {
+    Index size, width;
+  };
+  struct Shape {
+    Index dim, n_bits, n_relearned;
+    std::vector<Channel> channels;
+    Index projection, units, layers, hidden, n_relations;
+  };
+  struct DropoutRates {
+    float inputs, states;
+    std::vector<std::vector<float>>
+        symbols;  // per channel, per symbol: the probability that it is hidden
+  };
+  enum class PointerKind { object, head };
+
+  explicit ContextNetwork(Shape shape);
+
+  const Shape& shape() const { return shape_; }
+  const Layout& layout() const { return layout_; }
+  Index state_width() const { return state_width_; }
+
+  void encode(const EncodedSentences& text, Parameters parameters, Dense states, int threads,
+              const Poll& poll) const;
+
+  // Writes, for each of the ascending `words`, a probability for each word of its sentence.
+  void point(PointerKind kind, ConstDense states, const Indices& starts, const Indices& words,
+             Parameters parameters, float* probabilities, int threads, const Poll& poll) const;
+
+  // Writes, for each of `words`, a probability for each relation to its head.
+  void relations(ConstDense states, const Indices& words, Parameters parameters,
+                 float* probabilities, int threads, const Poll& poll) const;
+
+  void rank(ConstDense states, const PPCandidates& pps, Parameters parameters, float* scores,
+            int threads, const Poll& poll) const;
+
+  // Its examples are sentences.
+  std::unique_ptr<Objective> objective(const EncodedSentences& text, ContextTargets gold,
+                                       DropoutRates dropout_rates) const;
+
+ private:
+  struct Batch;
+  class WordCache;
+  class Training;
+
+  // All that depends on a word alone: its projected vector, and the first layer's gates.
+  struct WordEncodings {
+    Node projected, gates;
+  };
+
+  WordEncodings encode_words(Tape& tape, const EncodedSentences& text, const Indices& words,
+                             const DropoutRates& dropout_rates) const;
+  Node run_lstm(Tape& tape, Node gates, const Indices& rows, const Indices& starts,
+                float dropout) const;
+  Node rank(Tape& tape, Node states, const PPCandidates& pps, float dropout) const;
+
+  Shape shape_;
+  Index input_width_, state_width_;
+  Layout layout_;
+  Linear projection_;
+  std::vector<Block> embeddings_;
+  std::vector<BiLstm> layers_;
+  Pointer objects_, heads_;
+  Linear relations_;
+  Linear phrase_, phrase_gate_, phrase_term_, head_gate_, head_term_, product_term_, output_;
+  Block distance_terms_, rank_terms_, shifts_;
+};
+
+}  // namespace pparc

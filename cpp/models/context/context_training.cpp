@@ -1,0 +1,121 @@
+// The context network's losses.
+#include "models/context/context_batch.hpp"
+#include "models/loss.hpp"
+
+namespace pparc {
+namespace {
+
+// The cross-entropy of each run of `scores`, whose gradients it sets.
+double cross_entropy(Node scores, const Indices& offsets, const std::vector<float>& targets) {
+  std::copy_n(scores.values, scores.size(), scores.grads);
+  double loss = 0;
+  for (size_t i = 0; i + 1 < offsets.size(); ++i) {
+    loss += differentiate(Loss::logistic, scores.grads + offsets[i], targets.data() + offsets[i],
+                          offsets[i + 1] - offsets[i]);
+  }
+  return loss;
+}
+
+}  // namespace
+
+class ContextNetwork::Training final : public Objective {
+ public:
+  Training(const ContextNetwork& model, const EncodedSentences& text, ContextTargets gold,
+           DropoutRates dropout_rates)
+      : model_(model), text_(text), gold_(std::move(gold)), dropout_(std::move(dropout_rates)) {
+    const Indices& prepositions = gold_.pps.prepositions;
+    for (const int32_t start : text.starts) {
+      const auto first =
+          std::ranges::partition_point(prepositions, [=](int32_t word) { return word < start; });
+      first_query_.push_back(static_cast<int32_t>(first - prepositions.begin()));
+    }
+  }
+
+  const Layout& layout() const override { return model_.layout_; }
+  Index n_examples() const override { return text_.n_sentences(); }
+
+  Indices share(Examples batch, int thread, int n_threads) const override {
+    return balanced_share(batch, thread, n_threads,
+                          [&](int32_t s) { return text_.starts[s + 1] - text_.starts[s]; });
+  }
+
+  double accumulate(Examples sentences, Parameters parameters, Gradient& gradient, Random& random,
+                    Scratch& scratch) const override {
+    const Batch batch(text_, sentences);
+    Tape tape(parameters, scratch, &gradient, &random);
+    const auto [projected, gates] = model_.encode_words(tape, text_, batch.words, dropout_);
+    const Node context =
+        model_.run_lstm(tape, gates, range(0, gates.rows), batch.starts, dropout_.states);
+    const Node states = tape.dropout(tape.join({context, projected}), dropout_.states);
+    double loss = rank_loss(tape, states, batch, sentences);
+    loss += pointer_loss(tape, states, batch, PointerKind::object);
+    loss += pointer_loss(tape, states, batch, PointerKind::head);
+    tape.backward();
+    return loss;
+  }
+
+ private:
+  double rank_loss(Tape& tape, Node states, const Batch& batch, Examples sentences) const {
+    const PPCandidates& all = gold_.pps;
+    PPCandidates pps;
+    std::vector<float> targets;
+    for (size_t i = 0; i < sentences.size(); ++i) {
+      const int32_t s = sentences[i], first = first_query_[s], last = first_query_[s + 1];
+      for (int32_t q = first; q < last; ++q) append(pps, all, q, batch.starts[i] - text_.starts[s]);
+      targets.insert(targets.end(), gold_.targets.begin() + all.offsets[first],
+                     gold_.targets.begin() + all.offsets[last]);
+    }
+    if (targets.empty()) return 0;
+    return cross_entropy(model_.rank(tape, states, pps, dropout_.states), pps.offsets, targets);
+  }
+
+  double pointer_loss(Tape& tape, Node states, const Batch& batch, PointerKind kind) const {
+    const PointerTargets& pointer_targets =
+        kind == PointerKind::object ? gold_.objects : gold_.heads;
+    Indices words;
+    for (int32_t i = 0; pointer_targets.per_word > 0 && i < std::ssize(batch.words); ++i) {
+      if (pointer_targets.weights[batch.words[i] * pointer_targets.per_word] > 0)
+        words.push_back(i);
+    }
+    if (words.empty()) return 0;
+    const Pointer& pointer = kind == PointerKind::object ? model_.objects_ : model_.heads_;
+    const auto output = pointer(tape, states, batch.starts, words, dropout_.states);
+    std::vector<float> targets(output.scores.size());
+    for (size_t i = 0; i < words.size(); ++i) {
+      const Index first = batch.words[words[i]] * pointer_targets.per_word;
+      for (Index k = first; k < first + pointer_targets.per_word; ++k) {
+        targets[output.offsets[i] + pointer_targets.places[k]] += pointer_targets.weights[k];
+      }
+    }
+    const double loss = cross_entropy(output.scores, output.offsets, targets);
+    return kind == PointerKind::head ? loss + relation_loss(tape, output.features, batch, words)
+                                     : loss;
+  }
+
+  double relation_loss(Tape& tape, Node features, const Batch& batch, const Indices& words) const {
+    const auto count = static_cast<int32_t>(model_.shape_.n_relations);
+    if (count == 0) return 0;
+    std::vector<float> targets(words.size() * count);
+    Indices offsets{0};
+    for (const int32_t word : words) {
+      const int32_t relation = gold_.relations[batch.words[word]];
+      if (relation >= 0) targets[offsets.back() + relation] = 1;
+      offsets.push_back(offsets.back() + count);
+    }
+    return cross_entropy(tape.linear(features, model_.relations_), offsets, targets);
+  }
+
+  const ContextNetwork& model_;
+  const EncodedSentences& text_;
+  ContextTargets gold_;
+  DropoutRates dropout_;
+  Indices first_query_;  // per sentence
+};
+
+std::unique_ptr<Objective> ContextNetwork::objective(const EncodedSentences& text,
+                                                     ContextTargets gold,
+                                                     DropoutRates dropout_rates) const {
+  return std::make_unique<Training>(*this, text, std::move(gold), std::move(dropout_rates));
+}
+
+}  // namespace pparc

@@ -1,0 +1,83 @@
+// Data and interface of the models that score each candidate alone.
+#pragma once
+
+#include <numeric>
+
+#include "models/loss.hpp"
+#include "models/training_loop.hpp"
+#include "models/word_vectors.hpp"
+
+namespace pparc {
+
+struct PPBatch {
+  Index size() const { return std::ssize(objects); }
+
+  WordVectors words;
+  Indices prepositions, objects;  // per phrase: a word
+  BinaryFeatures preposition_bits, object_bits;
+  Indices offsets;       // per phrase, into the candidates
+  Indices heads, nexts;  // per candidate: its word, and the word after or -1
+  Indices positions;     // per candidate: which of the model's matrices it takes
+  BinaryFeatures head_bits;
+  std::vector<float> targets;
+};
+
+// The candidates of some phrases, sorted by position so that each matrix makes one product.
+struct CandidateRows {
+  CandidateRows(const PPBatch& phrases, Examples examples, Index n_positions)
+      : starts(n_positions + 1) {
+    const auto for_each_candidate = [&](auto visit) {
+      for (int32_t member = 0; member < std::ssize(examples); ++member) {
+        const int32_t* range = &phrases.offsets[examples[member]];
+        for (int32_t c = range[0]; c < range[1]; ++c) visit(member, c, phrases.positions[c]);
+      }
+    };
+    for_each_candidate([&](int32_t, int32_t, int32_t position) { ++starts[position + 1]; });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    candidates.resize(starts.back());
+    members.resize(starts.back());
+    rows.reserve(starts.back());
+    Indices next = starts;
+    for_each_candidate([&](int32_t member, int32_t candidate, int32_t position) {
+      const int32_t row = rows.emplace_back(next[position]++);
+      candidates[row] = candidate;
+      members[row] = member;
+      // Shuffled examples lie all over memory, and in this short loop the misses overlap.
+      Eigen::internal::prefetch(&phrases.words.rows[phrases.heads[candidate]]);
+      Eigen::internal::prefetch(&phrases.words.slots[phrases.heads[candidate]]);
+      Eigen::internal::prefetch(&phrases.targets[candidate]);
+      Eigen::internal::prefetch(&phrases.prepositions[examples[member]]);
+      Eigen::internal::prefetch(&phrases.objects[examples[member]]);
+    });
+  }
+
+  Index size() const { return starts.back(); }
+  Index count(Index position) const { return starts[position + 1] - starts[position]; }
+
+  EIGEN_ALWAYS_INLINE void prefetch_ahead(const PPBatch& phrases, Index row) const {
+    const Index coming = std::min(row + WordVectors::kPrefetchDistance, size() - 1);
+    phrases.words.prefetch(phrases.heads[candidates[coming]]);
+  }
+
+  // Returns the examples' loss, and replaces each row's score with its gradient.
+  double differentiate(const PPBatch& phrases, Examples examples, Loss loss, float* scores) const {
+    std::vector<float> own;
+    const int32_t* row = rows.data();
+    double sum = 0;
+    for (const int32_t example : examples) {
+      const int32_t first = phrases.offsets[example], count = phrases.offsets[example + 1] - first;
+      own.resize(count);
+      for (int32_t i = 0; i < count; ++i) own[i] = scores[row[i]];
+      sum += pparc::differentiate(loss, own.data(), phrases.targets.data() + first, count);
+      for (int32_t i = 0; i < count; ++i) scores[*row++] = own[i];
+    }
+    return sum;
+  }
+
+  Indices starts;      // per position: its first row
+  Indices candidates;  // per row
+  Indices members;     // per row: its phrase's place among the examples
+  Indices rows;        // per candidate, in the examples' order
+};
+
+}  // namespace pparc

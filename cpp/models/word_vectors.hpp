@@ -1,0 +1,55 @@
+// How a model sees words. A row of the table may belong to a word type or to one token.
+#pragma once
+
+#include "math/parameters.hpp"
+#include "math/simd.hpp"
+
+namespace pparc {
+
+// Rows of zeros and ones that extend vectors.
+struct BinaryFeatures {
+  void write(Index row, float* __restrict to) const {
+    const uint8_t* __restrict from = data + row * width;
+    for (Index i = 0; i < width; ++i) to[i] = from[i];
+  }
+
+  const uint8_t* data = nullptr;
+  Index width = 0;
+};
+
+struct WordVectors {
+  static constexpr Index kPrefetchDistance = 6;
+
+  // Word -1, and a word of row -1, are zeros. Relearning moves a vector by a row of `shifts`.
+  void write(Index word, Parameters parameters, Block shifts, float* to) const {
+    if (word >= 0 && rows[word] >= 0) {
+      std::copy_n(table + rows[word] * dim, dim, to);
+    } else {
+      std::fill_n(to, dim, 0.0f);
+    }
+    if (is_relearned(word, shifts)) simd::add(to, parameters.row(shifts, slots[word]), dim);
+  }
+
+  // A large table is not in the cache, so loops ask for each word a few turns before they write it.
+  // GCC deletes the call unless it is inlined.
+  EIGEN_ALWAYS_INLINE void prefetch(Index word) const {
+    if (word < 0 || rows[word] < 0) return;
+    const float* vector = table + rows[word] * dim;
+    for (Index i = 0; i < dim; i += 16) Eigen::internal::prefetch(vector + i);
+    Eigen::internal::prefetch(vector + dim - 1);
+  }
+
+  void backward(Index word, const float* grad, Gradient& gradient, Block shifts) const {
+    if (is_relearned(word, shifts)) simd::add(gradient.row(shifts, slots[word]), grad, dim);
+  }
+
+  bool is_relearned(Index word, Block shifts) const {
+    return word >= 0 && slots[word] >= 0 && slots[word] < shifts.rows;
+  }
+
+  const float* table;
+  Index dim;
+  Indices rows, slots;  // per word: its row of the table, and of the shifts
+};
+
+}  // namespace pparc
