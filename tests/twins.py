@@ -71,7 +71,7 @@ def composition_case(random, form, next_word=False, positions=POSITIONS, relearn
     shape = {"dim": DIM, "n_bits": BITS, "n_positions": positions, "n_relearned": relearned}
     weights = random_weights("Composition", shape | {"form": form, "next_word": next_word}, random)
     data = random_phrases(random, count, positions)
-    return weights, data, [extension.models.Phrases(**data)]
+    return weights, data, [extension.models.PPBatch(**data)]
 
 
 def composition_scores(weights, data):
@@ -99,7 +99,7 @@ def tensor_case(random, rank=0, relearned=SLOTS, count=11):
     weights = random_weights("Tensor", shape | {"rank": rank}, random, scale=0.1)
     data = random_phrases(random, count)
     types = ints(random.integers(0, 3, count)), floats(random, 3, 4), floats(random, 3, DIM + 6)
-    core = [extension.models.Phrases(**data), extension.models.PrepositionTypes(*types)]
+    core = [extension.models.PPBatch(**data), extension.models.PrepositionTypes(*types)]
     return weights, data | {"types": types}, core
 
 
@@ -143,8 +143,8 @@ def context_case(random, lengths=(5, 1, 14, 0, 7)):
 
     lessons = queries | {
         "targets": random.random(len(queries["candidates"]), np.float32),
-        "object_aims": aims(),
-        "head_aims": aims(),
+        "object_targets": aims(),
+        "head_targets": aims(),
         "relations": ints(random.integers(-1, 3, total)),
     }
     return random_weights("Context", shape, random, scale=0.2), text, queries, lessons

@@ -92,7 +92,7 @@ def our_epoch(
             batch_size=plan.batch_size,
             rates=plan.rates(0, len(cut(order, plan.batch_size))),
             block_rates=np.ones(len(start.network.blocks), np.float32),
-            rule="sgd" if plan.optimiser == "fobos" else plan.optimiser,
+            optimiser="sgd" if plan.optimiser == "fobos" else plan.optimiser,
             l2=plan.l2,
             nuclear=plan.nuclear,
             prox_every=plan.prox_every,

@@ -10,6 +10,8 @@
 #include <string>
 #include <string_view>
 
+#include "simd/vector_ops.hpp"
+
 namespace pparc {
 
 // An argument of this type arrives contiguous, copied if need be; lossy casts are refused.
@@ -17,8 +19,12 @@ namespace pparc {
 template <class T>
 using Array = pybind11::array_t<T, pybind11::array::c_style>;
 
+[[noreturn]] inline void refuse(const std::string& finding) {
+  throw std::invalid_argument(finding);
+}
+
 inline void check(bool holds, std::string_view finding) {
-  if (!holds) throw std::invalid_argument(std::string(finding));
+  if (!holds) refuse(std::string(finding));
 }
 
 // Makes `check` raise pparc's InputError from this module's functions.
@@ -36,10 +42,11 @@ inline void translate_errors() {
 // All of an array's values, which must number `size` unless that is negative.
 template <class T>
 std::span<const T> values(const Array<T>& array, const std::string& name, int64_t size = -1) {
-  check(size < 0 || array.size() == size,
-        name + " has " + std::to_string(array.size()) + " values, not " + std::to_string(size));
+  if (size >= 0 && array.size() != size) {
+    refuse(name + " has " + std::to_string(array.size()) + " values, not " + std::to_string(size));
+  }
   const void* data = static_cast<const pybind11::array&>(array).data();
-  check(reinterpret_cast<uintptr_t>(data) % alignof(T) == 0, name + " is misaligned");
+  if (reinterpret_cast<uintptr_t>(data) % alignof(T) != 0) refuse(name + " is misaligned");
   return {array.data(), static_cast<size_t>(array.size())};
 }
 
@@ -53,8 +60,10 @@ std::span<T> writable(Array<T>& array, const std::string& name, int64_t size = -
 inline std::span<const int32_t> indices(const Array<int32_t>& array, const std::string& name,
                                         int64_t size, int64_t low, int64_t high) {
   const auto all = values(array, name, size);
-  check(std::ranges::all_of(all, [&](int32_t i) { return low <= i && i < high; }),
-        name + " has a value outside [" + std::to_string(low) + ", " + std::to_string(high) + ")");
+  if (!std::ranges::all_of(all, [&](int32_t i) { return low <= i && i < high; })) {
+    refuse(name + " has a value outside [" + std::to_string(low) + ", " + std::to_string(high) +
+           ")");
+  }
   return all;
 }
 
@@ -67,16 +76,10 @@ inline std::span<const int32_t> offsets(const Array<int32_t>& array, const std::
   return all;
 }
 
-inline bool is_finite(std::span<const float> all) {
-  int others = 0;
-  for (const float value : all) others |= !(value - value == 0);
-  return others == 0;
-}
-
 inline std::span<const float> finite(const Array<float>& array, const std::string& name,
                                      int64_t size = -1) {
   const auto all = values(array, name, size);
-  check(is_finite(all), name + " has a value that is not finite");
+  check(simd::is_finite(all.data(), std::ssize(all)), name + " has a value that is not finite");
   return all;
 }
 

@@ -114,7 +114,7 @@ Array<int32_t> decode_trees(const Array<float>& scores, const Array<int32_t>& st
 
 }  // namespace
 
-void bind_decoder(py::module_& module) {
+void bind_decoders(py::module_& module) {
   module.def("decode", &decode, py::arg("arcs"), py::arg("projective"),
              py::arg("parts") = py::none());
   module.def("decode_trees", &decode_trees, py::arg("scores"), py::arg("starts"),

@@ -1,4 +1,4 @@
-// The parser's module. Python owns every array; these functions check them and drop the GIL.
+// The parser and the tagger. Python owns every array; these functions check them and drop the GIL.
 #include "bindings/sentence_arrays.hpp"
 
 #include <pybind11/stl.h>
@@ -225,36 +225,21 @@ int64_t labeller_epoch(AdaGradEpoch& epoch, const CorpusArrays& arrays, const In
   return epoch.run([&](auto&... rest) { train_labeller(corpus, trees, gold, uses, rest...); });
 }
 
-std::pair<Integers, Integers> parse_corpus(const CorpusArrays& arrays, const Integers& pin_array,
-                                           const SearchSettings& settings,
-                                           const Array<Quantised>& tree,
-                                           const Array<Quantised>& labeller,
-                                           const Integers& label_uses, int threads) {
+std::pair<Integers, Array<float>> parse_corpus(
+    const CorpusArrays& arrays, const Integers& pin_array, const SearchSettings& settings,
+    const Array<Quantised>& tree, const Array<Quantised>& labeller, const Integers& label_uses,
+    int threads, const py::object& report) {
   const HashedCorpus corpus = corpus_of(arrays);
   const auto pins = heads_of(pin_array, corpus.sentences, -1);
   const ParserWeights model{search_of(settings), quantised_table(tree), quantised_table(labeller),
                             label_uses_of(label_uses)};
-  std::pair result{Integers(std::ssize(pins)), Integers(std::ssize(pins))};
-  const auto heads = writable(result.first, "heads"), labels = writable(result.second, "labels");
+  std::pair result{Integers(std::ssize(pins)), Array<float>({pin_array.size(), label_uses.size()})};
+  const auto heads = writable(result.first, "heads");
+  const auto scores = writable(result.second, "label scores");
+  const Poll poll = python_poll(report);
   {
     py::gil_scoped_release released;
-    parse(corpus, pins, model, checked_threads(threads), python_poll(), heads, labels);
-  }
-  return result;
-}
-
-Array<float> label_scores(const CorpusArrays& arrays, const Integers& heads,
-                          const Array<Quantised>& labeller, const Integers& label_uses,
-                          int threads) {
-  const HashedCorpus corpus = corpus_of(arrays);
-  const auto trees = trees_of(heads, corpus.sentences);
-  const auto table = quantised_table(labeller);
-  const LabelUses uses = label_uses_of(label_uses);
-  Array<float> result({trees.size(), uses.size()});
-  const auto scores = writable(result, "scores");
-  {
-    py::gil_scoped_release released;
-    score_labels(corpus, trees, table, uses, checked_threads(threads), python_poll(), scores);
+    parse(corpus, pins, model, checked_threads(threads), poll, heads, scores);
   }
   return result;
 }
@@ -275,15 +260,10 @@ Integers projectivise_trees(const Integers& starts, const Integers& heads) {
 }
 
 }  // namespace
-}  // namespace pparc::parser
 
-PYBIND11_MODULE(PPARC_MODULE, module) {
-  using namespace pparc;
-  using namespace pparc::parser;
+void bind_parser(py::module_& module) {
   using namespace py::literals;
-  translate_errors();
-
-  py::class_<AdaGradEpoch>(module, "Epoch", py::module_local())
+  py::class_<AdaGradEpoch>(module, "AdaGradEpoch", py::module_local())
       .def(py::init<Array<float>, Array<float>, int64_t, float, float, uint64_t, int, py::object>(),
            "weights"_a.noconvert(), "history"_a.noconvert(), "steps"_a, "rate"_a, "dropout"_a,
            "seed"_a, "threads"_a, "report"_a)
@@ -294,12 +274,11 @@ PYBIND11_MODULE(PPARC_MODULE, module) {
 
   module.attr("PRUNER_UNIT") = kPrunerUnit;
   module.def("hash_texts", &hash_texts, "joined"_a);
-  module.def("spell", &hash_forms, "joined"_a, "joined_lower"_a);
+  module.def("hash_forms", &hash_forms, "joined"_a, "joined_lower"_a);
   module.def("tag", &tag_words, "words"_a, "weights"_a, "threads"_a);
   module.def("parse", &parse_corpus, "corpus"_a, "pins"_a, "search"_a, "tree"_a, "labeller"_a,
-             "label_uses"_a, "threads"_a);
-  module.def("label_scores", &label_scores, "corpus"_a, "heads"_a, "labeller"_a, "label_uses"_a,
-             "threads"_a);
+             "label_uses"_a, "threads"_a, "report"_a = py::none());
   module.def("projectivise", &projectivise_trees, "starts"_a, "heads"_a);
-  bind_decoder(module);
 }
+
+}  // namespace pparc::parser

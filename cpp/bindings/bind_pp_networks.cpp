@@ -131,8 +131,8 @@ TensorNetwork make_tensor(Index dim, Index head_width, Index preposition_width, 
 
 }  // namespace
 
-void bind_phrase_models(py::module_& module) {
-  py::class_<HeldPPBatch>(module, "Phrases", py::module_local())
+void bind_pp_networks(py::module_& module) {
+  py::class_<HeldPPBatch>(module, "PPBatch", py::module_local())
       .def(py::init(&make_pp_batch), py::kw_only(), "table"_a, "rows"_a, "slots"_a,
            "prepositions"_a, "objects"_a, "offsets"_a, "heads"_a, "nexts"_a, "positions"_a,
            "preposition_bits"_a, "object_bits"_a, "head_bits"_a, "targets"_a);
@@ -141,13 +141,13 @@ void bind_phrase_models(py::module_& module) {
 
   bind_methods<CompositionNetwork>(
       module,
-      model_class<CompositionNetwork>(module, "Composition")
+      model_class<CompositionNetwork>(module, "CompositionNetwork")
           .def(py::init(&make_composition), py::kw_only(), "dim"_a, "n_bits"_a, "n_positions"_a,
                "n_relearned"_a, "form"_a, "next_word"_a),
       "CompositionScorer");
   bind_methods<TensorNetwork, PrepositionTypes>(
       module,
-      model_class<TensorNetwork>(module, "Tensor")
+      model_class<TensorNetwork>(module, "TensorNetwork")
           .def(py::init(&make_tensor), py::kw_only(), "dim"_a, "head_width"_a,
                "preposition_width"_a, "object_width"_a, "n_positions"_a, "n_relearned"_a, "rank"_a),
       "TensorScorer");

@@ -1,9 +1,9 @@
-// The PP models' module: training and the prox here, the models in the files beside.
+// Training, the prox, and products on their own.
 #include "bindings/networks.hpp"
 
-#include "math/product.hpp"
 #include "math/prox.hpp"
 #include "models/biaffine.hpp"
+#include "simd/product.hpp"
 
 namespace pparc {
 namespace {
@@ -31,9 +31,11 @@ py::tuple gradient(const HeldObjective& held, const Floats& parameters, const In
   Gradient sums(layout);
   double loss = 0;
   without_gil([&](const Poll&) {
-    Random random(seed);
-    Scratch scratch;
-    loss = objective.accumulate(chosen, checked, sums, random, scratch);
+    ThreadGroup::run(1, [&](ThreadGroup& group, int thread) {
+      Scratch scratch;
+      Worker worker{group, thread, sums, scratch, Random(seed), Random(seed)};
+      loss = objective.accumulate(chosen, checked, worker);
+    });
   });
   return py::make_tuple(loss, Floats(layout.size(), sums.data()));
 }
@@ -74,13 +76,15 @@ double train(const HeldObjective& held, Floats parameters, Floats means, Floats 
   return loss;
 }
 
-py::tuple nuclear_prox(const Floats& matrix, double threshold) {
+py::tuple nuclear_prox(const Floats& matrix, double threshold, int threads) {
+  threads = thread_count(threads);
   check(threshold >= 0, "the threshold cannot be negative");
   const ConstDense given = matrix_of(matrix, "matrix");
   Floats shrunk({given.rows(), given.cols()}, finite(matrix, "matrix").data());
   const Dense result(shrunk.mutable_data(), given.rows(), given.cols());
   Index rank = 0;
-  without_gil([&](const Poll& poll) { rank = shrink_singular_values(result, threshold, poll); });
+  without_gil(
+      [&](const Poll& poll) { rank = shrink_singular_values(result, threshold, threads, poll); });
   return py::make_tuple(shrunk, rank);
 }
 
@@ -115,11 +119,7 @@ Floats biaffine(const Floats& dependents, const Floats& heads, const Ints& start
   const Indices sentences = starts_of(starts, left.rows());
   const auto bias = finite(distance_bias, "distance_bias");
   check(bias.size() % 2 == 1, "distance_bias must have an odd number of values");
-  Index total = 0;
-  for (size_t s = 1; s < sentences.size(); ++s) {
-    total += (sentences[s] - sentences[s - 1]) * (sentences[s] - sentences[s - 1]);
-  }
-  Floats blocks(total);
+  Floats blocks(squared_lengths(sentences));
   float* const to = blocks.mutable_data();
   without_gil([&](const Poll& poll) {
     biaffine_log_probabilities(left, right, sentences, bias, to, poll);
@@ -129,23 +129,20 @@ Floats biaffine(const Floats& dependents, const Floats& heads, const Ints& start
 
 }  // namespace
 
-PYBIND11_MODULE(PPARC_MODULE, module) {
-  translate_errors();
+void bind_training(py::module_& module) {
   py::class_<HeldObjective>(module, "Objective", py::module_local())
       .def("__len__", [](const HeldObjective& held) { return held.objective->n_examples(); })
       .def("gradient", &gradient, "parameters"_a, "examples"_a, "seed"_a = 0)
       .def("train_epoch", &train, "parameters"_a.noconvert(), "means"_a.noconvert(),
            "squares"_a.noconvert(), py::kw_only(), "order"_a, "batch_size"_a, "rates"_a,
-           "block_rates"_a, "rule"_a, "l2"_a, "nuclear"_a, "prox_every"_a, "steps_before"_a,
+           "block_rates"_a, "optimiser"_a, "l2"_a, "nuclear"_a, "prox_every"_a, "steps_before"_a,
            "seed"_a, "threads"_a, "report"_a = py::none());
-  module.def("nuclear_prox", &nuclear_prox, "matrix"_a, "threshold"_a);
+  module.def("nuclear_prox", &nuclear_prox, "matrix"_a, "threshold"_a, "threads"_a = 1);
   module.def("product", &product, "left"_a, "right"_a, "transpose_left"_a = false,
              "transpose_right"_a = false);
   module.def("affine", &affine, "inputs"_a, "weights"_a, "bias"_a);
   module.def("biaffine_log_probabilities", &biaffine, "dependents"_a, "heads"_a, "starts"_a,
              "distance_bias"_a);
-  bind_phrase_models(module);
-  bind_context(module);
 }
 
 }  // namespace pparc

@@ -5,6 +5,7 @@
 
 #include "bindings/arrays.hpp"
 #include "bindings/interrupt.hpp"
+#include "bindings/module.hpp"
 #include "models/training_loop.hpp"
 #include "models/word_vectors.hpp"
 
@@ -15,9 +16,6 @@ namespace py = pybind11;
 using Ints = Array<int32_t>;
 using Floats = Array<float>;
 using Bytes = Array<uint8_t>;
-
-void bind_phrase_models(py::module_& module);
-void bind_context(py::module_& module);
 
 // Index arrays are copied, so nothing that Python does later can undo their checks.
 template <class T>
@@ -59,6 +57,14 @@ inline Indices starts_of(const Ints& array, Index n_words) {
   const auto too_long = [](Index start, Index end) { return end - start > kLongestSentence; };
   check(std::ranges::adjacent_find(all, too_long) == all.end(), "a sentence is too long");
   return copied(all);
+}
+
+inline Index squared_lengths(const Indices& starts) {
+  Index total = 0;
+  for (size_t s = 1; s < starts.size(); ++s) {
+    total += (starts[s] - starts[s - 1]) * (starts[s] - starts[s - 1]);
+  }
+  return total;
 }
 
 // Runs of candidates, none of them empty.
@@ -109,7 +115,8 @@ struct Scorer {
     parameters = {finite(this->array, "parameters", model.layout().size()).data()};
   }
 
-  Scorer& pack() {
+  Scorer& pack(bool fixed_point) {
+    parameters.is_fixed_point = fixed_point;
     packed = std::make_shared<PackedParameters>(model.layout(), parameters);
     parameters.factors = packed->factors();
     return *this;

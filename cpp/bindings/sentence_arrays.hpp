@@ -1,14 +1,13 @@
-// Shared by the files of the parser's module.
+// Shared by the parser's bindings.
 #pragma once
 
 #include <bit>
 
 #include "bindings/arrays.hpp"
+#include "bindings/module.hpp"
 #include "parser/features/hashed_corpus.hpp"
 
 namespace pparc::parser {
-
-void bind_decoder(pybind11::module_& module);
 
 // A two-dimensional array as one struct for each row.
 template <class Row, class T>
@@ -26,7 +25,7 @@ constexpr int kMostWords = 10'000;
 inline SentenceOffsets sentence_offsets(const Array<int32_t>& starts, int64_t words) {
   const SentenceOffsets sentences{offsets(starts, "starts", words)};
   for (int64_t s = 0; s < sentences.count(); ++s) {
-    if (sentences.length(s) > kMostWords) check(false, "a sentence is too long");
+    if (sentences.length(s) > kMostWords) refuse("a sentence is too long");
   }
   return sentences;
 }

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "math/product.hpp"
+#include "simd/product.hpp"
 
 namespace pparc {
 
@@ -11,8 +11,10 @@ struct Block {
   Index offset = 0, rows = 0, cols = 0;
   Index first_row = -1;  // of a table: its first row's number among the rows of all tables
   Index number = 0;      // in its layout
+  Index period = 0;      // of a sharded matrix
 
   bool is_table() const { return first_row >= 0; }
+  bool is_sharded() const { return period > 0; }
   Index size() const { return rows * cols; }
 };
 
@@ -26,6 +28,12 @@ class Layout {
   Block table(std::string name, Index rows, Index cols) {
     table_rows_ += rows;
     return add(std::move(name), {size_, rows, cols, table_rows_ - rows});
+  }
+
+  // A matrix whose gradient threads divide, so that it needs no summing: of each `period` rows,
+  // a thread computes its `ThreadGroup::share` for the whole batch.
+  Block sharded(std::string name, Index rows, Index cols, Index period) {
+    return add(std::move(name), {.offset = size_, .rows = rows, .cols = cols, .period = period});
   }
 
   const std::vector<Block>& blocks() const { return blocks_; }
@@ -52,16 +60,18 @@ struct Parameters {
   Factor factor(Block block) const { return factors ? factors[block.number] : (*this)[block]; }
 
   const float* data;
-  const Factor* factors = nullptr;  // from a Packing
+  const Factor* factors = nullptr;  // from `PackedParameters`
+  bool is_fixed_point = false;
 };
 
 // Every matrix of parameters that will not change again, packed.
 class PackedParameters {
  public:
   PackedParameters(const Layout& layout, Parameters parameters) {
+    const auto pack = parameters.is_fixed_point ? packed_in_fixed_point : packed;
     for (const Block& block : layout.blocks()) {
       const Factor factor = parameters[block];
-      factors_.push_back(block.is_table() ? factor : packed(factor, panels_));
+      factors_.push_back(block.is_table() ? factor : pack(factor, panels_));
     }
   }
 

@@ -2,59 +2,82 @@
 
 #include <cmath>
 
-#include "math/eigensolver.hpp"
-#include "math/product.hpp"
+#include "math/threads.hpp"
+#include "simd/eigensolver.hpp"
+#include "simd/product.hpp"
 
 namespace pparc {
 namespace {
 
-constexpr Index kRowsAtOnce = 240;
+constexpr Index kRowsAtOnce = 96;
+
+std::vector<double> gram_of(Dense tall, int threads, const Poll& poll) {
+  std::vector<std::vector<double>> parts(threads);
+  ThreadGroup::run(threads, [&](ThreadGroup& group, int thread) {
+    const auto [first, last] = group.share(tall.rows(), thread);
+    parts[thread] =
+        gram_matrix({row_of(tall, first), last - first, tall.cols()}, thread == 0 ? poll : Poll());
+  });
+  for (const auto& part : std::span(parts).subspan(1)) {
+    std::ranges::transform(parts[0], part, parts[0].begin(), std::plus{});
+  }
+  return std::move(parts[0]);
+}
 
 // With W'W = Q S² Q', the prox is W Q max(0, 1 - threshold / S) Q'. This needs no SVD of the tall
 // W, but squares its condition number, so the Gram matrix is kept in double precision.
-Index shrink_tall(Dense tall, double threshold, const Poll& poll) {
+Index shrink_tall(Dense tall, double threshold, int threads, const Poll& poll) {
   const Index n = tall.cols();
-  Eigen::MatrixXd gram = Eigen::MatrixXd::Zero(n, n), slice;
-  for (Index row = 0; row < tall.rows(); row += kRowsAtOnce) {
-    if (poll) poll(0);
-    slice =
-        tall.middleRows(row, std::min(kRowsAtOnce, tall.rows() - row)).transpose().cast<double>();
-    gram.selfadjointView<Eigen::Lower>().rankUpdate(slice);
-  }
-  const auto [squares, axes] = spectrum_of(gram);
-  const Index rank = (squares.array() > threshold * threshold).count();
-  Matrix basis(n, rank), back(rank, n);
-  for (Index i = 0, kept = 0; i < n; ++i) {
-    if (!(squares[i] > threshold * threshold)) continue;
-    basis.col(kept) = axes.row(i);
-    back.row(kept++) = static_cast<float>(1 - threshold / std::sqrt(squares[i])) * axes.row(i);
+  threads = static_cast<int>(std::clamp<Index>(tall.rows() / kRowsAtOnce, 1, threads));
+  const Eigensolver solver(gram_of(tall, threads, poll), n, poll);
+  Scratch scratch;
+  const Dense axes = scratch.take(n, round_up(n, Eigensolver::kColumnMultiple));
+  parallel_for(n, Eigensolver::kColumnMultiple, threads, poll,
+               [&](int, Index first, Index) { solver.write_vectors(first, axes); });
+
+  const Dense shrunk = scratch.take(n, n);
+  Index rank = 0;
+  for (Index i = 0; i < n; ++i) {
+    const double square = solver.values()[i];
+    if (!(square > threshold * threshold)) continue;
+    const auto kept = static_cast<float>(1 - threshold / std::sqrt(square));
+    for (Index j = 0; j < n; ++j) {
+      row_of(shrunk, rank)[j] = kept * (row_of(axes, rank)[j] = row_of(axes, i)[j]);
+    }
+    ++rank;
   }
 
-  // Two thin products are cheaper than one square product below half rank.
-  const bool thin = 2 * rank < n;
-  Matrix square(n, n), part(kRowsAtOnce, thin ? rank : n);
-  if (!thin) multiply(basis, back, square);
-  for (Index row = 0; row < tall.rows(); row += kRowsAtOnce) {
-    if (poll) poll(0);
-    auto rows = tall.middleRows(row, std::min(kRowsAtOnce, tall.rows() - row));
-    auto product = part.topRows(rows.rows());
-    multiply(rows, thin ? basis : square, product);
-    if (thin) {
-      multiply(product, back, rows);
-    } else {
-      rows = product;
-    }
+  // Two thin products are cheaper than one square product, up to about two thirds of full rank.
+  const bool thin = 2 * rank * tall.rows() < n * (tall.rows() + rank);
+  Factor first = axes.topLeftCorner(rank, n).transpose(), second = shrunk.topRows(rank);
+  if (!thin) {
+    const Dense square = scratch.take(n, n);
+    multiply(first, second, Dense(square));
+    first = square;
   }
+  first = packed(first, scratch);
+  if (thin) second = packed(second, scratch);
+  const Dense parts = scratch.take(threads * kRowsAtOnce, first.cols);
+  parallel_for(tall.rows(), kRowsAtOnce, threads, poll, [&](int thread, Index begin, Index end) {
+    Dense rows(row_of(tall, begin), end - begin, n);
+    Dense part(row_of(parts, thread * kRowsAtOnce), end - begin, first.cols);
+    multiply(rows, first, part);
+    if (thin) {
+      multiply(part, second, rows);
+    } else {
+      std::copy_n(part.data(), part.size(), rows.data());
+    }
+  });
   return rank;
 }
 
 }  // namespace
 
-Index shrink_singular_values(Dense matrix, double threshold, const Poll& poll) {
+Index shrink_singular_values(Dense matrix, double threshold, int threads, const Poll& poll) {
   if (matrix.size() == 0) return 0;
-  if (matrix.rows() >= matrix.cols()) return shrink_tall(matrix, threshold, poll);
+  if (matrix.rows() >= matrix.cols()) return shrink_tall(matrix, threshold, threads, poll);
   Matrix tall = matrix.transpose();
-  const Index rank = shrink_tall({tall.data(), tall.rows(), tall.cols()}, threshold, poll);
+  const Index rank = shrink_tall({tall.data(), tall.rows(), tall.cols()}, threshold, threads, poll);
   matrix = tall.transpose();
   return rank;
 }

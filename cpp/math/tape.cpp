@@ -1,8 +1,8 @@
 #include "math/tape.hpp"
 
-#include "math/dropout.hpp"
-#include "math/product.hpp"
-#include "math/simd.hpp"
+#include "simd/dropout.hpp"
+#include "simd/product.hpp"
+#include "simd/vector_ops.hpp"
 
 namespace pparc {
 namespace {
@@ -99,15 +99,9 @@ Node Tape::add_embedded(Node sum, Block table, Indices rows) {
 }
 
 Node Tape::relu(Node node) {
-  node.value() = node.value().cwiseMax(0.0f);
+  simd::relu(node.values, node.size());
   // A later dropout may have zeroed values too, but then it has zeroed their gradients as well.
-  record([node] {
-    const float* __restrict values = node.values;
-    float* __restrict grads = node.grads;
-    for (Index i = 0, size = node.size(); i < size; ++i) {
-      grads[i] = zero_unless(values[i] > 0, grads[i]);
-    }
-  });
+  record([node] { simd::relu_backward(node.values, node.grads, node.size()); });
   return node;
 }
 

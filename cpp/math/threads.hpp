@@ -3,17 +3,19 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <span>
 #include <stdexcept>
 #include <thread>
 #include <vector>
 
-namespace pparc {
+#include "math/poll.hpp"
 
-// Called often, on the calling thread only, with the amount of work done. Throws to stop the work.
-using Poll = std::function<void(int64_t done)>;
+namespace pparc {
 
 class ThreadGroup {
  public:
@@ -35,14 +37,33 @@ class ThreadGroup {
   int size() const { return size_; }
   bool failed() const { return failed_; }
 
-  // Waits for all threads. Steps are far shorter than a wake-up, so it spins before it sleeps.
+  // One thread's even part of [0, count).
+  std::pair<std::ptrdiff_t, std::ptrdiff_t> share(std::ptrdiff_t count, int thread) const {
+    return {count * thread / size_, count * (thread + 1) / size_};
+  }
+
+  // All threads call this, and each gets the sum of their `values`, added in the same order.
+  void sum(int thread, std::span<float> values) {
+    if (size_ == 1) return;
+    addends_[thread].assign(values.begin(), values.end());
+    barrier();
+    std::ranges::fill(values, 0.f);
+    for (const auto& addend : addends_) {
+      std::ranges::transform(values, addend, values.begin(), std::plus{});
+    }
+    barrier();
+  }
+
+  // Waits for all threads. A step is shorter than a wake-up, so for a while it only yields: that
+  // costs little, and frees the core if there are more threads than cores.
   void barrier() {
     const uint32_t round = round_;
     if (++arrived_ == size_) {
       arrived_ = 0;
       advance();
     } else if (!failed_) {
-      for (int spin = 0; spin < 200'000 && round_ == round; ++spin) continue;
+      const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
+      while (round_ == round && std::chrono::steady_clock::now() < until) std::this_thread::yield();
       round_.wait(round);
     }
     if (failed_) throw Abandoned{};
@@ -51,7 +72,7 @@ class ThreadGroup {
  private:
   struct Abandoned {};
 
-  explicit ThreadGroup(int size) : size_(size) {}
+  explicit ThreadGroup(int size) : size_(size), addends_(size) {}
 
   void advance() {
     ++round_;
@@ -69,6 +90,7 @@ class ThreadGroup {
   }
 
   const int size_;
+  std::vector<std::vector<float>> addends_;
   std::atomic<int> arrived_ = 0;
   std::atomic<uint32_t> round_ = 0;
   std::atomic<bool> failed_ = false;

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "math/product.hpp"
+#include "simd/product.hpp"
 
 namespace pparc {
 namespace {

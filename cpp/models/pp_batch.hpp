@@ -26,35 +26,40 @@ struct PPBatch {
 struct CandidateRows {
   CandidateRows(const PPBatch& phrases, Examples examples, Index n_positions)
       : starts(n_positions + 1) {
+    // Shuffled examples lie all over memory, and in this short loop the misses overlap.
+    for (const int32_t example : examples) {
+      const int32_t first = phrases.offsets[example];
+      prefetch(&phrases.positions[first]);
+      prefetch(&phrases.heads[first]);
+      prefetch(&phrases.targets[first]);
+      prefetch(&phrases.words.rows[phrases.prepositions[example]]);
+      prefetch(&phrases.words.rows[phrases.objects[example]]);
+    }
     const auto for_each_candidate = [&](auto visit) {
-      for (int32_t member = 0; member < std::ssize(examples); ++member) {
-        const int32_t* range = &phrases.offsets[examples[member]];
-        for (int32_t c = range[0]; c < range[1]; ++c) visit(member, c, phrases.positions[c]);
+      for (int32_t owner = 0; owner < std::ssize(examples); ++owner) {
+        const int32_t* range = &phrases.offsets[examples[owner]];
+        for (int32_t c = range[0]; c < range[1]; ++c) visit(owner, c, phrases.positions[c]);
       }
     };
     for_each_candidate([&](int32_t, int32_t, int32_t position) { ++starts[position + 1]; });
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     candidates.resize(starts.back());
-    members.resize(starts.back());
+    owners.resize(starts.back());
     rows.reserve(starts.back());
     Indices next = starts;
-    for_each_candidate([&](int32_t member, int32_t candidate, int32_t position) {
+    for_each_candidate([&](int32_t owner, int32_t candidate, int32_t position) {
       const int32_t row = rows.emplace_back(next[position]++);
       candidates[row] = candidate;
-      members[row] = member;
-      // Shuffled examples lie all over memory, and in this short loop the misses overlap.
-      Eigen::internal::prefetch(&phrases.words.rows[phrases.heads[candidate]]);
-      Eigen::internal::prefetch(&phrases.words.slots[phrases.heads[candidate]]);
-      Eigen::internal::prefetch(&phrases.targets[candidate]);
-      Eigen::internal::prefetch(&phrases.prepositions[examples[member]]);
-      Eigen::internal::prefetch(&phrases.objects[examples[member]]);
+      owners[row] = owner;
+      prefetch(&phrases.words.rows[phrases.heads[candidate]]);
+      prefetch(&phrases.words.slots[phrases.heads[candidate]]);
     });
   }
 
   Index size() const { return starts.back(); }
   Index count(Index position) const { return starts[position + 1] - starts[position]; }
 
-  EIGEN_ALWAYS_INLINE void prefetch_ahead(const PPBatch& phrases, Index row) const {
+  PPARC_PREFETCHER void prefetch_ahead(const PPBatch& phrases, Index row) const {
     const Index coming = std::min(row + WordVectors::kPrefetchDistance, size() - 1);
     phrases.words.prefetch(phrases.heads[candidates[coming]]);
   }
@@ -76,7 +81,7 @@ struct CandidateRows {
 
   Indices starts;      // per position: its first row
   Indices candidates;  // per row
-  Indices members;     // per row: its phrase's place among the examples
+  Indices owners;      // per row: its phrase's place among the examples
   Indices rows;        // per candidate, in the examples' order
 };
 

@@ -3,65 +3,65 @@
 #include <numeric>
 
 #include "math/prox.hpp"
-#include "math/simd.hpp"
+#include "simd/vector_ops.hpp"
 
 namespace pparc {
 namespace {
 
-// A stretch of the parameters that one thread updates in this step.
+// A run of the parameters that one thread updates in this step.
 struct Slice {
   Index begin, size;
   float rate;
 };
 
-// Sums a thread's slice of each block into the first gradient, always in the threads' order.
-// A matrix is one stretch; a table has one for each row that some thread touched.
-void gather(const Layout& layout, std::span<const float> rates, std::vector<Gradient>& gradients,
-            Index thread, std::vector<Slice>& slices) {
-  const Index n_threads = std::ssize(gradients);
+// Each thread updates the same rows of each block at every step, so they stay in its cache. This
+// adds the other threads' gradients of those rows to its own, always in the same order.
+void reduce(const Layout& layout, std::span<const float> rates, std::span<Gradient> gradients,
+            const ThreadGroup& group, int thread, std::vector<Slice>& slices) {
   slices.clear();
-  for (size_t b = 0; b < layout.blocks().size(); ++b) {
-    const Block block = layout.blocks()[b];
-    const Index first = block.rows * thread / n_threads,
-                last = block.rows * (thread + 1) / n_threads;
-    if (!block.is_table()) {
-      slices.push_back({block.offset + first * block.cols, (last - first) * block.cols, rates[b]});
-      continue;
-    }
-    uint8_t* const touched = gradients[0].touched(block);
-    for (Index other = 1; other < n_threads; ++other) {
-      uint8_t* const also = gradients[other].touched(block);
-      for (Index row = first; row < last; ++row) touched[row] |= std::exchange(also[row], 0);
-    }
-    for (Index row = first; row < last; ++row) {
-      if (!touched[row]) continue;
-      touched[row] = 0;
-      slices.push_back({block.offset + row * block.cols, block.cols, rates[b]});
-    }
-  }
-  for (Index other = 1; other < n_threads; ++other) {
-    for (const Slice& slice : slices) {
-      float* __restrict from = gradients[other].data() + slice.begin;
-      float* __restrict to = gradients[0].data() + slice.begin;
-      for (Index i = 0; i < slice.size; ++i) to[i] += std::exchange(from[i], 0.0f);
+  for (const Block& block : layout.blocks()) {
+    const auto take = [&](Index first, Index last) {
+      const Slice slice{block.offset + first * block.cols, (last - first) * block.cols,
+                        rates[block.number]};
+      slices.push_back(slice);
+      for (int other = 0; other < group.size() && !block.is_sharded(); ++other) {
+        if (other == thread) continue;
+        simd::add(gradients[thread].data() + slice.begin, gradients[other].data() + slice.begin,
+                  slice.size);
+      }
+    };
+    const auto [first, last] = group.share(block.is_sharded() ? block.period : block.rows, thread);
+    if (block.is_sharded()) {
+      for (Index row = 0; row < block.rows; row += block.period) take(row + first, row + last);
+    } else if (block.is_table()) {
+      for (Index row = first; row < last; ++row) {
+        const auto touches = [&](Gradient& gradient) { return gradient.touched(block)[row]; };
+        if (std::ranges::any_of(gradients, touches)) take(row, row + 1);
+      }
+    } else {
+      take(first, last);
     }
   }
 }
 
-double squared_norm(const float* values, const std::vector<Slice>& slices) {
-  double sum = 0;
-  for (const auto& [begin, size, rate] : slices) {
-    sum += simd::dot(values + begin, values + begin, size);
+// The optimiser clears the rows that this thread updates, and this clears the rest. No thread ever
+// writes to another's gradient, which would move it between their caches twice.
+void clear_rest(const Layout& layout, Gradient& gradient, const ThreadGroup& group, int thread) {
+  for (const Block& block : layout.blocks()) {
+    if (block.is_sharded()) continue;
+    const auto [first, last] = group.share(block.rows, thread);
+    for (const auto& [begin, end] : {std::pair(Index{0}, first), std::pair(last, block.rows)}) {
+      float* const rows = gradient[block].data();
+      if (!block.is_table()) std::fill(rows + begin * block.cols, rows + end * block.cols, 0.f);
+      for (Index row = begin; block.is_table() && row < end; ++row) {
+        if (gradient.touched(block)[row]) std::fill_n(rows + row * block.cols, block.cols, 0.f);
+      }
+    }
+    if (block.is_table()) std::fill_n(gradient.touched(block), block.rows, 0);
   }
-  return sum;
 }
 
 }  // namespace
-
-Indices Objective::share(Examples batch, int thread, int n_threads) const {
-  const auto edge = [&](int part) { return batch.begin() + std::ssize(batch) * part / n_threads; };
-  return {edge(thread), edge(thread + 1)};
-}
 
 double train_epoch(const Objective& objective, const EpochConfig& epoch, Optimiser optimiser,
                    Penalty penalty, std::span<float> parameters, OptimiserState state, int threads,
@@ -70,13 +70,15 @@ double train_epoch(const Objective& objective, const EpochConfig& epoch, Optimis
   const Index n_batches = std::ssize(epoch.rates);
   std::vector<Gradient> gradients;
   for (int thread = 0; thread < threads; ++thread) gradients.emplace_back(layout);
-  std::vector<double> losses(threads), norms(threads);
+  std::vector<double> losses(threads);
+  const float initial_norm = optimiser == Optimiser::adagrad_norm ? state.squares[0] : 1;
 
   ThreadGroup::run(threads, [&](ThreadGroup& group, int thread) {
+    Gradient& gradient = gradients[thread];
     Scratch scratch;
     std::vector<Slice> slices;
-    double threshold = 0;
-    float norm_so_far = optimiser == Optimiser::adagrad_norm ? state.squares[0] : 1;
+    double threshold = 0, loss = 0;
+    float norm_so_far = initial_norm;
 
     for (Index b = 0; b < n_batches; ++b) {
       const Index done = b * epoch.batch_size;
@@ -85,33 +87,41 @@ double train_epoch(const Objective& objective, const EpochConfig& epoch, Optimis
       const int64_t step = epoch.steps_before + b + 1;
       if (thread == 0 && poll) poll(done);
 
-      Random random(epoch.seed, step * threads + thread);
       scratch.reset();
-      losses[thread] +=
-          objective.accumulate(objective.share(batch, thread, threads), {parameters.data()},
-                               gradients[thread], random, scratch);
+      Worker worker{group,
+                    thread,
+                    gradient,
+                    scratch,
+                    Random(epoch.seed, step * threads + thread),
+                    Random(epoch.seed, step * threads)};
+      loss += objective.accumulate(batch, {parameters.data()}, worker);
       group.barrier();
 
-      gather(layout, epoch.block_rates, gradients, thread, slices);
+      reduce(layout, epoch.block_rates, gradients, group, thread, slices);
       const float scale = 1 / static_cast<float>(batch.size());
       if (optimiser == Optimiser::adagrad_norm) {
-        norms[thread] = squared_norm(gradients[0].data(), slices) * scale * scale;
-        group.barrier();
-        norm_so_far += static_cast<float>(std::accumulate(norms.begin(), norms.end(), 0.0));
+        double sum = 0;
+        for (const auto& [begin, size, rate] : slices) {
+          sum += simd::dot(gradient.data() + begin, gradient.data() + begin, size);
+        }
+        auto norm = static_cast<float>(sum * scale * scale);
+        group.sum(thread, {&norm, 1});
+        norm_so_far += norm;
         if (thread == 0) state.squares[0] = norm_so_far;
       }
       const float rate = epoch.rates[b] / std::sqrt(norm_so_far);
       const OptimiserStep update(optimiser, state, scale, penalty.l2, step);
       for (const auto& [begin, size, factor] : slices) {
-        update.apply(parameters.data(), gradients[0].data(), begin, size, rate * factor);
+        update.apply(parameters.data(), gradient.data(), begin, size, rate * factor);
       }
       group.barrier();
+      clear_rest(layout, gradient, group, thread);
 
       threshold += rate * penalty.nuclear;
       if (threshold > 0 && (step % penalty.prox_every == 0 || b + 1 == n_batches)) {
         const Block block = layout.blocks().front();
         if (thread == 0) {
-          shrink_singular_values({parameters.data(), block.rows, block.cols}, threshold,
+          shrink_singular_values({parameters.data(), block.rows, block.cols}, threshold, threads,
                                  [&](int64_t) {
                                    if (poll) poll(done);
                                  });
@@ -120,6 +130,7 @@ double train_epoch(const Objective& objective, const EpochConfig& epoch, Optimis
         group.barrier();
       }
     }
+    losses[thread] = loss;
   });
   return std::accumulate(losses.begin(), losses.end(), 0.0);
 }

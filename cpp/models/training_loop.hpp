@@ -2,14 +2,24 @@
 // stopping, checkpoints) is Python's.
 #pragma once
 
-#include "math/optimiser.hpp"
 #include "math/parameters.hpp"
 #include "math/random.hpp"
 #include "math/threads.hpp"
+#include "simd/optimiser.hpp"
 
 namespace pparc {
 
 using Examples = std::span<const int32_t>;
+
+// What one thread has for one step.
+struct Worker {
+  ThreadGroup& group;
+  int thread;
+  Gradient& gradient;
+  Scratch& scratch;
+  Random random;
+  Random common_random;  // the same for all threads
+};
 
 // A model, a loss and training data.
 class Objective {
@@ -19,27 +29,10 @@ class Objective {
   virtual const Layout& layout() const = 0;
   virtual Index n_examples() const = 0;
 
-  // Returns the examples' summed loss, and adds its gradient to `gradient`.
-  virtual double accumulate(Examples examples, Parameters parameters, Gradient& gradient,
-                            Random& random, Scratch& scratch) const = 0;
-
-  // The part of a batch that one of several threads takes.
-  virtual Indices share(Examples batch, int thread, int n_threads) const;
+  // Every thread calls this with the whole batch, and does its part: it adds to its gradient, and
+  // returns its share of the summed loss.
+  virtual double accumulate(Examples batch, Parameters parameters, Worker& worker) const = 0;
 };
-
-// One thread's items when each, costliest first, goes to the thread with the least so far.
-template <class Cost>
-Indices balanced_share(Examples items, int thread, int n_threads, Cost cost) {
-  Indices sorted(items.begin(), items.end()), own;
-  std::ranges::stable_sort(sorted, std::greater{}, cost);
-  std::vector<Index> loads(n_threads);
-  for (const int32_t item : sorted) {
-    const auto least = std::ranges::min_element(loads);
-    *least += cost(item);
-    if (least - loads.begin() == thread) own.push_back(item);
-  }
-  return own;
-}
 
 struct EpochConfig {
   Examples order;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "math/parameters.hpp"
-#include "math/simd.hpp"
+#include "simd/vector_ops.hpp"
 
 namespace pparc {
 
@@ -31,12 +31,8 @@ struct WordVectors {
   }
 
   // A large table is not in the cache, so loops ask for each word a few turns before they write it.
-  // GCC deletes the call unless it is inlined.
-  EIGEN_ALWAYS_INLINE void prefetch(Index word) const {
-    if (word < 0 || rows[word] < 0) return;
-    const float* vector = table + rows[word] * dim;
-    for (Index i = 0; i < dim; i += 16) Eigen::internal::prefetch(vector + i);
-    Eigen::internal::prefetch(vector + dim - 1);
+  PPARC_PREFETCHER void prefetch(Index word) const {
+    if (word >= 0 && rows[word] >= 0) pparc::prefetch(table + rows[word] * dim, dim);
   }
 
   void backward(Index word, const float* grad, Gradient& gradient, Block shifts) const {

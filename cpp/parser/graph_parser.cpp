@@ -5,7 +5,7 @@
 namespace pparc::parser {
 
 void parse(const HashedCorpus& corpus, std::span<const int32_t> pins, const ParserWeights& model,
-           int threads, const Poll& poll, std::span<int32_t> heads, std::span<int32_t> labels) {
+           int threads, const Poll& poll, std::span<int32_t> heads, std::span<float> label_scores) {
   const SentenceOffsets& sentences = corpus.sentences;
   std::atomic<int64_t> next = 0;
   const auto size = static_cast<int>(std::min<int64_t>(threads, sentences.count()));
@@ -21,8 +21,10 @@ void parse(const HashedCorpus& corpus, std::span<const int32_t> pins, const Pars
       searcher.load(sentence, none);
       const Heads& tree = searcher.find(sentences.of(pins, sentence));
       std::copy(tree.begin() + 1, tree.end(), sentences.of(heads, sentence).begin());
-      labeller.run(searcher.tokens(), tree, none,
-                   [&](int word, int label) { sentences.of(labels, sentence)[word - 1] = label; });
+      labeller.run(searcher.tokens(), tree, none, [&](int word, int) {
+        const size_t row = sentences.starts[sentence] + word - 1;
+        labeller.write_scores(tree[word], &label_scores[row * model.label_uses.size()]);
+      });
     }
   });
 }

@@ -25,8 +25,9 @@ struct ParserWeights {
 
 // `pins` has a head for each word, or -1 where the parser is free. If they fit no projective tree,
 // that sentence gets another; if they fit none at all, throws `std::invalid_argument`.
+// `label_scores` gets a row for each word.
 void parse(const HashedCorpus& corpus, std::span<const int32_t> pins, const ParserWeights& model,
-           int threads, const Poll& poll, std::span<int32_t> heads, std::span<int32_t> labels);
+           int threads, const Poll& poll, std::span<int32_t> heads, std::span<float> label_scores);
 
 // One epoch of the structured hinge loss, with a margin of 1 for each wrong head.
 // `heads` must form trees.

@@ -114,7 +114,7 @@ def test_dropout_keeps_its_share_and_the_mean(random):
     weights, data, _ = twins.tensor_case(random, count=4000)
     data |= {"targets": np.ones_like(data["targets"])}
     types = extension.models.PrepositionTypes(*data.pop("types"))
-    phrases = extension.models.Phrases(**data)
+    phrases = extension.models.PPBatch(**data)
     plain, dropped = (weights.network.objective(phrases, types, "linear", r) for r in (0.0, 0.3))
     exact = plain.gradient(weights.values, everything(plain))[1]
     noisy = [dropped.gradient(weights.values, everything(plain), seed)[1] for seed in range(20)]
@@ -136,7 +136,7 @@ def test_tensor_gradients(random, dropout, relearned):
 
 def test_context_scores(random):
     weights, text, queries, _ = twins.context_case(random, [5, 1, 40, 0, 7, *[6, 9] * 30])
-    states = weights.scorer.read(extension.models.Text(**text), 2)
+    states = weights.scorer.encode(extension.models.EncodedSentences(**text), 2)
     assert_allclose(states, twins.context_states(weights, text), atol=1e-4)
     scores = weights.scorer.rank(states, **queries, threads=2)
     assert_allclose(scores, twins.rank_scores(weights, states, queries), atol=1e-4)
@@ -171,7 +171,7 @@ def test_biaffine_log_probabilities(random):
 def context_objective(weights, text, lessons, dropout):
     hidden = [np.full(size, dropout, np.float32) for size, _ in weights.shape["channels"]]
     noise = {"dropout": dropout, "input_dropout": dropout, "symbol_dropout": hidden}
-    return weights.network.objective(extension.models.Text(**text), **lessons, **noise)
+    return weights.network.objective(extension.models.EncodedSentences(**text), **lessons, **noise)
 
 
 @pytest.mark.parametrize("dropout", [0.0, 0.2])
@@ -190,7 +190,7 @@ def train(weights, objective, rule, threads, **penalty):
         batch_size=4,
         rates=np.full(-(-len(objective) // 4), 0.05, np.float32),
         block_rates=np.ones(len(weights.network.blocks), np.float32),
-        rule=rule,
+        optimiser=rule,
         **{"l2": 0.0, "nuclear": 0.0, "prox_every": 1} | penalty,
         steps_before=0,
         seed=1,
@@ -243,6 +243,31 @@ def test_rows_of_tables_are_updated_whichever_thread_read_them(random, threads):
     assert_allclose(found, plain_training(weights, objective, "adagrad"), atol=2e-4)
 
 
+@pytest.mark.parametrize("threads", [2, 5, 40])
+def test_threads_that_share_a_tensor_learn_what_one_does(random, threads):
+    weights, _, core = twins.tensor_case(random)
+    objective = weights.network.objective(*core, "logistic", 0.0)
+    found = train(weights, objective, "adagrad", threads)
+    assert_allclose(found, plain_training(weights, objective, "adagrad"), atol=2e-4)
+
+
+def test_a_wide_tensor_is_trained_in_parts(random, monkeypatch):
+    monkeypatch.setattr(twins, "DIM", 90)
+    weights, _, core = twins.tensor_case(random)
+    objective = weights.network.objective(*core, "logistic", 0.2)
+    check_gradient(weights, objective, random)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_the_prox_of_a_large_matrix(random, threads):
+    matrix = random.normal(size=(400, 131)).astype(np.float32)
+    u, singular, v = np.linalg.svd(matrix.astype(float), full_matrices=False)
+    for threshold in (1.0, 22.0):
+        found, rank = extension.models.nuclear_prox(matrix, threshold, threads)
+        assert rank == np.count_nonzero(singular > threshold)
+        assert_allclose(found, u * np.maximum(singular - threshold, 0) @ v, atol=1e-4)
+
+
 def test_thresholding_under_a_step_for_each_coordinate_is_refused(random):
     weights, _, core = twins.tensor_case(random)
     with pytest.raises(InputError, match="one step size"):
@@ -272,7 +297,7 @@ def test_spoilt_arrays_are_refused_or_harmless(random):
             arrays[name] = spoilt(random, arrays[name])
         refusals += 2
         with contextlib.suppress(InputError, TypeError):
-            weights.scorer.score(extension.models.Phrases(**data), 1)
+            weights.scorer.score(extension.models.PPBatch(**data), 1)
             refusals -= 1
         with contextlib.suppress(InputError, TypeError):
             objective = context_objective(context, text, lessons, 0.1)
@@ -295,11 +320,11 @@ def test_faults_are_named(random, name, value, message):
     weights, data, _ = twins.composition_case(random, "composed")
     data[name][:] = value
     with pytest.raises(InputError, match=message):
-        weights.scorer.score(extension.models.Phrases(**data), 1)
+        weights.scorer.score(extension.models.PPBatch(**data), 1)
 
 
 def test_strided_arrays_are_read_rightly(random):
     weights, data, core = twins.composition_case(random, "composed")
     strided = {name: np.asfortranarray(np.repeat(a, 2, axis=0))[::2] for name, a in data.items()}
-    found = weights.scorer.score(extension.models.Phrases(**strided), 1)
+    found = weights.scorer.score(extension.models.PPBatch(**strided), 1)
     assert np.array_equal(found, weights.scorer.score(*core, 1))

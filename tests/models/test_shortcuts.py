@@ -1,10 +1,17 @@
 """Work that bulk scoring leaves out must change no answer."""
 
+import platform
+from collections import defaultdict
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import pparc
 from pparc.base import extension
+from pparc.corpus.conventions import Convention
+from pparc.corpus.tags import word_class
+from pparc.models.context.context_ranker import ContextNetwork
 
 PLAIN = pparc.Sentence(["Dogs", "bark"], ["NOUN", "VERB"])
 
@@ -25,7 +32,9 @@ def arcs(found):
 def test_repeated_words_are_read_as_if_new(isa, n_types):
     random = np.random.default_rng(0)
     sizes = {"projection": 5, "units": 16, "layers": 2, "hidden": 4, "n_relations": 0}
-    network = extension.models.Context(dim=3, n_bits=1, n_relearned=2, channels=[(2, 3)], **sizes)
+    network = extension.models.ContextNetwork(
+        dim=3, n_bits=1, n_relearned=2, channels=[(2, 3)], **sizes
+    )
     scorer = network.scorer(random.normal(0, 0.3, network.size).astype(np.float32))
     n_sentences, length = 500, 25
     table = random.normal(size=(n_types, 3)).astype(np.float32)
@@ -35,7 +44,7 @@ def test_repeated_words_are_read_as_if_new(isa, n_types):
     )
 
     def read(part):
-        text = extension.models.Text(
+        text = extension.models.EncodedSentences(
             starts=np.arange(0, rows[part].size + 1, length, np.int32),
             table=table,
             rows=rows[part].ravel(),
@@ -43,7 +52,7 @@ def test_repeated_words_are_read_as_if_new(isa, n_types):
             bits=bits[part].reshape(-1, 1).astype(np.uint8),
             symbols=[symbols[part].ravel()],
         )
-        return scorer.read(text, 1)
+        return scorer.encode(text, 1)
 
     alone = np.vstack([read(slice(i, i + 1)) for i in range(n_sentences)])
     np.testing.assert_array_equal(read(slice(None)), alone)
@@ -61,3 +70,75 @@ def test_the_prox_copes_with_hard_spectra(isa, values):
     shrunk = np.maximum(np.array(values) - threshold, 0)
     assert rank == np.count_nonzero(shrunk)
     np.testing.assert_allclose(found, left * shrunk @ right, atol=2e-6 * max(values))
+
+
+@pytest.mark.parametrize("rule", ["wide", "paper"])
+@pytest.mark.parametrize("convention", [Convention(), Convention("preposition", "post")])
+@pytest.mark.parametrize(("members", "knows_heads"), [(1, True), (2, True), (1, False)])
+def test_one_native_call_decides_as_the_separate_steps_do(
+    isa, ranker, sample, monkeypatch, rule, convention, members, knows_heads
+):
+    first = ranker.ranker.members[0]
+    both = [first, first.holding(first.values * np.float32(0.9))]
+    network = replace(
+        ranker.ranker, members=both[:members], convention=convention, knows_heads=knows_heads
+    )
+    pipeline = replace(
+        ranker.pipeline,
+        metadata=replace(ranker.metadata, candidate_rule=rule, convention=convention),
+        ranker=network,
+        calibration=ranker.pipeline.calibration[: 1 + knows_heads],
+    )
+    text = [pparc.Sentence([]), pparc.Sentence(["of"]), *(s.blind() for s in sample[:60])]
+    found = pipeline.decide(text, 2, heads=knows_heads)
+    monkeypatch.setattr(ContextNetwork, "predict", lambda *_: None)
+    expected = pipeline.decide(text, 1, heads=knows_heads)
+    assert len(expected.instances) > 10
+    for name in ("prepositions", "objects", "offsets", "candidates"):
+        assert np.array_equal(getattr(found.instances, name), getattr(expected.instances, name))
+    np.testing.assert_allclose(found.probabilities, expected.probabilities, atol=1e-5)
+    np.testing.assert_allclose(found.object_probabilities, expected.object_probabilities, 1e-5)
+    if knows_heads:
+        np.testing.assert_allclose(found.heads.weights, expected.heads.weights, atol=1e-6)
+
+
+@pytest.mark.parametrize("hook_class", [pparc.PPArcHook, pparc.StackHook])
+def test_feature_rows_are_the_same_alone_and_follow_their_definition(ranker, sample, hook_class):
+    for model in (ranker, ranker.in_fixed_point()):
+        hook, text = hook_class(model), [sentence.blind() for sentence in sample[:40]]
+        for sentence, rows in zip(text, hook.features(text), strict=True):
+            assert np.array_equal(rows, hook.features(sentence))
+            named = {(word, head, hook.feature_names[f].split("_", 1)[1]) for word, head, f in rows}
+            assert named == set(defined_features(hook.matrix(sentence), sentence))
+
+
+def defined_features(matrix, sentence):
+    for word in np.flatnonzero(matrix.any(axis=1)):
+        best, second = np.argsort(-matrix[word])[:2]
+        yield word, best, "best"
+        if matrix[word, second] >= 0.02:
+            yield word, second, "runner_up"
+        for level in (2, 10, 25, 50, 75, 90, 97):
+            yield from (
+                (word, h, f"above_{level}") for h in np.where(matrix[word] >= level / 100)[0]
+            )
+        kind = word_class(sentence.tags[best - 1]).name.lower()
+        if best and kind in ("noun", "verb", "adjective"):
+            yield word, best, f"best_{kind}"
+
+
+def test_fixed_point_stays_close_and_survives_saving(isa, ranker, sample, tmp_path):
+    ranker.in_fixed_point().save(tmp_path / "fixed.pparc")
+    fixed, instances = pparc.load_model(tmp_path / "fixed.pparc"), pparc.extract(sample)
+    assert fixed.ranker.members[0].fixed_point > ranker.ranker.members[0].fixed_point
+    found, exact = (np.concatenate(m.predict_proba(instances)) for m in (fixed, ranker))
+    np.testing.assert_allclose(found, exact, atol=2e-3)
+    assert (found != exact).any() == (platform.machine() in ("x86_64", "AMD64"))
+
+
+def test_look_up_is_a_dictionary_look_up():
+    numbers = defaultdict(lambda: 7, a=1, b=-1)
+    assert extension.models.look_up(["b", "c", "a"] * 9, numbers, 0).tolist() == [-1, 0, 1] * 9
+    assert extension.models.look_up(["b", "c", "a"], numbers).tolist() == [-1, 7, 1]
+    with pytest.raises(KeyError):
+        extension.models.look_up(["c"], {})

@@ -39,7 +39,7 @@ def parse(**changes):
 def epoch(weights=None, history=None, rate=0.1):
     weights = np.zeros(4096, np.float32) if weights is None else weights
     history = np.zeros((4096, 3), np.float32) if history is None else history
-    return extension.parser.Epoch(weights, history, 0, rate, 0.0, 0, 2, None)
+    return extension.parser.AdaGradEpoch(weights, history, 0, rate, 0.0, 0, 2, None)
 
 
 def test_the_sound_arguments_are_accepted(isa):
@@ -47,16 +47,15 @@ def test_the_sound_arguments_are_accepted(isa):
     assert epoch().train_pruner(CORPUS, ints(2, 0, 2), -1, 1) == 1
 
 
-def test_the_best_label_score_is_the_label_that_parse_gives(isa):
+def test_labels_are_scored_only_where_they_may_stand(isa):
     random = np.random.default_rng(0)
     table, uses = random.integers(-9, 9, 4096, np.int8), ints(2, *[1] * 20)
     analyses = random.integers(0, 6, (30, 7), np.uint32)
     forms = random.integers(0, 99, (30, 11), np.uint32)
     corpus = ints(0, 9, 9, 30), forms, analyses, ints(0, 0, 0, 0), ints().reshape(0, 3)
     search, free = (2, True, [table], 4, 4.0), ints(*[-1] * 30)
-    heads, labels = extension.parser.parse(corpus, free, search, table, table, uses, 1)
-    scores = extension.parser.label_scores(corpus, heads, table, uses, 2)
-    assert scores.argmax(axis=1).tolist() == labels.tolist()
+    heads, scores = extension.parser.parse(corpus, free, search, table, table, uses, 2)
+    assert np.isfinite(scores[:, 1:]).all(axis=1).tolist() == (heads > 0).tolist()
     assert np.isfinite(scores[:, 0]).tolist() == (heads == 0).tolist()
 
 

@@ -1,7 +1,7 @@
 #include "models/composition/composition_network.hpp"
 
-#include "math/dropout.hpp"
-#include "math/product.hpp"
+#include "simd/dropout.hpp"
+#include "simd/product.hpp"
 
 namespace pparc {
 namespace {
@@ -16,20 +16,16 @@ void layer(Factor inputs, Factor weights, const float* bias, Rows outputs) {
   simd::tanh(outputs.data(), outputs.size());
 }
 
-// From the gradient of a layer's output to that of its tanh's argument.
-void through_tanh(const float* __restrict output, const float* __restrict grad, float factor,
-                  float* __restrict to, Index size) {
-  for (Index i = 0; i < size; ++i) to[i] = factor * grad[i] * (1 - output[i] * output[i]);
-}
-
 }  // namespace
 
 struct CompositionNetwork::Layers {
-  Layers(const CompositionNetwork& model, Parameters parameters, Scratch& scratch)
+  // The weights are packed if there is `packing` to hold them.
+  Layers(const CompositionNetwork& model, Parameters parameters, Scratch* packing = nullptr)
       : bottom(parameters[model.bottom_]) {
-    if (model.shape_.form >= PhraseForm::composed) bottom = packed(bottom, scratch);
+    const auto ready = [&](Factor factor) { return packing ? packed(factor, *packing) : factor; };
+    if (model.shape_.form >= PhraseForm::composed) bottom = ready(bottom);
     for (Index first = 0; first < model.top_.rows; first += model.top_inputs_) {
-      tops.push_back(packed(parameters[model.top_].middleRows(first, model.top_inputs_), scratch));
+      tops.push_back(ready(parameters[model.top_].middleRows(first, model.top_inputs_)));
     }
   }
 
@@ -69,19 +65,20 @@ class CompositionNetwork::Pass {
     const Index phrase_width = model_.top_inputs_ - model_.head_width_;
     Dense phrase_grads = scratch_.take(std::ssize(examples_), phrase_width);
     std::vector<bool> reached(examples_.size());
-    for (Index position = 0; position < model_.shape_.n_positions; ++position) {
+    for (Index position = model_.shape_.n_positions - 1; position >= 0; --position) {
+      const Scratch::Scope temporaries(scratch_);
       backward_top(position, gradient, phrase_grads, reached);
     }
-    Indices members;
-    for (int32_t member = 0; member < std::ssize(examples_); ++member) {
-      if (reached[member]) members.push_back(member);
+    Indices owners;
+    for (int32_t owner = 0; owner < std::ssize(examples_); ++owner) {
+      if (reached[owner]) owners.push_back(owner);
     }
-    if (is_composed_) return backward_bottom(members, phrase_grads, gradient);
-    for (const int32_t member : members) {
-      const float* end = row_of(phrase_grads, member) + phrase_width;
-      relearn(phrases_.objects[examples_[member]], end - width_, gradient);
+    if (is_composed_) return backward_bottom(owners, phrase_grads, gradient);
+    for (const int32_t owner : owners) {
+      const float* end = row_of(phrase_grads, owner) + phrase_width;
+      relearn(phrases_.objects[examples_[owner]], end - width_, gradient);
       if (phrase_width > width_) {
-        relearn(phrases_.prepositions[examples_[member]], end - 2 * width_, gradient);
+        relearn(phrases_.prepositions[examples_[owner]], end - 2 * width_, gradient);
       }
     }
   }
@@ -100,33 +97,32 @@ class CompositionNetwork::Pass {
   }
 
   // The two layers' inputs are not kept. The backward pass needs few, and writes those again.
-  void write_pair(Index member, float* pair) const {
-    const int32_t phrase = examples_[member];
+  void write_pair(Index owner, float* pair) const {
+    const int32_t phrase = examples_[owner];
     write(phrases_.prepositions[phrase], phrases_.preposition_bits, phrase, pair);
     write(phrases_.objects[phrase], phrases_.object_bits, phrase, pair + width_);
-    if (is_composed_) bottom_dropout_.apply(pair, 2 * width_, member * 2 * width_);
+    if (is_composed_) bottom_dropout_.apply(pair, 2 * width_, owner * 2 * width_);
   }
 
   void write_input(Index row, float* input) const {
-    const Index size = model_.top_inputs_, phrase_width = size - model_.head_width_;
+    const Index phrase_width = model_.top_inputs_ - model_.head_width_;
     const int32_t candidate = batch.candidates[row];
     write(phrases_.heads[candidate], phrases_.head_bits, candidate, input);
     if (model_.shape_.next_word) {
       phrases_.words.write(phrases_.nexts[candidate], parameters_, model_.shifts_, input + width_);
     }
-    std::copy_n(row_of(sources_, batch.members[row] + 1) - phrase_width, phrase_width,
+    std::copy_n(row_of(sources_, batch.owners[row] + 1) - phrase_width, phrase_width,
                 input + model_.head_width_);
-    top_dropout_.apply(input, size, row * size);
   }
 
   void forward_bottom(Factor weights) {
     const Dense strip = scratch_.take(kStripRows, 2 * width_);
     for (Index first = 0; first < sources_.rows(); first += kStripRows) {
       const Index count = std::min(kStripRows, sources_.rows() - first);
-      for (Index member = first; member < first + count; ++member) {
-        const Index coming = std::min(member + WordVectors::kPrefetchDistance, sources_.rows() - 1);
+      for (Index owner = first; owner < first + count; ++owner) {
+        const Index coming = std::min(owner + WordVectors::kPrefetchDistance, sources_.rows() - 1);
         phrases_.words.prefetch(phrases_.objects[examples_[coming]]);
-        write_pair(member, is_composed_ ? row_of(strip, member - first) : row_of(sources_, member));
+        write_pair(owner, is_composed_ ? row_of(strip, owner - first) : row_of(sources_, owner));
       }
       if (!is_composed_) continue;
       layer(strip.topRows(count), weights, parameters_.row(model_.bottom_bias_, 0),
@@ -142,6 +138,7 @@ class CompositionNetwork::Pass {
         batch.prefetch_ahead(phrases_, row);
         write_input(row, row_of(strip, row - first));
       }
+      top_dropout_.apply(strip.data(), count * strip.cols(), first * strip.cols());
       layer(strip.topRows(count), weights, parameters_.row(model_.top_bias_, position),
             hidden_.middleRows(first, count));
       for (Index row = first; row < first + count; ++row) {
@@ -161,9 +158,10 @@ class CompositionNetwork::Pass {
     for (Index i = 0; i < count; ++i) {
       const float* hidden = row_of(hidden_, rows[i]);
       write_input(rows[i], row_of(inputs, i));
+      top_dropout_.apply(row_of(inputs, i), size, rows[i] * size);
       simd::add(gradient.row(model_.output_, 0), hidden, width_, scores[rows[i]]);
-      through_tanh(hidden, parameters_.row(model_.output_, 0), scores[rows[i]], row_of(grads, i),
-                   width_);
+      simd::tanh_backward(hidden, parameters_.row(model_.output_, 0), scores[rows[i]],
+                          row_of(grads, i), width_);
       simd::add(gradient.row(model_.top_bias_, position), row_of(grads, i), width_);
     }
     add_product(inputs.transpose(), grads, gradient[model_.top_].middleRows(position * size, size));
@@ -177,23 +175,23 @@ class CompositionNetwork::Pass {
              inputs.rightCols(needed));
     for (Index i = 0; i < count; ++i) {
       float* grad = row_of(inputs, i);
-      const int32_t member = batch.members[rows[i]], candidate = batch.candidates[rows[i]];
+      const int32_t owner = batch.owners[rows[i]], candidate = batch.candidates[rows[i]];
       top_dropout_.apply(grad + skipped, needed, rows[i] * size + skipped);
-      if (!reached[member]) phrase_grads.row(member).setZero();
-      reached[member] = true;
-      simd::add(row_of(phrase_grads, member), grad + model_.head_width_, phrase_grads.cols());
+      if (!reached[owner]) std::fill_n(row_of(phrase_grads, owner), phrase_grads.cols(), 0.f);
+      reached[owner] = true;
+      simd::add(row_of(phrase_grads, owner), grad + model_.head_width_, phrase_grads.cols());
       relearn(phrases_.heads[candidate], grad, gradient);
       if (model_.shape_.next_word) relearn(phrases_.nexts[candidate], grad + width_, gradient);
     }
   }
 
-  void backward_bottom(const Indices& members, Dense phrase_grads, Gradient& gradient) {
-    const Index count = std::ssize(members), size = 2 * width_;
+  void backward_bottom(const Indices& owners, Dense phrase_grads, Gradient& gradient) {
+    const Index count = std::ssize(owners), size = 2 * width_;
     Dense pairs = scratch_.take(count, size), grads = scratch_.take(count, width_);
     for (Index i = 0; i < count; ++i) {
-      write_pair(members[i], row_of(pairs, i));
-      through_tanh(row_of(sources_, members[i]), row_of(phrase_grads, members[i]), 1,
-                   row_of(grads, i), width_);
+      write_pair(owners[i], row_of(pairs, i));
+      simd::tanh_backward(row_of(sources_, owners[i]), row_of(phrase_grads, owners[i]), 1,
+                          row_of(grads, i), width_);
       simd::add(gradient.row(model_.bottom_bias_, 0), row_of(grads, i), width_);
     }
     add_product(pairs.transpose(), grads, gradient[model_.bottom_]);
@@ -201,9 +199,9 @@ class CompositionNetwork::Pass {
     multiply(grads, parameters_[model_.bottom_].transpose(), pairs);
     for (Index i = 0; i < count; ++i) {
       float* grad = row_of(pairs, i);
-      bottom_dropout_.apply(grad, size, members[i] * size);
-      relearn(phrases_.prepositions[examples_[members[i]]], grad, gradient);
-      relearn(phrases_.objects[examples_[members[i]]], grad + width_, gradient);
+      bottom_dropout_.apply(grad, size, owners[i] * size);
+      relearn(phrases_.prepositions[examples_[owners[i]]], grad, gradient);
+      relearn(phrases_.objects[examples_[owners[i]]], grad + width_, gradient);
     }
   }
 
@@ -227,13 +225,15 @@ class CompositionNetwork::Training final : public Objective {
   const Layout& layout() const override { return model_.layout_; }
   Index n_examples() const override { return phrases_.size(); }
 
-  double accumulate(Examples examples, Parameters parameters, Gradient& gradient, Random& random,
-                    Scratch& scratch) const override {
-    const Dropout bottom(dropout_, random), top(dropout_, random);
-    const Layers layers(model_, parameters, scratch);
-    Pass pass(model_, phrases_, examples, parameters, layers, scratch, bottom, top);
+  double accumulate(Examples batch, Parameters parameters, Worker& worker) const override {
+    const auto [first, last] = worker.group.share(std::ssize(batch), worker.thread);
+    const Examples examples = batch.subspan(first, last - first);
+    const Dropout bottom(dropout_, worker.random), top(dropout_, worker.random);
+    const Layers layers(model_, parameters,
+                        gains_by_packing(model_.width_) ? &worker.scratch : nullptr);
+    Pass pass(model_, phrases_, examples, parameters, layers, worker.scratch, bottom, top);
     const double loss = pass.batch.differentiate(phrases_, examples, loss_, pass.scores);
-    pass.backward(gradient);
+    pass.backward(worker.gradient);
     return loss;
   }
 
@@ -262,13 +262,13 @@ CompositionNetwork::CompositionNetwork(Shape shape)
 void CompositionNetwork::score(const PPBatch& phrases, Parameters parameters, float* scores,
                                int threads, const Poll& poll) const {
   Scratch shared;
-  const Layers layers(*this, parameters, shared);
+  const Layers layers(*this, parameters, &shared);
   std::vector<Scratch> scratches(threads);
   parallel_for(phrases.size(), kScoredAtOnce, threads, poll,
-               [&](int member, Index begin, Index end) {
+               [&](int thread, Index begin, Index end) {
                  const Indices examples = range(begin, end);
-                 scratches[member].reset();
-                 const Pass pass(*this, phrases, examples, parameters, layers, scratches[member]);
+                 scratches[thread].reset();
+                 const Pass pass(*this, phrases, examples, parameters, layers, scratches[thread]);
                  for (Index row = 0; row < pass.batch.size(); ++row) {
                    scores[pass.batch.candidates[row]] = pass.scores[row];
                  }

@@ -19,8 +19,35 @@ struct EncodedSentences {
   std::vector<Indices> symbols;  // per channel (form, tag...), per word; 0 is unknown
 };
 
+// Some of those sentences, with their words numbered anew.
+struct SentenceBatch {
+  SentenceBatch(const EncodedSentences& text, Examples sentences) : starts{0} {
+    for (const int32_t s : sentences) {
+      for (int32_t word = text.starts[s]; word < text.starts[s + 1]; ++word) words.push_back(word);
+      starts.push_back(static_cast<int32_t>(words.size()));
+    }
+  }
+
+  Indices starts;
+  Indices words;  // their numbers in the text
+};
+
 // PPs in the order of their prepositions' sentences. Indices are words of the EncodedSentences.
 struct PPCandidates {
+  // Adds a PP, with `shift` added to the numbers of its words.
+  void append(int32_t preposition, int32_t object, std::span<const int32_t> heads, int32_t shift) {
+    if (offsets.empty()) offsets.push_back(0);
+    prepositions.push_back(preposition + shift);
+    objects.push_back(object + shift);
+    for (const int32_t head : heads) candidates.push_back(head + shift);
+    offsets.push_back(static_cast<int32_t>(candidates.size()));
+  }
+  void append(const PPCandidates& from, Index pp, int32_t shift) {
+    const int32_t* heads = from.candidates.data();
+    append(from.prepositions[pp], from.objects[pp],
+           {heads + from.offsets[pp], heads + from.offsets[pp + 1]}, shift);
+  }
+
   Indices prepositions, objects, offsets, candidates;
 };
 
@@ -79,10 +106,7 @@ class ContextNetwork {
   std::unique_ptr<Objective> objective(const EncodedSentences& text, ContextTargets gold,
                                        DropoutRates dropout_rates) const;
 
- private:
-  struct Batch;
-  class WordCache;
-  class Training;
+  // The steps that all of the above are made of.
 
   // All that depends on a word alone: its projected vector, and the first layer's gates.
   struct WordEncodings {
@@ -95,6 +119,13 @@ class ContextNetwork {
                 float dropout) const;
   Node rank(Tape& tape, Node states, const PPCandidates& pps, float dropout) const;
 
+  const Pointer& pointer(PointerKind kind) const {
+    return kind == PointerKind::object ? objects_ : heads_;
+  }
+
+ private:
+  class Training;
+
   Shape shape_;
   Index input_width_, state_width_;
   Layout layout_;
@@ -105,6 +136,11 @@ class ContextNetwork {
   Linear relations_;
   Linear phrase_, phrase_gate_, phrase_term_, head_gate_, head_term_, product_term_, output_;
   Block distance_terms_, rank_terms_, shifts_;
+};
+
+struct TrainedNetwork {
+  const ContextNetwork* network;
+  Parameters parameters;
 };
 
 }  // namespace pparc

@@ -1,5 +1,5 @@
 // The context network's losses.
-#include "models/context/context_batch.hpp"
+#include "models/context/context_network.hpp"
 #include "models/loss.hpp"
 
 namespace pparc {
@@ -14,6 +14,20 @@ double cross_entropy(Node scores, const Indices& offsets, const std::vector<floa
                           offsets[i + 1] - offsets[i]);
   }
   return loss;
+}
+
+// One thread's sentences when each, longest first, goes to the thread with the fewest words so far.
+Indices balanced_share(Examples batch, const Indices& starts, const Worker& worker) {
+  const auto length = [&](int32_t s) { return starts[s + 1] - starts[s]; };
+  Indices sorted(batch.begin(), batch.end()), own;
+  sort_descending(sorted, length);
+  std::vector<Index> loads(worker.group.size());
+  for (const int32_t s : sorted) {
+    const auto least = std::ranges::min_element(loads);
+    *least += length(s);
+    if (least - loads.begin() == worker.thread) own.push_back(s);
+  }
+  return own;
 }
 
 }  // namespace
@@ -34,15 +48,10 @@ class ContextNetwork::Training final : public Objective {
   const Layout& layout() const override { return model_.layout_; }
   Index n_examples() const override { return text_.n_sentences(); }
 
-  Indices share(Examples batch, int thread, int n_threads) const override {
-    return balanced_share(batch, thread, n_threads,
-                          [&](int32_t s) { return text_.starts[s + 1] - text_.starts[s]; });
-  }
-
-  double accumulate(Examples sentences, Parameters parameters, Gradient& gradient, Random& random,
-                    Scratch& scratch) const override {
-    const Batch batch(text_, sentences);
-    Tape tape(parameters, scratch, &gradient, &random);
+  double accumulate(Examples all, Parameters parameters, Worker& worker) const override {
+    const Indices sentences = balanced_share(all, text_.starts, worker);
+    const SentenceBatch batch(text_, sentences);
+    Tape tape(parameters, worker.scratch, &worker.gradient, &worker.random);
     const auto [projected, gates] = model_.encode_words(tape, text_, batch.words, dropout_);
     const Node context =
         model_.run_lstm(tape, gates, range(0, gates.rows), batch.starts, dropout_.states);
@@ -55,13 +64,13 @@ class ContextNetwork::Training final : public Objective {
   }
 
  private:
-  double rank_loss(Tape& tape, Node states, const Batch& batch, Examples sentences) const {
+  double rank_loss(Tape& tape, Node states, const SentenceBatch& batch, Examples sentences) const {
     const PPCandidates& all = gold_.pps;
     PPCandidates pps;
     std::vector<float> targets;
     for (size_t i = 0; i < sentences.size(); ++i) {
       const int32_t s = sentences[i], first = first_query_[s], last = first_query_[s + 1];
-      for (int32_t q = first; q < last; ++q) append(pps, all, q, batch.starts[i] - text_.starts[s]);
+      for (int32_t q = first; q < last; ++q) pps.append(all, q, batch.starts[i] - text_.starts[s]);
       targets.insert(targets.end(), gold_.targets.begin() + all.offsets[first],
                      gold_.targets.begin() + all.offsets[last]);
     }
@@ -69,22 +78,19 @@ class ContextNetwork::Training final : public Objective {
     return cross_entropy(model_.rank(tape, states, pps, dropout_.states), pps.offsets, targets);
   }
 
-  double pointer_loss(Tape& tape, Node states, const Batch& batch, PointerKind kind) const {
-    const PointerTargets& pointer_targets =
-        kind == PointerKind::object ? gold_.objects : gold_.heads;
+  double pointer_loss(Tape& tape, Node states, const SentenceBatch& batch, PointerKind kind) const {
+    const PointerTargets& wanted = kind == PointerKind::object ? gold_.objects : gold_.heads;
     Indices words;
-    for (int32_t i = 0; pointer_targets.per_word > 0 && i < std::ssize(batch.words); ++i) {
-      if (pointer_targets.weights[batch.words[i] * pointer_targets.per_word] > 0)
-        words.push_back(i);
+    for (int32_t i = 0; wanted.per_word > 0 && i < std::ssize(batch.words); ++i) {
+      if (wanted.weights[batch.words[i] * wanted.per_word] > 0) words.push_back(i);
     }
     if (words.empty()) return 0;
-    const Pointer& pointer = kind == PointerKind::object ? model_.objects_ : model_.heads_;
-    const auto output = pointer(tape, states, batch.starts, words, dropout_.states);
+    const auto output = model_.pointer(kind)(tape, states, batch.starts, words, dropout_.states);
     std::vector<float> targets(output.scores.size());
     for (size_t i = 0; i < words.size(); ++i) {
-      const Index first = batch.words[words[i]] * pointer_targets.per_word;
-      for (Index k = first; k < first + pointer_targets.per_word; ++k) {
-        targets[output.offsets[i] + pointer_targets.places[k]] += pointer_targets.weights[k];
+      const Index first = batch.words[words[i]] * wanted.per_word;
+      for (Index k = first; k < first + wanted.per_word; ++k) {
+        targets[output.offsets[i] + wanted.places[k]] += wanted.weights[k];
       }
     }
     const double loss = cross_entropy(output.scores, output.offsets, targets);
@@ -92,7 +98,8 @@ class ContextNetwork::Training final : public Objective {
                                      : loss;
   }
 
-  double relation_loss(Tape& tape, Node features, const Batch& batch, const Indices& words) const {
+  double relation_loss(Tape& tape, Node features, const SentenceBatch& batch,
+                       const Indices& words) const {
     const auto count = static_cast<int32_t>(model_.shape_.n_relations);
     if (count == 0) return 0;
     std::vector<float> targets(words.size() * count);

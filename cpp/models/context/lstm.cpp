@@ -1,12 +1,10 @@
 #include "models/context/lstm.hpp"
 
-#include "math/product.hpp"
-#include "math/simd.hpp"
+#include "simd/lstm_cell.hpp"
+#include "simd/product.hpp"
 
 namespace pparc {
 namespace {
-
-using namespace simd;
 
 // Words in order of time: every sentence's first, then every second... Longer sentences come first,
 // so those still running at a step are a prefix of those at the step before.
@@ -14,7 +12,7 @@ struct Schedule {
   Schedule(const Indices& starts, bool reversed) : steps{0} {
     const auto length = [&](int32_t sentence) { return starts[sentence + 1] - starts[sentence]; };
     Indices running = range(0, std::ssize(starts) - 1);
-    std::ranges::stable_sort(running, std::greater{}, length);
+    sort_descending(running, length);
     for (int32_t time = 0;; ++time) {
       while (!running.empty() && length(running.back()) <= time) running.pop_back();
       if (running.empty()) break;
@@ -54,30 +52,18 @@ class LstmDirection {
   void forward(const Tape& tape) {
     const Index n = units_;
     const Factor weights = packed(tape.parameters.factor(weights_), tape.scratch);
-    gates_.topRows(schedule_.count(0)).setZero();
-    previous_.topRows(schedule_.count(0)).setZero();
+    std::fill_n(gates_.data(), schedule_.count(0) * 4 * n, 0.f);
+    std::fill_n(previous_.data(), schedule_.count(0) * n, 0.f);
     for (Index time = 0; time < schedule_.size(); ++time) {
       const Index first = first_row(time), count = schedule_.count(time);
       if (time > 0) {
         multiply(previous_.middleRows(first, count), weights, gates_.middleRows(first, count));
       }
       for (Index lane = 0, place = schedule_.steps[time]; lane < count; ++lane, ++place) {
-        const float* input = input_at(place);
-        const float* coming = input_at(std::min(place + 1, outputs_.rows - 1));
-        const float* old_cell = cell_before(time, lane);
-        float *gate = row_of(gates_, first + lane), *cell = row_of(cells_, first + lane);
         float* output = outputs_.value(schedule_.words[place]) + direction_ * n;
-        const auto sum = [&](Index i) {
-          Eigen::internal::prefetch(coming + i);
-          return padd(load(gate + i), load(input + i));
-        };
-        for (Index i = 0; i < 3 * n; i += kWidth) store(gate + i, sigmoid(sum(i)));
-        for (Index i = 3 * n; i < 4 * n; i += kWidth) store(gate + i, ptanh(sum(i)));
-        for (Index i = 0; i < n; i += kWidth) {
-          const Packet fresh = pmul(load(gate + i), load(gate + 3 * n + i));
-          store(cell + i, pmadd(load(gate + n + i), load(old_cell + i), fresh));
-          store(output + i, pmul(load(gate + 2 * n + i), ptanh(load(cell + i))));
-        }
+        simd::lstm_forward(n, input_at(place), input_at(std::min(place + 1, outputs_.rows - 1)),
+                           cell_before(time, lane), row_of(gates_, first + lane),
+                           row_of(cells_, first + lane), output);
         if (lane < schedule_.count(time + 1)) {
           std::copy_n(output, n, row_of(previous_, first_row(time + 1) + lane));
         }
@@ -91,33 +77,14 @@ class LstmDirection {
     const Factor transposed = packed(tape.parameters[weights_].transpose(), tape.scratch);
     Dense state_grads = tape.scratch.zeros(schedule_.count(0), n);
     Dense cell_grads = tape.scratch.zeros(schedule_.count(0), n);
-    const Packet one = splat(1);
-    const auto through_sigmoid = [&](Packet grad, Packet y) {
-      return pmul(grad, pmul(y, psub(one, y)));
-    };
-    const auto through_tanh = [&](Packet grad, Packet y) {
-      return pmul(grad, psub(one, pmul(y, y)));
-    };
 
     for (Index time = schedule_.size() - 1; time >= 0; --time) {
       const Index first = schedule_.steps[time], count = schedule_.count(time);
       for (Index row = first; row < first + count; ++row) {
-        const float* from_above = outputs_.grad(schedule_.words[row]) + direction_ * n;
-        const float* from_later = row_of(state_grads, row - first);
-        const float *old_cell = cell_before(time, row - first), *cell = row_of(cells_, row);
-        float *gate = row_of(gates_, row), *carried = row_of(cell_grads, row - first);
-        for (Index i = 0; i < n; i += kWidth) {
-          const Packet in = load(gate + i), forget = load(gate + n + i);
-          const Packet out = load(gate + 2 * n + i), fresh = load(gate + 3 * n + i);
-          const Packet squashed = ptanh(load(cell + i));
-          const Packet state = padd(load(from_above + i), load(from_later + i));
-          const Packet grad = padd(load(carried + i), through_tanh(pmul(state, out), squashed));
-          store(gate + i, through_sigmoid(pmul(grad, fresh), in));
-          store(gate + n + i, through_sigmoid(pmul(grad, load(old_cell + i)), forget));
-          store(gate + 2 * n + i, through_sigmoid(pmul(state, squashed), out));
-          store(gate + 3 * n + i, through_tanh(pmul(grad, in), fresh));
-          store(carried + i, pmul(grad, forget));
-        }
+        float* gate = row_of(gates_, row);
+        simd::lstm_backward(n, outputs_.grad(schedule_.words[row]) + direction_ * n,
+                            row_of(state_grads, row - first), cell_before(time, row - first),
+                            row_of(cells_, row), gate, row_of(cell_grads, row - first));
         std::copy_n(gate, 4 * n, inputs_.grad(input_rows_[row]) + direction_ * 4 * n);
       }
       if (time > 0) {
@@ -158,9 +125,9 @@ BiLstm::BiLstm(Layout& layout, const std::string& name, Index inputs, Index unit
 Node BiLstm::run(Tape& tape, Node gates, const Indices& rows, const Indices& starts) const {
   const Node outputs = tape.variable(std::ssize(rows), 2 * recurrent_[0].rows);
   for (const Index direction : {0, 1}) {
-    LstmDirection sweep(tape, gates, rows, outputs, starts, recurrent_[direction], direction);
-    sweep.forward(tape);
-    tape.record([&tape, sweep = std::move(sweep)]() mutable { sweep.backward(tape); });
+    LstmDirection lstm(tape, gates, rows, outputs, starts, recurrent_[direction], direction);
+    lstm.forward(tape);
+    tape.record([&tape, lstm = std::move(lstm)]() mutable { lstm.backward(tape); });
   }
   return outputs;
 }

@@ -1,6 +1,7 @@
 #include "models/context/pointer.hpp"
 
-#include "math/product.hpp"
+#include "models/loss.hpp"
+#include "simd/product.hpp"
 
 namespace pparc {
 namespace {
@@ -21,6 +22,23 @@ Pointer::Pointer(Layout& layout, const std::string& name, Index inputs, Index wi
 
 Pointer::Scores Pointer::operator()(Tape& tape, Node states, const Indices& starts,
                                     const Indices& words, float dropout) const {
+  const Node sources = features(tape, states, words, dropout);
+  const Node keys = tape.dropout(tape.relu(tape.linear(states, key_)), dropout);
+  return score(tape, sources, keys, starts, words);
+}
+
+Pointer::Scores Pointer::probabilities(Tape& tape, Node states, const Indices& starts,
+                                       const Indices& words, Node& keys) const {
+  if (!keys.values) keys = tape.relu(tape.linear(states, key_));
+  Scores output = score(tape, features(tape, states, words, 0), keys, starts, words);
+  for (size_t i = 0; i < words.size(); ++i) {
+    softmax(output.scores.value(output.offsets[i]), output.offsets[i + 1] - output.offsets[i]);
+  }
+  return output;
+}
+
+Pointer::Scores Pointer::score(Tape& tape, Node sources, Node keys, const Indices& starts,
+                               const Indices& words) const {
   std::vector<PointingWords> runs;
   Indices offsets{0};
   for (Index i = 0, sentence = 0; i < std::ssize(words); ++i) {
@@ -33,9 +51,7 @@ Pointer::Scores Pointer::operator()(Tape& tape, Node states, const Indices& star
     offsets.push_back(offsets.back() + length);
   }
 
-  const Node sources = features(tape, states, words, dropout);
   const Node queries = tape.linear(sources, query_);
-  const Node keys = tape.dropout(tape.relu(tape.linear(states, key_)), dropout);
   const Node scores = tape.variable(offsets.back(), 1);
   const Index width = keys.cols;
 

@@ -31,12 +31,20 @@ class Pointer {
   Scores operator()(Tape& tape, Node states, const Indices& starts, const Indices& words,
                     float dropout) const;
 
+  // The same in inference, with each run's softmax. `keys` is filled in if it is empty, and spares
+  // a later call on the same states most of its work.
+  Scores probabilities(Tape& tape, Node states, const Indices& starts, const Indices& words,
+                       Node& keys) const;
+
   // What each of `words` makes its query from.
   Node features(Tape& tape, Node states, const Indices& words, float dropout) const {
     return tape.dropout(tape.relu(tape.linear(tape.gather(states, words), source_)), dropout);
   }
 
  private:
+  Scores score(Tape& tape, Node sources, Node keys, const Indices& starts,
+               const Indices& words) const;
+
   Linear source_, query_, key_;
 };
 

@@ -7,12 +7,16 @@
 // candidate costs n², not n³.
 #pragma once
 
-#include "math/product.hpp"
 #include "models/pp_batch.hpp"
+#include "simd/dropout.hpp"
+#include "simd/product.hpp"
 
 namespace pparc {
 
 struct PrepositionTypes {
+  // The examples of each type that occurs among them.
+  std::vector<Indices> group(Examples examples) const;
+
   Indices of_phrase;
   Matrix vectors;  // p
   Matrix offsets;  // added to m
@@ -36,11 +40,18 @@ class TensorNetwork {
                                        Loss loss, float dropout) const;
 
  private:
-  class Pass;
+  class Step;
   class Training;
 
-  // M for each of these types, one a row.
-  Dense contract(Factor vectors, Parameters parameters, Scratch& scratch) const;
+  // m for each example, and h for one candidate.
+  void write_objects(const PPBatch& phrases, const PrepositionTypes& types, Examples examples,
+                     Parameters parameters, Dropout dropout, Dense objects) const;
+  void write_head(const PPBatch& phrases, Index candidate, Parameters parameters,
+                  float* head) const;
+
+  // Scores examples that share a type, and so the `matrix` M.
+  void score_type(const PPBatch& phrases, const PrepositionTypes& types, Examples examples,
+                  ConstDense matrix, Parameters parameters, Scratch& scratch, float* scores) const;
 
   Shape shape_;
   Layout layout_;

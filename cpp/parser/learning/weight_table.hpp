@@ -8,17 +8,12 @@
 #include <type_traits>
 #include <vector>
 
+#include "math/prefetch.hpp"
 #include "parser/features/hash.hpp"
 
 namespace pparc::parser {
 
 using Quantised = int8_t;
-
-inline void prefetch([[maybe_unused]] const void* address) {
-#if defined(__GNUC__)
-  __builtin_prefetch(address);
-#endif
-}
 
 // Where features live in a table whose size is a power of two.
 class Slots {
@@ -63,11 +58,7 @@ class WeightTable {
   static constexpr int kClassBlock = 16;
   void score_classes(std::span<const Hash> features, std::span<Sum> scores) const {
     const auto width = static_cast<int>(scores.size());
-    for (const Hash feature : features) {
-      const Weight* row = values_ + slots_.row(feature, width);
-      for (int i = 0; i < width; i += 64 / sizeof(Weight)) prefetch(row + i);
-      prefetch(row + width - 1);
-    }
+    for (const Hash feature : features) prefetch(values_ + slots_.row(feature, width), width);
     std::ranges::fill(scores, 0);
     for (const Hash feature : features) {
       add_row(values_ + slots_.row(feature, width), scores.data(), width / kClassBlock);

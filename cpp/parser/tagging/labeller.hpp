@@ -22,33 +22,35 @@ class Labeller {
     tokens.describe(heads);
     feature_set_.prepare(tokens, dropout);
     for (int word = 1; word <= tokens.words(); ++word) {
-      const int head = heads[word], use = head == 0 ? kUnderRoot : kUnderWord;
+      const int head = heads[word];
       Links links = tokens.links(head, word);
       links[Agreement] = tokens.agreement(head, word);
       features_ = feature_set_({head, word}, links);
       chosen(word, classifier_.choose(features_, static_cast<int>(uses_.size()),
-                                      [&](int label) { return uses_[label] & use; }));
+                                      [&](int label) { return may_stand(label, head); }));
     }
   }
 
-  // Both from within `chosen`.
-  float score(int label) const { return classifier_.score(label); }
+  // Both from within `chosen`. A label that may not stand under this head scores -∞.
+  void write_scores(int head, float* scores) const {
+    for (int label = 0; label < std::ssize(uses_); ++label) {
+      scores[label] = may_stand(label, head) ? classifier_.score(label) : kImpossible;
+    }
+  }
   void learn(int gold, SparseGradient& gradient) const {
     classifier_.learn(features_, gold, gradient);
   }
 
  private:
+  bool may_stand(int label, int head) const {
+    return uses_[label] & (head == 0 ? kUnderRoot : kUnderWord);
+  }
+
   Classifier<Weight> classifier_;
   LabelUses uses_;
   FeatureSet<2> feature_set_{kLabelTemplates, 0};
   std::span<const Hash> features_;
 };
-
-// Writes a row for each word with a score for each label, or -∞ where `uses` forbids it. The first
-// highest is the label that `parse` gives. `heads` must form trees.
-void score_labels(const HashedCorpus& corpus, std::span<const int32_t> heads,
-                  WeightTable<Quantised> weights, LabelUses uses, int threads, const Poll& poll,
-                  std::span<float> scores);
 
 // One epoch, on gold trees.
 void train_labeller(const HashedCorpus& corpus, std::span<const int32_t> heads,

@@ -13,12 +13,12 @@ from pparc.base.errors import InputError
 @functools.cache
 def available() -> tuple[str, ...]:
     """The instruction sets that are built and that this processor runs, fastest last."""
-    from pparc._native import cpu
+    from pparc._native.core_baseline import instruction_sets
 
     return tuple(
         name
-        for name in cpu.instruction_sets()
-        if importlib.util.find_spec(f"pparc._native.models_{name}")
+        for name in instruction_sets()
+        if importlib.util.find_spec(f"pparc._native.core_{name}")
     )
 
 
@@ -35,14 +35,13 @@ def instruction_set() -> str:
 
 @functools.cache
 def _module(part: str, isa: str) -> ModuleType:
-    return importlib.import_module(f"pparc._native.{part}_{isa}")
+    module: ModuleType = getattr(importlib.import_module(f"pparc._native.core_{isa}"), part)
+    return module
 
 
 if TYPE_CHECKING:
-    from pparc._native import models_baseline, parser_baseline
-
-    models = models_baseline
-    parser = parser_baseline
+    from pparc._native import models as models
+    from pparc._native import parser as parser
 else:
 
     def __getattr__(part: str) -> ModuleType:

@@ -101,30 +101,18 @@ def with_candidates(
     With `stranded`, an object on the wrong side of its preposition has been moved, as in "Who did
     you talk to?", and the candidates are the words around the preposition alone.
     """
-    rule, convention = rule or "wide", convention or Convention()
-    if rule not in CANDIDATE_RULES:
-        raise InputError(f"there is no candidate rule {rule!r}", "use wide or paper")
-    batch = Batch.of(sentences)
+    rule, convention, batch = rule or "wide", convention or Convention(), Batch.of(sentences)
+    may_be_head, may_be_object, before, after = candidate_masks(batch, rule, convention)
     prepositions, objects = np.asarray(prepositions, np.int32), np.asarray(objects, np.int32)
-    classes = batch.classes
     has_moved = stranded & ((objects < prepositions) == (convention.side == "pre"))
     ends = np.where(has_moved, prepositions, objects)
     first, last = np.minimum(prepositions, ends)[:, None], np.maximum(prepositions, ends)[:, None]
-
-    if rule == "wide":
-        steps = np.arange(1, _WIDE_WINDOW + 1, dtype=np.int32)
-        window = np.concatenate([first - steps[::-1], last + steps], axis=1)
-        eligible = _content_words(classes, batch.starts, convention)
-    else:
-        steps = np.arange(1, _PAPER_WINDOW + 1, dtype=np.int32)
-        window = first - steps[::-1] if convention.side == "pre" else last + steps
-        window[classes[objects] != WordClass.NOUN] = -1
-        eligible = (classes == WordClass.NOUN) | (classes == WordClass.VERB)
+    window = np.hstack([first + np.arange(-before, 0), last + np.arange(1, after + 1)])
 
     sentence = batch.sentence_of(prepositions)[:, None]
     offered = (window >= batch.starts[sentence]) & (window < batch.starts[sentence + 1])
-    offered &= window != objects[:, None]
-    offered[offered] = eligible[window[offered]]
+    offered &= (window != objects[:, None]) & may_be_object[objects, None]
+    offered[offered] = may_be_head[window[offered]]
     return Instances(
         batch,
         prepositions,
@@ -136,6 +124,20 @@ def with_candidates(
         convention=convention,
         candidate_rule=rule,
     )
+
+
+def candidate_masks(
+    batch: Batch, rule: str, convention: Convention
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_], int, int]:
+    """Which words may be heads, which may be objects, and how far before and after heads lie."""
+    classes = batch.classes
+    if rule not in CANDIDATE_RULES:
+        raise InputError(f"there is no candidate rule {rule!r}", "use wide or paper")
+    if rule == "wide":
+        heads = _content_words(classes, batch.starts, convention)
+        return heads, np.ones(len(classes), bool), _WIDE_WINDOW, _WIDE_WINDOW
+    nouns, before = classes == WordClass.NOUN, _PAPER_WINDOW * (convention.side == "pre")
+    return nouns | (classes == WordClass.VERB), nouns, before, _PAPER_WINDOW - before
 
 
 def _content_words(

@@ -127,7 +127,7 @@ class Scorer:
         if positions is None or shape["n_positions"] == 1:
             positions = np.zeros(len(heads), np.int32)
         data: list[Any] = [
-            extension.models.Phrases(
+            extension.models.PPBatch(
                 table=np.vstack(blocks),
                 rows=words,
                 slots=words,

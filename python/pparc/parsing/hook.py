@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc.base import extension
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath
 from pparc.base.modelfile import Saveable
 from pparc.base.progress import note
-from pparc.corpus.batch import Indices, iter_checked
+from pparc.corpus.batch import Batch, Indices, iter_checked, offsets_of
 from pparc.corpus.conventions import Convention
 from pparc.corpus.sentence import Sentence, batches
 from pparc.corpus.tags import WordClass
 from pparc.models.model import Model
 from pparc.models.pipeline.decisions import Decisions
+from pparc.models.pipeline.segments import Floats, best, spread
 from pparc.models.pipeline.stages import NO_HEADS
 from pparc.models.stored import as_model
 from pparc.models.training.folds import FOLDS, in_order, out_of_fold
@@ -28,7 +29,7 @@ MODES = ("rich", "plain")
 # An arc has the feature of every level that it reaches, so rare levels lean on common ones.
 _LEVELS = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97])
 _LEVEL_NAMES = [f"above_{100 * level:.0f}" for level in _LEVELS]
-_HEAD_CLASSES = [WordClass.NOUN, WordClass.VERB, WordClass.ADJECTIVE]
+_HEAD_CLASSES = np.array([WordClass.NOUN, WordClass.VERB, WordClass.ADJECTIVE], np.uint8)
 
 
 class PredictedArc(NamedTuple):
@@ -39,15 +40,21 @@ class PredictedArc(NamedTuple):
     probability: float
 
 
-class Arcs(NamedTuple):
-    """Possible arcs as columns, sentence by sentence, each dependent's best first."""
+class Proposals(NamedTuple):
+    """For each of some dependents, a segment of possible heads. All are indices into a batch."""
 
-    sentences: Indices
     dependents: Indices
-    heads: Indices
-    probabilities: NDArray[np.floating[Any]]
-    ranks: NDArray[np.integer[Any]]
-    head_classes: NDArray[np.uint8]
+    offsets: Indices
+    heads: Indices  # a dependent that is its own head is the root's
+    probabilities: NDArray[np.float64] | Floats  # per head, given that there is such an arc
+    weights: Floats  # per dependent, the probability that there is
+
+    def columns(self, batch: Batch) -> tuple[Indices, Indices, Indices, NDArray[Any]]:
+        """For each arc: its sentence, its head and dependent from 1, and its probability."""
+        words = spread(self.dependents, self.offsets)
+        heads = np.where(self.heads == words, 0, batch.places[self.heads] + 1)
+        probabilities = self.probabilities * spread(self.weights, self.offsets)
+        return batch.sentence_of(words), heads, batch.places[words] + 1, probabilities
 
 
 class ModelHook(Saveable):
@@ -67,7 +74,7 @@ class ModelHook(Saveable):
     def feature_names(self) -> list[str]:
         names = ["best"]
         if self.mode == "rich":
-            classes = [f"best_{word_class.name.lower()}" for word_class in _HEAD_CLASSES]
+            classes = [f"best_{WordClass(number).name.lower()}" for number in _HEAD_CLASSES]
             names += ["runner_up", *_LEVEL_NAMES, *classes]
         return [f"{self._prefix}_{name}" for name in names]
 
@@ -121,18 +128,25 @@ class ModelHook(Saveable):
         """
         found: list[list[PredictedArc]] = []
         for batch in batches(iter_checked(sentences)):
-            arcs, first = self._arcs(self.decide(batch)), len(found)
+            decisions, first = self.decide(batch), len(found)
             found += [[] for _ in batch]
-            columns = (column[arcs.ranks == 0].tolist() for column in arcs[:4])
-            for sentence, dependent, head, probability in zip(*columns, strict=True):
-                found[first + sentence].append(PredictedArc(head, dependent, probability))
+            arcs = self._proposals(decisions)
+            chosen = arcs.offsets[:-1] + best(arcs.probabilities, arcs.offsets)
+            columns = (
+                column[chosen].tolist() for column in arcs.columns(decisions.instances.batch)
+            )
+            for sentence, *arc in zip(*columns, strict=True):
+                found[first + sentence].append(PredictedArc(*arc))
         return found[0] if isinstance(sentences, Sentence) else found
 
     def matrix(self, sentence: Sentence) -> NDArray[np.float32]:
         """The probability of every arc proposed, runners-up too, indexed [dependent, head]."""
-        arcs = self._arcs(self.decide([sentence]))
+        decisions = self.decide([sentence])
+        _, heads, words, probabilities = self._proposals(decisions).columns(
+            decisions.instances.batch
+        )
         matrix = np.zeros((len(sentence) + 1,) * 2, np.float32)
-        matrix[arcs.dependents, arcs.heads] = arcs.probabilities
+        matrix[words, heads] = probabilities
         return matrix
 
     def features_together(
@@ -158,20 +172,11 @@ class ModelHook(Saveable):
 
     def rows(self, decisions: Decisions) -> list[Indices]:
         """The features that these decisions give."""
-        arcs = self._arcs(decisions)
-        is_best = arcs.ranks == 0
-        fires = is_best[:, None]
-        if self.mode == "rich":
-            levels = arcs.probabilities[:, None] >= _LEVELS
-            classes = (arcs.head_classes[:, None] == _HEAD_CLASSES) & fires
-            fires = np.column_stack([is_best, (arcs.ranks == 1) & levels[:, 0], levels, classes])
-        arc, feature = np.nonzero(fires)
-        rows = np.column_stack([arcs.dependents[arc], arcs.heads[arc], feature]).astype(np.int32)
-        n_sentences = len(decisions.instances.sentences)
-        edges = np.searchsorted(arcs.sentences[arc], np.arange(n_sentences + 1))
-        return [rows[first:end] for first, end in pairwise(edges.tolist())]
+        batch, kept = decisions.instances.batch, None if self.mode == "rich" else 0
+        arcs, features = self._proposals(decisions), (_LEVELS[:kept], _HEAD_CLASSES[:kept])
+        return extension.models.arc_features(batch.starts, batch.classes, *arcs, *features)
 
-    def _arcs(self, decisions: Decisions) -> Arcs:
+    def _proposals(self, decisions: Decisions) -> Proposals:
         raise NotImplementedError
 
 
@@ -210,20 +215,11 @@ class PPArcHook(ModelHook):
     def attaches_objects(self) -> bool:
         return (self.convention or self.model.convention.heads) == "ud"
 
-    def _arcs(self, decisions: Decisions) -> Arcs:
-        found, order = decisions.instances, decisions.ranking()
-        owners = found.instance_of
-        sentences = found.sentence_of[owners]
-        before = found.starts[sentences] - 1
+    def _proposals(self, decisions: Decisions) -> Proposals:
+        found = decisions.instances
         dependents = found.objects if self.attaches_objects else found.prepositions
-        return Arcs(
-            sentences,
-            dependents[owners] - before,
-            found.candidates[order] - before,
-            decisions.probabilities[order] * decisions.object_probabilities[owners],
-            np.arange(len(order)) - found.offsets[owners],
-            found.batch.classes[found.candidates[order]],
-        )
+        probabilities = decisions.probabilities, decisions.object_probabilities
+        return Proposals(dependents, found.offsets, found.candidates, *probabilities)
 
 
 class StackHook(ModelHook):
@@ -242,20 +238,13 @@ class StackHook(ModelHook):
         if not (self.model.knows_heads if self.model.is_fitted else self.model.can_learn_heads):
             raise InputError(*NO_HEADS)
 
-    def _arcs(self, decisions: Decisions) -> Arcs:
+    def _proposals(self, decisions: Decisions) -> Proposals:
         if decisions.heads is None:
             raise InputError(*NO_HEADS)
-        text, (places, probabilities) = decisions.instances, decisions.heads
-        words, ranks = np.nonzero(probabilities)
-        sentences = text.batch.sentence_of(words)
-        heads, dependents = places[words, ranks], text.places[words]
-        classes = text.batch.classes[text.starts[sentences] + heads]
-        is_root = heads == dependents
-        return Arcs(
-            sentences,
-            dependents + 1,
-            np.where(is_root, 0, heads + 1),
-            probabilities[words, ranks],
-            ranks,
-            np.where(is_root, np.uint8(WordClass.OTHER), classes),
-        )
+        places, probabilities = decisions.heads
+        kept = probabilities > 0
+        counts = kept.sum(axis=1)
+        words = counts.nonzero()[0].astype(np.int32)
+        heads = (places + decisions.instances.batch.firsts[:, None])[kept]
+        certain = np.ones(len(words), np.float32)
+        return Proposals(words, offsets_of(counts[words]), heads, probabilities[kept], certain)

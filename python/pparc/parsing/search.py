@@ -56,5 +56,4 @@ class ParsingModel:
     ) -> tuple[Integers, NDArray[np.float32]]:
         """Each word's head, and its score for every relation. `poll` may raise to stop the work."""
         weights = self.tree, self.labeller, self.relation_uses
-        heads, _ = extension.parser.parse(corpus, pins, self.search, *weights, threads)
-        return heads, extension.parser.label_scores(corpus, heads, *weights[1:], threads)
+        return extension.parser.parse(corpus, pins, self.search, *weights, threads, poll)

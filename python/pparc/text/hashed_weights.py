@@ -13,7 +13,7 @@ from pparc.base.errors import InputError
 from pparc.base.modelfile import State
 
 if TYPE_CHECKING:
-    from pparc._native.parser_baseline import Epoch
+    from pparc._native.parser import AdaGradEpoch
 
 WeightTable = NDArray[np.int8]
 
@@ -35,14 +35,14 @@ class AveragedWeights:
 
     def run_epoch(
         self,
-        train: Callable[[Epoch], int],
+        train: Callable[[AdaGradEpoch], int],
         threads: int,
         report: Callable[[int], object] | None = None,
     ) -> None:
         """`train` calls a method of its argument. `report` is told how many sentences are done."""
         settings = self.rate, self.dropout, self.seed % 2**64, threads, report
         self.steps = train(
-            extension.parser.Epoch(self.weights, self.history, self.steps, *settings)
+            extension.parser.AdaGradEpoch(self.weights, self.history, self.steps, *settings)
         )
 
     def average(self, unit: float | None = None) -> WeightTable:

@@ -23,12 +23,12 @@ def hash_texts(texts: Sequence[str], *, fold_case: bool = False) -> Hashes:
 
 
 def spell(words: Sequence[str]) -> Hashes:
-    """A row for each word, laid out as `Form` in cpp/parser/features/hashed_corpus.hpp, with no clusters yet.
+    """A `Form` of cpp/parser/features/hashed_corpus.hpp for each word, with no clusters yet.
 
     The first column is `hash_texts(words, fold_case=True)`.
     """
     joined = _join(words)
-    return extension.parser.spell(_encode(joined), _encode(joined.lower()))
+    return extension.parser.hash_forms(_encode(joined), _encode(joined.lower()))
 
 
 def _join(texts: Sequence[str]) -> str:

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc.base import extension
+
 UNKNOWN = -1
 # Answers for other spellings are remembered up to this many, so that streams stay in fixed memory.
 _REMEMBERED = 200_000
@@ -61,7 +63,9 @@ class WordIndex:
         return _Answers(self)
 
     def rows(self, words: Iterable[str]) -> NDArray[np.int32]:
-        return np.fromiter(map(self._answers.__getitem__, words), np.int32)
+        return extension.models.look_up(
+            words if type(words) is list else list(words), self._answers
+        )
 
     def find(self, word: str) -> int:
         exact = self.exact

@@ -20,7 +20,7 @@ from pparc.models.training.trainer import Trainer
 from pparc.vectors.table import Vectors
 
 if TYPE_CHECKING:
-    from pparc._native.models_baseline import Phrases
+    from pparc._native.models import PPBatch
 
 _RATES = {"adamw": (0.004, 0.01), "adagrad": (0.03, 0.03)}  # of the layers, of the word vectors
 _PHASES = {  # the share of those rates, and the epochs
@@ -62,7 +62,7 @@ class CompositionNetwork(VectorRanker):
     positions: Positions
     bit_size: int
 
-    def encode(self, instances: Instances, targets: Floats | None = None) -> Phrases:
+    def encode(self, instances: Instances, targets: Floats | None = None) -> PPBatch:
         return phrases_of(instances, self.inputs, self.positions, targets, bit_size=self.bit_size)
 
     def logits(self, instances: Instances, threads: int) -> Floats:

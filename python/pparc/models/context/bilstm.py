@@ -22,7 +22,7 @@ from pparc.models.pipeline.segments import Floats, best, spread
 from pparc.models.training.supervision import Supervision
 
 if TYPE_CHECKING:
-    from pparc._native.models_baseline import Objective, Text
+    from pparc._native.models import EncodedSentences, Objective
 
 
 @dataclass(eq=False)
@@ -58,7 +58,7 @@ class Featuriser(Saveable):
                 matrix[:] = random.uniform(-1, 1, matrix.shape) * np.sqrt(2 / len(matrix))
         return weights
 
-    def text(self, instances: Instances) -> Text:
+    def text(self, instances: Instances) -> EncodedSentences:
         n_words = int(instances.starts[-1])
         if self.inputs is None:
             absent = np.full(n_words, -1, np.int32)
@@ -68,7 +68,7 @@ class Featuriser(Saveable):
             table, bits = self.inputs.table(instances), self.inputs.enrichment.words(instances)
             if isinstance(instances, WordTuples):  # With one preposition, frames fit words.
                 bits[instances.candidates] = self.inputs.enrichment.candidates(instances)
-        return extension.models.Text(
+        return extension.models.EncodedSentences(
             starts=instances.starts,
             bits=bits,
             symbols=self.vocabulary(instances),
@@ -94,8 +94,8 @@ class Featuriser(Saveable):
             offsets=instances.offsets,
             candidates=instances.candidates,
             targets=targets.targets,
-            object_aims=targets.objects._replace(weights=asked * targets.objects.weights),
-            head_aims=targets.heads,
+            object_targets=targets.objects._replace(weights=asked * targets.objects.weights),
+            head_targets=targets.heads,
             relations=np.array(relations, np.int32),
             input_dropout=input_dropout,
             dropout=dropout,
@@ -109,13 +109,13 @@ class Encoded:
     """Some sentences after one pass of one or more networks, whose answers are averaged."""
 
     members: Sequence[Weights]
-    text: Text
+    text: EncodedSentences
     batch: Batch
     threads: int
 
     @cached_property
     def _states(self) -> list[tuple[Weights, Floats]]:
-        return [(member, member.scorer.read(self.text, self.threads)) for member in self.members]
+        return [(member, member.scorer.encode(self.text, self.threads)) for member in self.members]
 
     @cached_property
     def heads(self) -> Floats:

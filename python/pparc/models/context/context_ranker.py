@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc.base import extension
 from pparc.base.errors import InputError
 from pparc.base.resources import thread_count
 from pparc.corpus.batch import Batch, Indices
 from pparc.corpus.conventions import Convention
+from pparc.corpus.extraction import candidate_masks
 from pparc.corpus.instances import Instances
 from pparc.models.context.bilstm import Encoded, Featuriser
 from pparc.models.context.prepositions import possible_prepositions, preposition_forms
@@ -23,9 +25,10 @@ from pparc.models.context.vocabulary import Vocabulary
 from pparc.models.model import Data, labelled
 from pparc.models.neural.inputs import VectorSource
 from pparc.models.neural.vector_model import Phase, VectorModel, VectorRanker, given
+from pparc.models.neural.weights import Weights
 from pparc.models.pipeline.calibration import uncalibrated_accuracy
-from pparc.models.pipeline.pairs import Pairs
-from pparc.models.pipeline.ranker import ForwardPass, Supplies
+from pparc.models.pipeline.pairs import LEAST_PP_PROBABILITY, Pairs
+from pparc.models.pipeline.ranker import ForwardPass, Prediction, Supplies
 from pparc.models.pipeline.segments import Floats
 from pparc.models.pipeline.stages import Pipeline
 from pparc.models.training.config import TrainingConfig
@@ -34,7 +37,7 @@ from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
 
 if TYPE_CHECKING:
-    from pparc._native.models_baseline import Text
+    from pparc._native.models import EncodedSentences
 
 _MOST_RELATIONS = 64
 _LEAST_STEPS = 3_000  # a small treebank gets more epochs, up to `_MOST_EPOCHS`
@@ -63,7 +66,38 @@ class ContextNetwork(VectorRanker):
     def forward(self, batch: Batch, threads: int) -> ContextPass:
         return self.run(self.featuriser.text(Instances.none_in(batch)), batch, threads)
 
-    def run(self, text: Text, batch: Batch, threads: int) -> ContextPass:
+    def predict(
+        self, batch: Batch, rule: str, convention: Convention, threads: int, heads: bool
+    ) -> Prediction | None:
+        if not self.whole:
+            return None
+        side = 1 if convention.side == "pre" else -1
+        prepositions, objects, offsets, candidates, *scores = extension.models.predict_pps(
+            [member.scorer for member in self.members],
+            self.featuriser.text(Instances.none_in(batch)),
+            self.prepositions(batch),
+            *candidate_masks(batch, rule, convention),
+            0 if self.featuriser.other_prepositions is None else side,
+            LEAST_PP_PROBABILITY,
+            self.knows_heads,
+            self.convention.heads == "ud",
+            heads,
+            threads,
+        )
+        found = Instances(
+            batch,
+            prepositions,
+            objects,
+            offsets,
+            candidates,
+            np.full(len(objects), -1, np.int32),
+            labelled=False,
+            convention=convention,
+            candidate_rule=rule,
+        )
+        return Prediction(found, *scores)
+
+    def run(self, text: EncodedSentences, batch: Batch, threads: int) -> ContextPass:
         return ContextPass(self, Encoded(self.members, text, batch, threads))
 
     def prepositions(self, batch: Batch) -> Indices:
@@ -161,6 +195,19 @@ class ContextRanker(VectorModel):
         stages = Pipeline.calibrated(first.metadata, ranker, held_out, thread_count(first.threads))
         joined.pipeline = replace(stages, tagger=first.pipeline.tagger)
         return joined
+
+    def in_fixed_point(self) -> Self:
+        """A copy that multiplies in 16-bit integers, also after it is saved and loaded.
+
+        It is faster on x86-64, and its probabilities differ in about the third decimal.
+
+        Example:
+            >>> model.in_fixed_point().save("quick.pparc")
+        """
+        members = [Weights(m.name, m.shape, m.values, True) for m in self.ranker.members]
+        twin = copy.copy(self)
+        twin.pipeline = replace(self.pipeline, ranker=replace(self.ranker, members=members))
+        return twin
 
     def _untrained(self, data: TrainingSet, source: VectorSource) -> ContextNetwork:
         if self.members < 1:

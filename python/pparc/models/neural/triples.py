@@ -17,7 +17,7 @@ from pparc.models.neural.weights import Weights
 from pparc.models.pipeline.segments import Floats, accuracy
 
 if TYPE_CHECKING:
-    from pparc._native.models_baseline import Phrases
+    from pparc._native.models import PPBatch
 
 FARTHEST = 5  # greater distances share the last matrix
 STATES_DIM = 100  # token states are reduced to this, unless the user says otherwise
@@ -68,9 +68,9 @@ def phrases_of(
     *,
     object_columns: NDArray[Any] | slice = slice(None),
     bit_size: int = 1,
-) -> Phrases:
+) -> PPBatch:
     bits, size = inputs.enrichment.words(instances), np.uint8(bit_size)
-    return extension.models.Phrases(
+    return extension.models.PPBatch(
         **inputs.table(instances)._asdict(),
         prepositions=instances.prepositions,
         objects=instances.objects,

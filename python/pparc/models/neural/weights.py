@@ -19,15 +19,24 @@ _COPIES_IN_TRAINING = 8  # the optimiser's state, gradients, the best and the me
 class Weights(Saveable):
     """`weights[name]` is a view of one matrix in the flat `values`.
 
-    Fill in the values before the first use of `scorer`, which checks them once.
+    Fill in the values before the first use of `scorer`, which checks them once. With
+    `fixed_point`, the context network's scorer multiplies in 16-bit integers.
     """
 
     kind = "weights"
 
-    def __init__(self, name: str, shape: dict[str, Any], values: Floats | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        shape: dict[str, Any],
+        values: Floats | None = None,
+        fixed_point: bool = False,
+    ) -> None:
         if name not in _NETWORKS:
             raise InputError(f"there is no network {name!r}")
-        self.name, self.shape = name, shape
+        if fixed_point and name != "Context":
+            raise InputError("only the context network can run in fixed point")
+        self.name, self.shape, self.fixed_point = name, shape, fixed_point
         self._scorers: dict[str, Any] = {}
         size = self.network.size
         if values is None and 4 * _COPIES_IN_TRAINING * size > memory_bytes():
@@ -42,13 +51,14 @@ class Weights(Saveable):
 
     @property
     def network(self) -> Any:
-        return getattr(extension.models, self.name)(**self.shape)
+        return getattr(extension.models, f"{self.name}Network")(**self.shape)
 
     @property
     def scorer(self) -> Any:
         isa = extension.instruction_set()
         if isa not in self._scorers:
-            self._scorers[isa] = self.network.scorer(self.values)
+            options = {"fixed_point": True} if self.fixed_point else {}
+            self._scorers[isa] = self.network.scorer(self.values, **options)
         return self._scorers[isa]
 
     def __getitem__(self, name: str) -> Floats:
@@ -62,4 +72,4 @@ class Weights(Saveable):
         return Weights(self.name, self.shape, values)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Weights, (self.name, self.shape, self.values)
+        return Weights, (self.name, self.shape, self.values, self.fixed_point)

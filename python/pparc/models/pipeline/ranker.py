@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,13 @@ class Supplies(enum.Flag):
     HEADS = enum.auto()  # of every word, with relations
 
 
+class Prediction(NamedTuple):
+    instances: Instances  # the PPs that have candidates
+    pp_probabilities: Floats
+    logits: Floats
+    heads: Floats  # as from `ForwardPass.heads`, if they were asked for
+
+
 class Ranker(ABC):
     """What a model has learnt about scoring candidates.
 
@@ -44,6 +52,12 @@ class Ranker(ABC):
     def forward(self, batch: Batch, threads: int) -> ForwardPass:
         """Run the network, once. The batch has tags unless the ranker supplies them."""
         raise NotImplementedError
+
+    def predict(
+        self, batch: Batch, rule: str, convention: Convention, threads: int, heads: bool
+    ) -> Prediction | None:
+        """A shortcut that a ranker may offer: what the steps of its `forward` give, in one call."""
+        return None
 
     def may_have_pps(self, batch: Batch) -> NDArray[np.bool_]:
         """For each sentence, whether it is worth running on when only PPs are wanted."""

@@ -85,6 +85,8 @@ class Pipeline:
         if every_word and Supplies.HEADS not in self.ranker.supplies:
             raise InputError(*NO_HEADS)
         whole = self._prepare(sentences, threads)
+        if trees_from is None and (at_once := self._decide_at_once(whole, threads, heads)):
+            return at_once
         kept = None if every_word or len(whole) < 2 else self.ranker.may_have_pps(whole)
         batch = whole if kept is None or kept.all() else Batch(whole[i] for i in kept.nonzero()[0])
 
@@ -108,6 +110,16 @@ class Pipeline:
         if Supplies.TAGS not in self.ranker.supplies:
             require_tags(batch)
         return batch
+
+    def _decide_at_once(self, batch: Batch, threads: int, heads: bool) -> Decisions | None:
+        rule, convention = self.metadata.candidate_rule, self.metadata.convention
+        if not (predicted := self.ranker.predict(batch, rule, convention, threads, heads)):
+            return None
+        self.metadata.check(batch)
+        found = predicted.instances
+        scores = self._calibrate(predicted.logits, found) if len(found) else np.empty(0)
+        top = TopK.of(predicted.heads, batch.rows) if heads else None
+        return Decisions(found, scores, predicted.pp_probabilities, top)
 
     def _decisions(self, forward: ForwardPass) -> Decisions:
         pairs = forward.pairs()

@@ -26,7 +26,7 @@ from pparc.models.pipeline.segments import Floats
 from pparc.vectors.table import Vectors
 
 if TYPE_CHECKING:
-    from pparc._native.models_baseline import PrepositionTypes
+    from pparc._native.models import PrepositionTypes
 
 BETAS = ("product", "identity", "sum", "concatenation")
 

@@ -24,7 +24,7 @@ from pparc.models.training.trainer import Trainer
 from pparc.vectors.table import Vectors
 
 if TYPE_CHECKING:
-    from pparc._native.models_baseline import Phrases, PrepositionTypes
+    from pparc._native.models import PPBatch, PrepositionTypes
 
 # For this many instances. Like the noise that it has to overcome, λ falls with their root.
 _PATH_INSTANCES = 30_000
@@ -47,7 +47,7 @@ class TensorNetwork(VectorRanker):
 
     def encode(
         self, instances: Instances, targets: Floats | None = None
-    ) -> tuple[Phrases, PrepositionTypes]:
+    ) -> tuple[PPBatch, PrepositionTypes]:
         inputs, columns = self.inputs, self.object_columns
         phrases = phrases_of(instances, inputs, self.positions, targets, object_columns=columns)
         return phrases, self.beta(instances, inputs, len(columns))

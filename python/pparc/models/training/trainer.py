@@ -25,7 +25,7 @@ from pparc.models.pipeline.segments import Floats
 from pparc.models.training.config import TrainingConfig
 
 if TYPE_CHECKING:
-    from pparc._native.models_baseline import Network, Objective
+    from pparc._native.models import Network, Objective
 
 
 class Epoch(NamedTuple):
@@ -179,7 +179,7 @@ class Trainer:
             block_rates=np.array(
                 [config.block_rates.get(b, 1) for b in network.blocks], np.float32
             ),
-            rule="sgd" if config.optimiser == "fobos" else config.optimiser,
+            optimiser="sgd" if config.optimiser == "fobos" else config.optimiser,
             l2=config.l2,
             nuclear=config.nuclear,
             prox_every=config.prox_every,

@@ -1,3 +1,5 @@
+"""The core's parser. At run time this is `extension.parser`; the file is for type checkers."""
+
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -17,7 +19,7 @@ _Search: TypeAlias = tuple[int, bool, list[_Weights], int, float]
 
 PRUNER_UNIT: float
 
-class Epoch:
+class AdaGradEpoch:
     """Each method trains for one epoch in place, and returns the steps taken so far."""
 
     def __init__(
@@ -39,7 +41,7 @@ class Epoch:
     ) -> int: ...
 
 def hash_texts(joined: bytes) -> _Hashes: ...
-def spell(joined: bytes, joined_lower: bytes) -> _Hashes: ...
+def hash_forms(joined: bytes, joined_lower: bytes) -> _Hashes: ...
 def tag(words: _Words, weights: _Weights, threads: int) -> _Integers: ...
 def parse(
     corpus: _Corpus,
@@ -49,13 +51,11 @@ def parse(
     labeller: _Weights,
     label_uses: _Integers,
     threads: int,
-) -> tuple[_Integers, _Integers]: ...
-def label_scores(
-    corpus: _Corpus, heads: _Integers, labeller: _Weights, label_uses: _Integers, threads: int
-) -> _Floats:
-    """A row for each word with a score for each label, or -inf where `label_uses` forbids it.
+    report: Callable[[int], object] | None = None,
+) -> tuple[_Integers, _Floats]:
+    """Each word's head, and its score for each label: -inf where `label_uses` forbids it.
 
-    The `argmax` of a row is the label that `parse` gives.
+    `report` is told how many sentences are done, and may raise to stop the work.
     """
 
 def decode_trees(scores: _Floats, starts: _Integers, projective: bool = False) -> _Integers:
@@ -72,5 +72,5 @@ def decode(
     """The heads of the best tree with one root, or None if the allowed arcs hold none.
 
     `arcs` is indexed [dependent, head], with -inf for an arc that is not allowed. `parts` scores
-    siblings, grandparents, grand-siblings and each crossing, as cpp/parser/decoding/graph.hpp defines them.
+    siblings, grandparents, grand-siblings and each crossing: see cpp/parser/decoding/graph.hpp.
     """

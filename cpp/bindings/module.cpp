@@ -1,5 +1,7 @@
-// Tells which builds of the core this processor can run. Compiled with no instruction-set flags.
-#include <pybind11/pybind11.h>
+// The extension module, and the test of which builds of it this processor can run.
+#include "bindings/module.hpp"
+
+#include "bindings/arrays.hpp"
 
 #if defined(_M_X64)
 #include <intrin.h>
@@ -31,7 +33,17 @@ bool has_avx512() { return false; }
 
 }  // namespace
 
-PYBIND11_MODULE(cpu, module) {
+PYBIND11_MODULE(core, module) {
+  pparc::translate_errors();
+  pybind11::module_ models = module.def_submodule("models");
+  pparc::bind_training(models);
+  pparc::bind_pp_networks(models);
+  pparc::bind_context(models);
+  pparc::bind_features(models);
+  pybind11::module_ parser = module.def_submodule("parser");
+  pparc::parser::bind_parser(parser);
+  pparc::parser::bind_decoders(parser);
+
   module.def("instruction_sets", [] {
     pybind11::list names;
     names.append("baseline");

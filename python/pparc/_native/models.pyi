@@ -1,4 +1,4 @@
-"""Every `models_*` module has this interface."""
+"""The core's networks. At run time this is `extension.models`; the file is for type checkers."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,7 +9,7 @@ _Floats = NDArray[np.float32]
 _Ints = NDArray[np.int32]
 _Bytes = NDArray[np.uint8]
 
-def nuclear_prox(matrix: _Floats, threshold: float) -> tuple[_Floats, int]: ...
+def nuclear_prox(matrix: _Floats, threshold: float, threads: int = 1) -> tuple[_Floats, int]: ...
 def product(
     left: _Floats, right: _Floats, transpose_left: bool = False, transpose_right: bool = False
 ) -> _Floats: ...
@@ -20,6 +20,42 @@ def biaffine_log_probabilities(
     dependents: _Floats, heads: _Floats, starts: _Ints, distance_bias: _Floats
 ) -> _Floats:
     """An n × n block [dependent, head] for each sentence, as cpp/models/biaffine.hpp defines it."""
+
+def look_up(keys: list[str], numbers: dict[str, int], unknown: int | None = None) -> _Ints:
+    """`numbers[key]` for each key; or, if `unknown` is given, `numbers.get(key, unknown)`."""
+
+def arc_features(
+    starts: _Ints,
+    classes: _Bytes,
+    dependents: _Ints,
+    offsets: _Ints,
+    heads: _Ints,
+    probabilities: NDArray[np.float64] | _Floats,
+    weights: _Floats,
+    levels: NDArray[np.float64],
+    head_classes: _Bytes,
+) -> list[_Ints]:
+    """Each sentence's rows (dependent, head, feature), as cpp/models/arc_features.hpp has them."""
+
+def predict_pps(
+    scorers: Sequence[ContextScorer],
+    text: EncodedSentences,
+    prepositions: _Ints,
+    may_be_head: NDArray[np.bool_],
+    may_be_object: NDArray[np.bool_],
+    before: int,
+    after: int,
+    stranded_unless: int,
+    least_probability: float,
+    knows_heads: bool,
+    attaches_objects: bool,
+    all_heads: bool,
+    threads: int,
+) -> tuple[_Ints, _Ints, _Ints, _Ints, _Floats, _Floats, _Floats]:
+    """Prepositions, objects, offsets, candidates, the PPs' probabilities, logits, and heads.
+
+    cpp/models/context/pp_prediction.hpp defines the arguments.
+    """
 
 class Objective:
     def __len__(self) -> int: ...
@@ -36,7 +72,7 @@ class Objective:
         batch_size: int,
         rates: _Floats,
         block_rates: _Floats,
-        rule: str,
+        optimiser: str,
         l2: float,
         nuclear: float,
         prox_every: int,
@@ -54,7 +90,7 @@ class Network:
     @property
     def blocks(self) -> dict[str, tuple[int, int, int]]: ...
 
-class Phrases:
+class PPBatch:
     def __init__(
         self,
         *,
@@ -76,7 +112,7 @@ class Phrases:
 class PrepositionTypes:
     def __init__(self, of_phrase: _Ints, vectors: _Floats, offsets: _Floats) -> None: ...
 
-class Composition(Network):
+class CompositionNetwork(Network):
     def __init__(
         self,
         *,
@@ -87,13 +123,13 @@ class Composition(Network):
         form: str,
         next_word: bool,
     ) -> None: ...
-    def objective(self, phrases: Phrases, loss: str, dropout: float, /) -> Objective: ...
+    def objective(self, phrases: PPBatch, loss: str, dropout: float, /) -> Objective: ...
     def scorer(self, parameters: _Floats, /) -> CompositionScorer: ...
 
 class CompositionScorer:
-    def score(self, phrases: Phrases, threads: int, /) -> _Floats: ...
+    def score(self, phrases: PPBatch, threads: int, /) -> _Floats: ...
 
-class Tensor(Network):
+class TensorNetwork(Network):
     def __init__(
         self,
         *,
@@ -106,14 +142,14 @@ class Tensor(Network):
         rank: int,
     ) -> None: ...
     def objective(
-        self, phrases: Phrases, types: PrepositionTypes, loss: str, dropout: float, /
+        self, phrases: PPBatch, types: PrepositionTypes, loss: str, dropout: float, /
     ) -> Objective: ...
     def scorer(self, parameters: _Floats, /) -> TensorScorer: ...
 
 class TensorScorer:
-    def score(self, phrases: Phrases, types: PrepositionTypes, threads: int, /) -> _Floats: ...
+    def score(self, phrases: PPBatch, types: PrepositionTypes, threads: int, /) -> _Floats: ...
 
-class Text:
+class EncodedSentences:
     def __init__(
         self,
         *,
@@ -125,7 +161,7 @@ class Text:
         symbols: Sequence[_Ints],
     ) -> None: ...
 
-class Context(Network):
+class ContextNetwork(Network):
     def __init__(
         self,
         *,
@@ -141,24 +177,24 @@ class Context(Network):
     ) -> None: ...
     def objective(
         self,
-        text: Text,
+        text: EncodedSentences,
         *,
         prepositions: _Ints,
         objects: _Ints,
         offsets: _Ints,
         candidates: _Ints,
         targets: _Floats,
-        object_aims: tuple[_Ints, _Floats],
-        head_aims: tuple[_Ints, _Floats],
+        object_targets: tuple[_Ints, _Floats],
+        head_targets: tuple[_Ints, _Floats],
         relations: _Ints,
         input_dropout: float,
         dropout: float,
         symbol_dropout: Sequence[_Floats],
     ) -> Objective: ...
-    def scorer(self, parameters: _Floats, /) -> ContextScorer: ...
+    def scorer(self, parameters: _Floats, fixed_point: bool = False) -> ContextScorer: ...
 
 class ContextScorer:
-    def read(self, text: Text, threads: int) -> _Floats: ...
+    def encode(self, text: EncodedSentences, threads: int) -> _Floats: ...
     def objects(self, states: _Floats, starts: _Ints, words: _Ints, threads: int) -> _Floats: ...
     def heads(self, states: _Floats, starts: _Ints, words: _Ints, threads: int) -> _Floats: ...
     def relations(self, states: _Floats, words: _Ints, threads: int) -> _Floats:

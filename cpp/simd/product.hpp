@@ -6,6 +6,7 @@
 #pragma once
 
 #include "math/matrix.hpp"
+#include "math/poll.hpp"
 
 namespace pparc {
 
@@ -22,15 +23,28 @@ struct Factor {
   const float* data;
   Index rows, cols, row_stride, col_stride;
   const float* panels = nullptr;  // see `packed`
+  const float* scales = nullptr;  // of each column, if the panels are in fixed point
 };
 
 // A right factor with a copy in the order that the product reads, for one that is used many times.
 Factor packed(Factor right, Scratch& scratch);
+
+// Whether that is worth it for a matrix of this width that only a few products will use.
+bool gains_by_packing(Index cols);
+
+// `packed` in 16-bit integers, to which its products then round the left factor too. That halves
+// both the memory read and the multiply instructions, for an error of about 1e-5 of the product of
+// a row's and a column's lengths. It stays in floats where it would not gain, as on ARM.
+Factor packed_in_fixed_point(Factor right, Scratch& scratch);
 
 using Result = Eigen::Ref<Matrix>;
 
 // `bias`, if given, is added to each row.
 void multiply(Factor left, Factor right, Result result, const float* bias = nullptr);
 void add_product(Factor left, Factor right, Result result);
+
+// The lower half of rowsᵀ · rows in double precision, in rows of `gram_stride(cols)` values.
+std::vector<double> gram_matrix(ConstDense rows, const Poll& poll);
+inline Index gram_stride(Index cols) { return round_up(cols + 1, 32) + 8; }
 
 }  // namespace pparc

@@ -1,0 +1,19 @@
+// Each adds its classes and functions to the submodule `models` or `parser`.
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace pparc {
+
+void bind_training(pybind11::module_& module);
+void bind_pp_networks(pybind11::module_& module);
+void bind_context(pybind11::module_& module);
+void bind_features(pybind11::module_& module);
+
+namespace parser {
+
+void bind_parser(pybind11::module_& module);
+void bind_decoders(pybind11::module_& module);
+
+}  // namespace parser
+}  // namespace pparc

@@ -1,0 +1,88 @@
+#include "models/context/sentence_encoder.hpp"
+
+namespace pparc {
+namespace {
+
+// A batch is cut at this many words, so that its states stay in the processor's cache. It has
+// whole tiles of sentences even so, or the recurrent products would not be full.
+constexpr Index kBatchWords = 256, kSentenceMultiple = 6;
+
+// A cached word takes a page of memory. In fixed point, computing it costs little more than that.
+constexpr Index kCachedWords = 4096, kCachedInFixedPoint = 1024;
+
+}  // namespace
+
+SentenceEncoder::SentenceEncoder(const ContextNetwork& network, const EncodedSentences& text,
+                                 Index cached_words)
+    : network_(network), text_(text) {
+  Tape tape({}, storage_);
+  cache_ = {tape.constant(cached_words, network.shape().projection),
+            tape.constant(cached_words, 8 * network.shape().units)};
+}
+
+Node SentenceEncoder::operator()(Tape& tape, const SentenceBatch& batch) {
+  const Indices rows = cached_rows(tape, batch.words);
+  const Node context = network_.run_lstm(tape, cache_.gates, rows, batch.starts, 0);
+  const Node states = tape.constant(context.rows, network_.state_width());
+  for (Index i = 0; i < states.rows; ++i) {
+    float* rest = std::copy_n(context.value(i), context.cols, states.value(i));
+    std::copy_n(cache_.projected.value(rows[i]), cache_.projected.cols, rest);
+  }
+  return states;
+}
+
+Indices SentenceEncoder::cached_rows(Tape& tape, const Indices& words) {
+  if (std::ssize(rows_) + std::ssize(words) > cache_.gates.rows) rows_.clear();
+  const Index first = std::ssize(rows_);
+  Indices found, fresh;
+  for (const int32_t word : words) {
+    const auto [entry, is_new] = rows_.try_emplace(key(word), static_cast<int32_t>(rows_.size()));
+    found.push_back(entry->second);
+    if (is_new) fresh.push_back(word);
+  }
+  const auto [projected, gates] = network_.encode_words(tape, text_, fresh, {});
+  std::copy_n(projected.values, projected.size(), cache_.projected.value(first));
+  std::copy_n(gates.values, gates.size(), cache_.gates.value(first));
+  return found;
+}
+
+const std::string& SentenceEncoder::key(Index word) {
+  const auto add = [&](const auto* values, Index count) {
+    key_.append(reinterpret_cast<const char*>(values), count * sizeof(*values));
+  };
+  key_.clear();
+  add(&text_.words.rows[word], 1);
+  add(&text_.words.slots[word], 1);
+  for (const Indices& channel : text_.symbols) add(&channel[word], 1);
+  add(text_.bits.data + word * text_.bits.width, text_.bits.width);
+  return key_;
+}
+
+void for_each_batch(std::span<const TrainedNetwork> members, const EncodedSentences& text,
+                    Indices sentences, int threads, const Poll& poll, const BatchWork& work) {
+  const auto length = [&](int32_t s) { return text.starts[s + 1] - text.starts[s]; };
+  sort_descending(sentences, length);
+  std::vector<Examples> batches;
+  Index largest = 0, total = 0;
+  for (Examples left = sentences; !left.empty(); left = left.subspan(batches.back().size())) {
+    Index count = 0, words = 0;
+    while (count < std::ssize(left) && (words < kBatchWords || count % kSentenceMultiple != 0)) {
+      words += length(left[count++]);
+    }
+    batches.push_back(left.first(count));
+    largest = std::max(largest, words), total += words;
+  }
+
+  std::vector<Scratch> scratches(threads);
+  std::vector<std::vector<SentenceEncoder>> encoders(threads);
+  parallel_for(std::ssize(batches), 1, threads, poll, [&](int thread, Index b, Index) {
+    for (const auto& [network, parameters] : members.subspan(encoders[thread].size())) {
+      const Index wanted = parameters.is_fixed_point ? kCachedInFixedPoint : kCachedWords;
+      encoders[thread].emplace_back(*network, text, std::clamp(wanted, largest, total));
+    }
+    scratches[thread].reset();
+    work(batches[b], SentenceBatch(text, batches[b]), encoders[thread], scratches[thread]);
+  });
+}
+
+}  // namespace pparc

@@ -1,0 +1,39 @@
+// Runs the context network's BiLSTM over a text, a batch of sentences at a time.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "models/context/context_network.hpp"
+
+namespace pparc {
+
+// One thread's encoder. It caches what `encode_words` gives: that is a third of the network's work,
+// and most words of a text have occurred before with the same tags.
+class SentenceEncoder {
+ public:
+  SentenceEncoder(const ContextNetwork& network, const EncodedSentences& text, Index cached_words);
+
+  // The words' states. A batch may not have more words than the cache.
+  Node operator()(Tape& tape, const SentenceBatch& batch);
+
+ private:
+  Indices cached_rows(Tape& tape, const Indices& words);
+  const std::string& key(Index word);
+
+  const ContextNetwork& network_;
+  const EncodedSentences& text_;
+  Scratch storage_;
+  ContextNetwork::WordEncodings cache_;
+  std::unordered_map<std::string, int32_t> rows_;
+  std::string key_;
+};
+
+using BatchWork = std::function<void(Examples sentences, const SentenceBatch& batch,
+                                     std::span<SentenceEncoder> encoders, Scratch& scratch)>;
+
+// Shares out batches of these sentences among threads, each with an encoder for each member.
+void for_each_batch(std::span<const TrainedNetwork> members, const EncodedSentences& text,
+                    Indices sentences, int threads, const Poll& poll, const BatchWork& work);
+
+}  // namespace pparc

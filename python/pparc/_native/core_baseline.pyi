@@ -1,0 +1,7 @@
+"""Every `core_*` module has this interface."""
+
+from pparc._native import models as models
+from pparc._native import parser as parser
+
+def instruction_sets() -> list[str]:
+    """Those that this processor can run, fastest last."""
