@@ -14,8 +14,8 @@ METHOD-news.N, METHOD-news-web.N
                  For domain adaptation: trained on the Reuters newswire alone, and on that with
                  EWT train's text (not its trees).
 ar-skipgram.N, ar-counts.N
-                 Arabic, from the words of Belinkov's training instances; see
-                 bench/papers/counts.py. Neither reads a label.
+                 Arabic, from the words of Belinkov's training instances. The second is what a
+                 model makes when it is given no vectors. Neither reads a label.
 A+B              Two sets side by side.
 
 Each is written to FOLDER/vectors/NAME.bin. Needs PPARC_DATA; for en.N, spaCy and its model
@@ -34,7 +34,7 @@ from itertools import chain
 from pathlib import Path
 
 import corpora
-from papers.counts import count_vectors
+from common import must_build
 from pparc.base.errors import PparcError
 from pparc.base.files import read_lines
 from pparc.corpus.instances import Instances
@@ -42,6 +42,7 @@ from pparc.corpus.sentence import Sentence
 from pparc.corpus.treebank import iter_treebank, read_treebank, write_treebank
 from pparc.corpus.tuples import read_belinkov, read_rrr
 from pparc.parsing.parser import Parser
+from pparc.vectors.counting import count_vectors
 from pparc.vectors.formats import load_vectors, save_vectors
 from pparc.vectors.skipgram import METHODS, train_vectors
 from pparc.vectors.table import Vectors
@@ -64,8 +65,7 @@ class Builder:
     def build(self, name: str) -> Path:
         """The path of a set, which is made unless it is already there."""
         path = self.folder / "vectors" / f"{name}.bin"
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
+        if must_build(path):
             vectors = self._make(name)
             save_vectors(vectors, path)
             print(f"{path}: {len(vectors):,} words, {vectors.dim} dimensions")
@@ -118,9 +118,8 @@ class Builder:
 
     def _parsed(self, source: str) -> Path:
         path = self.folder / "corpora" / f"{source}.conllu"
-        if not path.exists():
+        if must_build(path):
             parser = Parser(order=1, epochs=4, threads=self.threads).fit(ewt("train"), ewt("dev"))
-            path.parent.mkdir(parents=True, exist_ok=True)
             write_treebank(parser.iter_parse(self._text(source)), path)
         return path
 

@@ -8,6 +8,7 @@ import json
 import os
 import platform
 import re
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -21,6 +22,7 @@ from pparc.base.resources import thread_count
 
 ROOT = Path(__file__).parents[1]
 SEEDS = (0, 1, 2)
+CODE = ("python", "cpp", "bench", ":!bench/results")  # what a stage or a figure may depend on
 
 data = functools.cache(pparc.read_data)
 vectors = functools.cache(pparc.load_vectors)
@@ -47,10 +49,44 @@ def hardware() -> str:
     return f"{name}, {thread_count()} logical cores, {extension.instruction_set()}"
 
 
+def _git(*arguments: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(["git", "-C", ROOT, *arguments], capture_output=True, text=True)
+
+
+@functools.cache
+def _differs_from(commit: str) -> bool:
+    """Whether the code now is not that of this commit, or the commit is unknown."""
+    return _git("diff", "--quiet", commit, "--", *CODE).returncode != 0
+
+
+@functools.cache
+def commit() -> str:
+    """The commit that is checked out, with `+` after it if the code has been edited since."""
+    head = _git("rev-parse", "--short", "HEAD").stdout.strip()
+    return head + "+" * _differs_from("HEAD") if head else "unknown"
+
+
+@functools.cache
+def _warn_if_stale(what: str, made_at: str) -> None:
+    if _differs_from(made_at):
+        remedy = "delete it to make it again"
+        print(f"{what} is from commit {made_at}, and the code differs; {remedy}", file=sys.stderr)
+
+
+def must_build(path: Path) -> bool:
+    """Whether a stage is missing. `PATH.commit` names the commit that builds or built it."""
+    stamp = Path(f"{path}.commit")
+    if path.exists():
+        _warn_if_stale(str(path), stamp.read_text().strip() if stamp.exists() else "unknown")
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    stamp.write_text(commit() + "\n")
+    return True
+
+
 def cached_model(path: Path, build: Callable[[], Any]) -> Any:
     """The model saved at `path`, which is built first if it is not there."""
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
+    if must_build(path):
         start = time.process_time()
         build().save(path)
         print(f"{path.name}: {time.process_time() - start:.0f} CPU seconds", file=sys.stderr)
@@ -58,7 +94,10 @@ def cached_model(path: Path, build: Callable[[], Any]) -> Any:
 
 
 class Results:
-    """Figures by key in `bench/results/NAME.json`. Delete one to have it measured again."""
+    """Figures by key in `bench/results/NAME.json`, each with its hardware and commit.
+
+    Delete one to have it measured again.
+    """
 
     def __init__(self, name: str) -> None:
         self.path = ROOT / "bench" / "results" / f"{name}.json"
@@ -68,11 +107,14 @@ class Results:
         return json.loads(self.path.read_text()) if self.path.exists() else {}
 
     def measure(self, key: str, run: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-        if key not in self.all():
+        if key in self.all():
+            _warn_if_stale(f"a figure in {self.path}", self.all()[key].get("commit", "unknown"))
+        else:
+            origin = {"hardware": hardware(), "commit": commit()}
             figures = json.loads(json.dumps(run()), parse_float=lambda x: float(f"{float(x):.5g}"))
             with open(__file__) as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)  # stages may run in several processes
-                everything = self.all() | {key: figures | {"hardware": hardware()}}
+                everything = self.all() | {key: figures | origin}
                 lines = (f"{json.dumps(k)}: {json.dumps(v)}" for k, v in sorted(everything.items()))
                 with atomic_write(self.path) as file:
                     file.write("{\n" + ",\n".join(lines) + "\n}\n")

@@ -230,7 +230,7 @@ CORPORA = {"teaching": teaching, "raw": raw, "news": news}
 def build(name: str, folder: Path) -> Path:
     """The path of a corpus, which is made unless it is already there."""
     path = folder / f"{name}.txt"
-    if not path.exists():
+    if must_build(path):
         corpora, data = named_folder("NLTK_DATA") / "corpora", named_folder("PPARC_DATA")
         sentences = CORPORA[name](corpora, held_out(data))
         folder.mkdir(parents=True, exist_ok=True)

@@ -11,14 +11,13 @@ import functools
 import logging
 from pathlib import Path
 
-import corpora
 from build_vectors import Builder
 from common import ROOT, Results, publish
-from papers import belinkov, madhyastha, plots, targets
+from papers import belinkov, madhyastha, plots, summary
 from papers.cells import Table, rendered, runs_of
 from pparc.base.errors import PparcError
 
-TABLES: dict[str, Table] = targets.TABLES | belinkov.TABLES | madhyastha.TABLES
+TABLES: dict[str, Table] = summary.TABLES | belinkov.TABLES | madhyastha.TABLES
 
 
 def write_page(results: Results) -> None:
@@ -28,9 +27,10 @@ def write_page(results: Results) -> None:
     wanted = {run.key for table in TABLES.values() for run in runs_of(table)}
     made = [figures[key] for key in wanted & figures.keys()]
     minutes = sum(run.get("cpu_seconds", 0) for run in made) / 60
-    hardware = "; ".join(sorted({run["hardware"] for run in made}))
-    row = [f"{len(made)} of {len(wanted)}", f"{minutes:.0f}", hardware]
-    publish("papers.md", "cost", [["Runs made", "CPU minutes of training", "Hardware"], row])
+    origins = ("; ".join(sorted({run[key] for run in made})) for key in ("hardware", "commit"))
+    heading = ["Runs made", "CPU minutes of training", "Hardware", "Commits"]
+    row = [f"{len(made)} of {len(wanted)}", f"{minutes:.0f}", *origins]
+    publish("papers.md", "cost", [heading, row])
     plots.draw(figures, ROOT / "docs" / "images")
 
 
@@ -41,9 +41,6 @@ def main() -> None:
     parser.add_argument("tables", nargs="*", help=f"by default all of: {', '.join(TABLES)}")
     parser.add_argument("--work", type=Path, default=ROOT / "work", help="for corpora and vectors")
     parser.add_argument("--spacy-model", type=Path, help="en_core_web_lg, if it is not installed")
-    parser.add_argument(
-        "--ready-made", type=Path, help="en.100.bin; by default in $PPARC_DATA/vectors"
-    )
     parser.add_argument("--page-only", action="store_true", help="train nothing")
     arguments = parser.parse_args()
     if unknown := set(arguments.tables) - TABLES.keys():
@@ -51,15 +48,10 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
     builder, results = Builder(arguments.work, arguments.spacy_model), Results("papers")
 
-    def locate(name: str) -> Path:
-        if name != belinkov.READY_MADE:
-            return builder.build(name)
-        return arguments.ready_made or corpora.named_folder("PPARC_DATA") / "vectors" / name
-
     try:
         for name in [] if arguments.page_only else arguments.tables or TABLES:
             for run in runs_of(TABLES[name]):
-                results.measure(run.key, functools.partial(run.measure, locate))
+                results.measure(run.key, functools.partial(run.measure, builder.build))
     except PparcError as error:
         raise SystemExit(str(error)) from None
     finally:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import pairwise
 
-from papers.cells import Cell, Table, effect, figure, theirs_only
+from papers.cells import Cell, Table, figure
 from papers.runs import Census, ParserRun, Run
 
-READY_MADE = "en.100.bin"
+STANDARD = "en.100"
 DIMENSIONS = (25, 50, 100)
 ARCHITECTURES = ("hc", "hpc", "hpct", "hpcl", "hpcn", "hpcd", "hpcdn")
 SVM_TEMPLATES = "treebank wordnet verbnet"
@@ -20,12 +19,6 @@ ROWS = {
     "svm vectors": ("SVM with word vectors", 77.5, 85.9),
     "svm clusters": ("SVM with Brown clusters", 78.0, 85.7),
     "svm prefixes": ("SVM with clusters and prefixes", 77.0, 85.7),
-    "malt": ("Malt parser", 75.4, 79.7),
-    "mst": ("MST parser", 76.7, 86.8),
-    "turbo": ("Turbo parser", 76.7, 88.3),
-    "rbg": ("RBG parser", 80.3, 88.4),
-    "rnn": ("RNN parser", 68.9, 85.1),
-    "charniak": ("Charniak's self-trained parser", 80.8, 88.6),
     "basic": ("HPCD basic", 77.1, 85.4),
     "pos": ("HPCD with POS", 78.5, 86.4),
     "next pos": ("HPCD with POS and next POS", 79.7, 87.5),
@@ -35,7 +28,6 @@ ROWS = {
     "syntactic relearning": ("HPCD with syntactic vectors and relearning", 80.7, 87.7),
     "enriching relearning": ("HPCD with enrichment and relearning", 81.7, 88.1),
     "full": ("HPCD full", 82.6, 88.7),
-    "rbg hpcd": ("RBG parser with HPCD full", 82.7, 90.1),
 }
 
 
@@ -79,20 +71,15 @@ class Language:
         }
 
     def cell(self, row: str) -> Cell | str:
-        published = self.published[row]
-        return figure(self.runs[row], published) if row in self.runs else theirs_only(published)
+        return figure(self.runs[row], self.published[row]) if row in self.runs else "–"
 
     def at_dimension(self, dim: int, relearn: bool) -> Run:
         run = self.runs["relearning" if relearn else "basic"]
         return run if dim == 100 else run.but(dim=dim)
 
-    def effect(self, claim: str, before: str, after: str) -> list[Cell | str]:
-        gain = self.published[after] - self.published[before]
-        return effect(claim, self.runs[before], self.runs[after], gain)
-
 
 ARABIC = Language("belinkov-ar", "ar-skipgram.100", "ar-counts.100", 1)
-ENGLISH = Language("belinkov-en", READY_MADE, "mixed.100", 2)
+ENGLISH = Language("belinkov-en", STANDARD, "mixed.100", 2)
 LANGUAGES = {"Arabic": ARABIC, "English": ENGLISH}
 RRR_HPCD = ENGLISH.runs["full"].but(data="rrr", vectors="bansal.100")
 
@@ -102,7 +89,7 @@ ARCHITECTURE_RUNS: dict[str, dict[str, Run | None]] = {
         for name in ARCHITECTURES
     }
     for title, language in LANGUAGES.items()
-} | {"EWT": {name: Run("ewt", name, READY_MADE) for name in ARCHITECTURES}}
+} | {"EWT": {name: Run("ewt", name, STANDARD) for name in ARCHITECTURES}}
 
 
 def by_language(*rows: str) -> Table:
@@ -136,7 +123,7 @@ def table_2() -> Table:
 def table_6() -> Table:
     hpcd = ParserRun("ewt", "hpcd").but(enrich=True, relearn=True)
     treebanks = {
-        "English EWT": hpcd.but(vectors=READY_MADE),
+        "English EWT": hpcd.but(vectors=STANDARD),
         "Arabic PADT": hpcd.but(data="padt"),
         "French Sequoia, SUD": hpcd.but(data="sequoia-sud"),
     }
@@ -179,46 +166,15 @@ def figure_4() -> Table:
     return table
 
 
-def effects() -> Table:
-    table: Table = [["Claim", "Published", "Ours", "Finding"]]
-    claims = {
-        "HPCD full beats the SVM": ("svm", "full"),
-        "enriching helps": ("basic", "enriching"),
-        "relearning helps": ("basic", "relearning"),
-        "syntactic vectors help": ("basic", "syntactic"),
-        "they help an enriched, relearned model too": ("enriching relearning", "full"),
-    }
-    for title, language in LANGUAGES.items():
-        table += [language.effect(f"{title}: {claim}", *rows) for claim, rows in claims.items()]
-        runs = ARCHITECTURE_RUNS[title]
-        for simple, richer in pairwise(("hc", "hpcl", "hpcd")):
-            claim = f"{title}: {richer.upper()} beats {simple.upper()}"
-            table.append(effect(claim, runs[simple], runs[richer], None))
-    linear, ewt = ENGLISH.runs["basic"].but(vectors="skipgram.100"), ARCHITECTURE_RUNS["EWT"]
-    return [
-        *table,
-        ENGLISH.effect("English: WordNet and VerbNet add to the tags", "next pos", "enriching"),
-        effect(
-            "English: syntactic vectors beat linear ones of the same text",
-            linear,
-            linear.but(vectors="bansal.100"),
-            1.7,
-        ),
-        effect("EWT: the next word helps (HPCN against HPCL)", ewt["hpcl"], ewt["hpcn"], None),
-    ]
-
-
 TABLES = {
     "table-2": table_2(),
     "table-5": by_language(
         *("closest", "svm", "svm vectors", "svm clusters", "svm prefixes"),
-        *("malt", "mst", "turbo", "rbg", "rnn", "charniak"),
-        *("basic", "enriching", "syntactic", "relearning", "full", "rbg hpcd"),
+        *("basic", "enriching", "syntactic", "relearning", "full"),
     ),
     "table-6": table_6(),
     "table-7": by_language("basic", "pos", "next pos", "enriching", "enriching relearning", "full"),
     "table-8": table_8(),
     "figure-3": figure_3(),
     "figure-4": figure_4(),
-    "belinkov-effects": effects(),
 }

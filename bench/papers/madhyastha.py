@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from papers.belinkov import ARABIC, ENGLISH, READY_MADE, RRR_HPCD
-from papers.cells import Cell, Table, effect, figure, theirs_only
+from papers.belinkov import ARABIC, ENGLISH, RRR_HPCD, STANDARD
+from papers.cells import Cell, Table, figure
 from papers.runs import GENRES, Run
 
-PLAIN = Run("rrr", "tensor", READY_MADE)
+PLAIN = Run("rrr", "tensor", STANDARD)
 LINEAR, SYNTACTIC = PLAIN.but(vectors="skipgram.100"), PLAIN.but(vectors="bansal.100")
 BACK_OFF = Run("rrr", "backoff")
 
 RRR_TENSOR = SYNTACTIC.but(enrich=True, relearn=True)
-ENRICHED = Run(ENGLISH.data, "tensor", READY_MADE).but(enrich=True)
+ENRICHED = Run(ENGLISH.data, "tensor", STANDARD).but(enrich=True)
 ENGLISH_TENSOR = ENRICHED.but(vectors=ENGLISH.syntactic, relearn=True)
 ARABIC_TENSOR = Run(ARABIC.data, "tensor", ARABIC.syntactic).but(enrich=True, relearn=True)
-SMALL = ENGLISH_TENSOR.but(dim=50)
 
 NEWS = ENRICHED.but(vectors="skipgram-news.50")
 NEWS_AND_WEB = ENRICHED.but(vectors="skipgram-news-web.50")
@@ -31,13 +30,13 @@ def vector_types() -> Table:
         [
             "`skipgram.100`",
             "Skip-gram, BLLIP",
-            *(on_dev(LINEAR.but(dim=50), 83.23), on_dev(LINEAR, 83.77), theirs_only(83.84, ".2f")),
+            *(on_dev(LINEAR.but(dim=50), 83.23), on_dev(LINEAR, 83.77), "–"),
         ],
         [
             "`bansal.100`",
             "Skip-dep, BLLIP",
             on_dev(SYNTACTIC.but(dim=50), 85.52),
-            *(on_dev(SYNTACTIC, 86.33), theirs_only(85.97, ".2f")),
+            *(on_dev(SYNTACTIC, 86.33), "–"),
         ],
         [
             "`skipgram.100+bansal.100`",
@@ -45,13 +44,10 @@ def vector_types() -> Table:
             *("–", on_dev(PLAIN.but(vectors="skipgram.100+bansal.100", dim=100), 83.44), "–"),
         ],
         [
-            "`en.100.bin`; `en.300`",
+            "`en.100`; `en.300`",
             "Skip-gram, NYT",
             *(on_dev(PLAIN.but(dim=50), 84.76), on_dev(PLAIN, 85.06), on_dev(large, 85.15)),
         ],
-        ["", "Skip-gram, Wikipedia", *(theirs_only(x, ".2f") for x in (83.74, 84.25, 84.22))],
-        ["", "Skip-dep, Wikipedia", *(theirs_only(x, ".2f") for x in (84.23, 84.39, 84.32))],
-        ["", "Skip-dep, NYT", *(theirs_only(x, ".2f") for x in (85.27, 85.48, None))],
     ]
 
 
@@ -70,13 +66,11 @@ def rrr() -> Table:
     return [
         ["System", "Published row", "Test accuracy"],
         ["Tensor, `skipgram.100`", "Skip-gram, Wikipedia", figure(LINEAR, 84.96)],
-        ["Tensor, `en.100.bin`", "Skip-gram, NYT", figure(PLAIN, 85.11)],
+        ["Tensor, `en.100`", "Skip-gram, NYT", figure(PLAIN, 85.11)],
         ["Tensor, `bansal.100`", "Skip-dep, BLLIP", figure(SYNTACTIC, 86.13)],
         [f"Tensor, `{RRR_TENSOR.vectors}`, enriched and relearned", "", figure(RRR_TENSOR)],
         [f"HPCD full, `{RRR_HPCD.vectors}`", "Belinkov et al.", figure(RRR_HPCD, 85.6)],
         ["Back-off", "Collins and Brooks", figure(BACK_OFF, 84.1)],
-        ["", "Nakashole and Mitchell", theirs_only(84.3)],
-        ["", "Stetina and Nagao", theirs_only(88.1)],
     ]
 
 
@@ -110,23 +104,8 @@ def domains() -> Table:
         ["Model", "Newswire", *map(str.capitalize, GENRES), "All web"],
         row("Tensor, newswire vectors", NEWS, 89.0, 82.7, 82.6, 87.4, 82.5, 86.3, 84.2),
         row("Tensor, with web text too", NEWS_AND_WEB, 88.9, 83.3, 85.2, 90.1, 85.9, 86.6, 86.1),
-        row("Tensor, `en.100.bin`", ENRICHED),
+        row("Tensor, `en.100`", ENRICHED),
         row("Closest", ENGLISH.runs["closest"]),
-    ]
-
-
-def effects() -> Table:
-    product = with_beta("product")
-    return [
-        ["Claim", "Published", "Ours", "Finding"],
-        effect("RRR: syntactic vectors beat linear ones of the same text", LINEAR, SYNTACTIC, 2.56),
-        effect("RRR: 100 dimensions beat 50 (syntactic)", product, SYNTACTIC, 0.81),
-        effect("RRR: the product beats the sum", with_beta("sum"), product, 1.1),
-        effect("RRR: the product beats concatenation", with_beta("concatenation"), product, 0.58),
-        effect("RRR: the product beats identities", with_beta("identity"), product, 1.16),
-        effect("English: the nuclear norm beats ℓ2", SMALL.but(penalty="l2"), SMALL, 0.5),
-        effect("English: positions help", SMALL.but(position=False), SMALL, None),
-        effect("Web: target text in the vectors helps", NEWS, NEWS_AND_WEB, 1.9, "web"),
     ]
 
 
@@ -136,5 +115,4 @@ TABLES = {
     "rrr": rrr(),
     "multiple-heads": multiple_heads(),
     "domains": domains(),
-    "madhyastha-effects": effects(),
 }

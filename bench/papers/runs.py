@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import functools
 import time
 from collections.abc import Callable
@@ -61,7 +60,7 @@ class Run:
         seconds = time.process_time() - start
         right = model.predict(test) == test.labels
         is_of = np.array([test.words[place].lower() == "of" for place in test.prepositions])
-        figures = outcome(right) | {"dev": model.score(dev), "cpu_seconds": seconds}
+        figures = {"test": 100 * right.mean(), "dev": model.score(dev), "cpu_seconds": seconds}
         if is_of.any():
             figures["without_of"] = 100 * right[~is_of].mean()
         if self.model == "tensor":
@@ -69,7 +68,7 @@ class Run:
         if self.data == "belinkov-en" and self.model in ("tensor", "closest"):
             web, genres = web_instances()
             right = model.predict(web) == web.labels
-            figures["web"] = outcome(right)
+            figures["web"] = {"test": 100 * right.mean()}
             figures |= {genre: 100 * right[genres == genre].mean() for genre in GENRES}
         return figures
 
@@ -120,15 +119,6 @@ class Census(Run):
             "prepositions": len(prepositions),
             "children": len(children),
         }
-
-
-def outcome(right: np.ndarray) -> Figures:
-    """Accuracy, and a bit for each instance, which paired tests need."""
-    return {"test": 100 * right.mean(), "right": base64.b64encode(np.packbits(right)).decode()}
-
-
-def bits_of(figures: Figures) -> np.ndarray:
-    return np.unpackbits(np.frombuffer(base64.b64decode(figures["right"]), np.uint8)).astype(bool)
 
 
 @functools.cache
