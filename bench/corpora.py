@@ -30,6 +30,7 @@ from nltk.tokenize import NLTKWordTokenizer
 from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
 
 import pparc
+from common import must_build
 
 Words = list[str]
 Source = Callable[[Path], Iterator[Words]]
