@@ -1,5 +1,9 @@
 """Small trees, and a model with scripted answers, for tests that need no training."""
 
+from types import SimpleNamespace
+
+import numpy as np
+
 from pparc.corpus.conventions import Convention
 from pparc.corpus.sentence import Sentence
 
@@ -42,3 +46,23 @@ class Scripted:
     def attach(self, sentences):
         assert all(s.heads is None and s.relations is None and s.source is None for s in sentences)
         return [next(self.answers) for _ in sentences]
+
+
+class Prefers:
+    """A trained model that gives these heads these probabilities, and shares out the rest."""
+
+    is_fitted, candidate_rule = True, "wide"
+    metadata = SimpleNamespace(has_seen=lambda sentences: False)
+
+    def __init__(self, head, probability=0.9, others=()):
+        self.probabilities = {head: probability, **dict(others)}
+
+    def needs_refit(self, sentences):
+        return False
+
+    def predict_proba(self, instances):
+        rest = 1 - sum(self.probabilities.values())
+        return [
+            np.array([self.probabilities.get(c, rest / len(i.candidates)) for c in i.candidates])
+            for i in instances
+        ]

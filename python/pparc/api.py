@@ -21,8 +21,8 @@ from pparc.models.context.context_ranker import ContextRanker
 from pparc.models.model import Model
 from pparc.models.scorer import Scorer
 from pparc.models.tensor.tensor_product import TensorProduct
-from pparc.models.transformer.transformer_ranker import TransformerRanker
 from pparc.models.training.distillation import read_taught
+from pparc.models.transformer.transformer_ranker import TransformerRanker
 from pparc.parsing.hook import PPArcHook, StackHook
 from pparc.parsing.parser import Parser
 from pparc.parsing.protocol import Hook
@@ -44,6 +44,7 @@ from pparc.workflows.edited_rows import read_corrections
 from pparc.workflows.experiment import run_experiment
 from pparc.workflows.loading import load, load_model, load_parser
 from pparc.workflows.phrases import Phrase
+from pparc.workflows.suggestions import apply_audit
 from pparc.workflows.teaching import teach
 from pparc.workflows.text_evaluation import evaluate_from_text
 
@@ -86,6 +87,7 @@ __all__ = [
     "Tokenizer",
     "TransformerRanker",
     "Vectors",
+    "apply_audit",
     "attach",
     "attach_many",
     "audit",

@@ -4,13 +4,14 @@ import shutil
 
 import pytest
 
+import pparc
 from pparc.corpus.attachment import Attachment
 from pparc.evaluation.accuracy import evaluate
 from pparc.evaluation.pages import experiment_page
 from pparc.evaluation.scores import compare, score
 from pparc.evaluation.tsv import write_tsv
 from pparc.workflows.phrases import Phrase, Phrases
-from trees import Scripted, soup, tree
+from trees import Prefers, Scripted, soup, tree
 
 
 @pytest.fixture(scope="module")
@@ -38,18 +39,18 @@ def with_preposition(word, sentence):
     return sentence.replace(words=[*sentence.words[:3], word, *sentence.words[4:]])
 
 
-def test_filters_choose_among_the_examples(show):
+def test_filters_choose_among_the_diagrams(show):
     gold = [soup(), soup(), with_preposition("in", soup())]
     before = [soup(3), soup(), with_preposition("in", soup(3))]
     comparison = compare(gold, before, [soup(), soup(3), gold[2]])
     bins = evaluate(Scripted([[Attachment(2, 4, 6, 0.7)]]), [soup()]).reliability
     tab = show(experiment_page(comparison, {"Oracle": score(gold, gold)}, bins).to_html())
     assert tab.locator("tr").last.inner_text().split() == ["Oracle", "100.00", "100.00", "100.00"]
-    assert (tab.locator(".example:visible").count(), tab.locator("circle").count()) == (3, 1)
+    assert (tab.locator(".diagram:visible").count(), tab.locator("circle").count()) == (3, 1)
     tab.select_option("[name=preposition]", "with")
-    assert tab.locator(".example:visible").count() == 2
+    assert tab.locator(".diagram:visible").count() == 2
     tab.select_option("[name=outcome]", "broken")
-    assert (tab.locator(".example:visible").count(), tab.inner_text("#shown")) == (1, "1")
+    assert (tab.locator(".diagram:visible").count(), tab.inner_text("#shown")) == (1, "1")
 
 
 @pytest.mark.parametrize(
@@ -81,10 +82,9 @@ def test_a_notebook_gets_the_same_page_as_a_file(tmp_path):
     assert text.count('data-outcome="missed"') == text.count('data-outcome="wrong"') == 1
 
 
-def test_a_page_holds_only_the_first_examples(monkeypatch):
-    monkeypatch.setattr("pparc.evaluation.examples.EXAMPLES_KEPT", 2)
-    text = score([soup()] * 5, [soup(3)] * 5).to_html()
-    assert (text.count("<article"), "of 5 shown" in text) == (2, True)
+def test_a_page_holds_only_the_first_diagrams():
+    text = score([soup()] * 501, [soup(3)] * 501).to_html()
+    assert (text.count("<article"), "of 501 shown" in text) == (500, True)
 
 
 def test_a_spreadsheet_reads_words_as_text(tmp_path):
@@ -92,3 +92,29 @@ def test_a_spreadsheet_reads_words_as_text(tmp_path):
     with (tmp_path / "t").open(newline="") as stream:
         rows = list(csv.reader(stream, csv.excel_tab))
     assert rows[1:] == [["'=1+1", "'@x", "'-", '"', "a b c", "-2", "0.5000"]]
+
+
+def test_a_reviewer_judges_suspects_by_keyboard_and_saves_the_accepted(show, tmp_path):
+    word = "</script>'\"<b id=made>"
+    treebank = [soup(3), with_preposition(word, soup(3)), soup(3), soup(3), soup(3)]
+    pparc.write_treebank(treebank, tmp_path / "treebank.conllu")
+    treebank = pparc.read_treebank(tmp_path / "treebank.conllu")
+    suspects = pparc.audit(treebank, Prefers(2))
+    tab = show(suspects.to_html())
+
+    def verdicts_after(*keys):
+        for key in keys:
+            tab.keyboard.press(key)
+        return "".join(v[:1] or "-" for v in tab.locator(".verdict").all_text_contents())
+
+    assert verdicts_after("r", "a", "a", "k", "u") == "ra---"
+    assert verdicts_after("ArrowDown", "Control+a", "r", "Shift+A") == "raara"
+    assert tab.inner_text("#verdicts") == "3 accepted, 2 rejected"
+    assert tab.locator("#made").count() == 0
+    with tab.expect_download() as download:
+        tab.keyboard.press("s")
+    download.value.save_as(tmp_path / "accepted.json")
+    applied = pparc.apply_audit(treebank, tmp_path / "accepted.json")
+    assert [s.heads[5] for s in applied.sentences] == [3, 2, 2, 3, 2]
+    tab.select_option("[name=pattern]", suspects[1].pattern)
+    assert tab.locator(".diagram:visible").count() == tab.locator(".current:visible").count() == 1

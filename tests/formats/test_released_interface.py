@@ -33,6 +33,7 @@ def broken_calls(old, new, free_default=None):
         if not keeps_kind or (kind != "KEYWORD_ONLY" and new_place != place):
             yield f"moved the argument {name}"
         is_free = name == free_default and new_default in ([repr(name)] for name in BUNDLED)
+        is_free |= (name, new_default) == ("weight", ["None"])  # the model's own, else as released
         if default and default != new_default and not is_free:
             yield f"changed the default of {name} from {default} to {new_default}"
     old_names = [name for name, *_ in old]
@@ -68,7 +69,9 @@ def broken_flags(command, old, new):
         kept = {
             "values": now["values"] == was["values"]
             or (was["values"], now["values"]) == (None, "?"),
-            "default": now["default"] == was["default"] or (is_free and now["default"] in BUNDLED),
+            "default": now["default"] == was["default"]
+            or (is_free and now["default"] in BUNDLED)
+            or (flag, now["default"]) == ("--weight", None),
             "alone": now["alone"] == was["alone"],
             "choices": not now["choices"] or set(was["choices"] or [None]) <= set(now["choices"]),
             "required": now["required"] <= was["required"],

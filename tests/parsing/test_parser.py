@@ -1,20 +1,24 @@
 import itertools
 import pickle
 import random
+import re
 import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+import pparc
 from grammar import invented_treebank
 from pparc.base import extension
 from pparc.base.errors import InputError, PparcError, PparcWarning
 from pparc.base.modelfile import Saveable, read_model_file
 from pparc.corpus.sentence import Sentence, word_on_cycle
-from pparc.corpus.treebank import read_treebank
+from pparc.corpus.treebank import format_treebank, read_treebank
 from pparc.parsing.parser import Parser
+from validator import errors
 
 TRAIN, TEST = invented_treebank(200), invented_treebank(40, seed=1)
 AMBIGUOUS = invented_treebank(200, ambiguous=True)
@@ -336,3 +340,32 @@ def test_real_french(data):
     )
     assert third.uas > first.uas > 84
     assert third.las > 82
+
+
+def test_no_thread_outlives_a_parse(parser, monkeypatch):
+    monkeypatch.setattr(parser, "threads", 2)
+    before = threading.active_count()
+    parser.parse(TEST)
+    assert threading.active_count() == before
+    stream = parser.iter_parse(itertools.cycle(TEST))
+    next(stream)
+    stream.close()
+    assert threading.active_count() == before
+
+
+@pytest.mark.parametrize("kind", ["parser", "model"])
+def test_a_real_parse_is_valid_and_keeps_nothing_of_the_old_tree(kind, data, tmp_path):
+    gold = read_treebank(data / "ud" / "en_ewt-ud-dev.conllu")
+    gold = [s for s in gold if re.search(r"\n[0-9]+\.1\t", s.source.text)] + gold[:80]
+    if kind == "model":
+        pparc.load_model("fast").save(tmp_path / "model")
+    parser = pparc.load_parser("fast" if kind == "parser" else tmp_path / "model", threads=1)
+    parsed = parser.parse(gold)
+    rows = [line.split("\t") for line in "".join(format_treebank(parsed)).split("\n")]
+    words = [row for row in rows if len(row) == 10]
+    assert {row[8] for row in words} == {"_"}
+    assert not any("." in row[0] or "Cxn" in row[9] for row in words)
+    assert [s.tags for s in parsed] == [s.tags for s in gold]
+    assert pparc.score(gold, parsed).las > 80
+    bare = parser.parse(Sentence(s.words) for s in gold)
+    assert [s for s in parsed + bare if errors(s)] == []

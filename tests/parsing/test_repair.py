@@ -1,15 +1,14 @@
+import copy
 import itertools
 import random
-import subprocess
-import sys
 
 import pytest
 
+import pparc
 from pparc.base.errors import InputError
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import Convention, gold_pps
 from pparc.corpus.sentence import word_on_cycle
-from pparc.corpus.treebank import format_treebank, read_treebank, write_treebank
 from pparc.parsing.repair import repair, tune_repair_weight
 from trees import Scripted, random_tree, soup, tree
 
@@ -124,18 +123,50 @@ def test_tuning_finds_the_weight_that_parts_good_advice_from_bad():
     assert tune_repair_weight([soup(), soup()], [soup(3), soup()], model) == 2.0
 
 
-def test_a_real_file_changes_in_two_columns_and_stays_valid(data, tmp_path):
-    rng, parses = random.Random(0), read_treebank(data / "ud" / "en_ewt-ud-dev.conllu")[:100]
-    model = Scripted([at_random(rng, parse) for parse in parses])
-    stream, path = repair(parses, model), tmp_path / "repaired.conllu"
-    write_treebank(stream, path)
-    lines = zip(
-        "".join(format_treebank(parses)).split("\n"),
-        path.read_text("utf-8").split("\n"),
-        strict=True,
+@pytest.mark.parametrize("heads", [[2, 3, 2, 5, 3], [2, 0, 2, 5, 99], [2, 0, 2, 5, -1]])
+def test_heads_that_form_no_tree_are_refused(heads):
+    parse = tree("a/PRON/2/nsubj b/VERB/0/root c/NOUN/2/obj in/ADP/5/case d/NOUN/3/nmod")
+    parse.heads, model = heads, Scripted(itertools.repeat(prefers(2, 3, 0.9, 4, 5)))
+    for call in (
+        lambda: list(repair([parse], model)),
+        lambda: tune_repair_weight([parse], [parse], model),
+        lambda: pparc.audit([parse] * 9, pparc.Closest()),
+        lambda: pparc.apply_audit([parse], []),
+    ):
+        with pytest.raises(InputError, match=r"own ancestor|HEAD is"):
+            call()
+
+
+def test_a_crossing_must_pay_for_itself():
+    parse = tree(
+        "ate/VERB/0/root soup/NOUN/1/obj with/ADP/4/case spoons/NOUN/2/nmod hot/ADJ/2/amod"
     )
-    changed = [(old.split("\t"), new.split("\t")) for old, new in lines if old != new]
-    assert len(changed) == stream.changed > 50
-    assert all(old[:6] + old[8:] == new[:6] + new[8:] for old, new in changed)
-    validate = [sys.executable, "-m", "udtools.cli", "--lang", "en", "--level", "2", str(path)]
-    assert "PASSED" in subprocess.run(validate, capture_output=True, text=True).stderr
+    likely, sure = prefers(1, 2, 0.9, 3, 4), prefers(1, 2, 0.99, 3, 4)
+    assert arcs_changed(parse, likely) == arcs_changed(parse, sure, projective=True) == {}
+    assert arcs_changed(parse, sure) == {4: (1, "obl")}
+
+
+def test_a_misread_pp_is_rebuilt_under_the_head_that_it_has():
+    parse = tree("sat/VERB/0/root on/ADP/1/compound:prt mats/NOUN/1/obj")
+    answer = [Attachment(1, 2, 3, 1.0, (), 0.95)]
+    assert arcs_changed(parse, answer, rebuild=True) == {2: (3, "case"), 3: (1, "obl")}
+
+
+def test_the_count_of_what_rebuilding_would_add_is_exact(sample, ranker):
+    def misread(sentence):
+        """Its first preposition becomes a modifier."""
+        relations = " ".join(sentence.relations).replace("case", "dep", 1).split()
+        return sentence.replace(relations=relations)
+
+    parses = [*map(misread, sample)]
+    narrow, wide = (repair(parses, ranker, rebuild=r, convention="ud") for r in (False, True))
+    assert len(list(narrow)) == len(list(wide))
+    assert narrow.rebuildable == wide.changed - narrow.changed > 20
+    assert wide.rebuildable == 0
+
+
+def test_the_default_weight_is_the_models_for_each_mode(sample, ranker):
+    model, parses = copy.copy(ranker), [s.replace(relations=["dep"] * len(s)) for s in sample]
+    for weights, rebuilds in ((1000, 0), True), ((0, 1000), False):
+        model.repair_weights = weights
+        assert (list(repair(parses, model, rebuild=True)) != parses) == rebuilds

@@ -28,8 +28,8 @@ from pparc.corpus.conventions import Convention, detect_convention
 from pparc.corpus.interchange import document_sentences
 from pparc.corpus.sentence import Sentence, batches
 from pparc.models.model import Model
-from pparc.parsing.editor import TreeEditor
-from pparc.parsing.repair import DEFAULT_WEIGHT
+from pparc.parsing.repair import Advice, Repairer, check_weight, default_weight
+from pparc.parsing.scheme import Scheme
 from pparc.text.shown import shown_positions, without_markup
 from pparc.workflows.attaching import analyse
 from pparc.workflows.loading import BUNDLED, load_model
@@ -59,7 +59,7 @@ class PPAttacher(Pipe):  # type: ignore[misc]
         model: A model's file, or a bundled model's name. It is opened at first use, since a saved
             pipeline brings its own copy.
         correct: Whether to move the parser's PPs, as `pparc.repair` does.
-        weight: In favour of the parser's own choice.
+        weight: In favour of the parser's own choice. By default, the model's weight.
         convention: Of the parser, "preposition" or "ud". By default each document's own.
     """
 
@@ -69,12 +69,11 @@ class PPAttacher(Pipe):  # type: ignore[misc]
         *,
         name: str = "pparc",
         correct: bool = False,
-        weight: float = DEFAULT_WEIGHT,
+        weight: float | None = None,
         convention: str | None = None,
         threads: int | None = None,
     ) -> None:
-        if not weight >= 0:
-            raise InputError(f"the weight is {weight}", "give a number from 0 up")
+        check_weight(weight or 0)
         self.name, self.correct, self.weight, self.threads = name, correct, weight, threads
         self.convention = convention and Convention(convention).heads  # type: ignore[arg-type]
         self._source = model
@@ -158,12 +157,10 @@ class PPAttacher(Pipe):  # type: ignore[misc]
 
     def _correct(self, doc: Doc, parses: list[Sentence], found: list[list[Attachment]]) -> None:
         of_model = self.pp_model.convention
-        scheme = self.convention or detect_convention(parses).heads
-        editor = TreeEditor.for_parses(parses, Convention(scheme, of_model.side), of_model)
-        edited = [
-            editor.repair(parse, attachments, self.weight)
-            for parse, attachments in zip(parses, found, strict=True)
-        ]
+        heads = self.convention or detect_convention(parses).heads
+        weight = default_weight(self.pp_model) if self.weight is None else self.weight
+        repairer = Repairer(Scheme.of(parses, Convention(heads, of_model.side), of_model), weight)
+        edited = [repairer(advice).result() for advice in map(Advice, parses, found)]
         if all(new is old for new, old in zip(edited, parses, strict=True)):
             return
         # All at once: `Token.head` redraws the document at each change, even through a cycle.
@@ -184,7 +181,7 @@ class PPAttacher(Pipe):  # type: ignore[misc]
     default_config={
         "model": "fast",
         "correct": False,
-        "weight": DEFAULT_WEIGHT,
+        "weight": None,
         "convention": None,
         "threads": None,
     },
@@ -194,7 +191,7 @@ def make_component(
     name: str,
     model: str,
     correct: bool,
-    weight: float,
+    weight: float | None,
     convention: str | None,
     threads: int | None,
 ) -> PPAttacher:

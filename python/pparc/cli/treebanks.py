@@ -1,44 +1,45 @@
 """Commands that write, correct and score trees: parse, repair, score and audit."""
 
+from pparc.base.errors import InputError, warn
+from pparc.base.progress import note
 from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
 from pparc.corpus.treebank import write_treebank
+from pparc.evaluation.breakdown import format_table
 from pparc.evaluation.scores import compare, score
 from pparc.evaluation.tsv import write_tsv
 from pparc.models.catalogue import DEFAULT_MODEL
+from pparc.models.model import Model
 from pparc.models.training.folds import FOLDS
-from pparc.parsing.repair import DEFAULT_WEIGHT, repair, tune_repair_weight
+from pparc.parsing.repair import default_weight, repair, tune_repair_weight
 from pparc.text.shown import parse_as_written
-from pparc.workflows.auditing import Audit, Suspect, audit
+from pparc.workflows.auditing import COLUMNS, Audit, Suspect, audit
 from pparc.workflows.loading import load_parser
+from pparc.workflows.suggestions import apply_audit
 
-_SUSPECT_COLUMNS = [
-    *("sent_id", "line", "head", "proposed", "probability", "head_probability"),
-    *("preposition", "object", "head_word", "proposed_word", "text"),
-]
+_PATTERNS_SHOWN = 5
 
 
 def register(commands: Commands) -> None:
     streaming = flags.reading, flags.threads, flags.output_stream
     parser = command(commands, "parse", parse, "parse text.txt", *streaming, flags.raw_text)
     parser.add_argument("input", metavar="INPUT", help="a treebank or raw text")
-    parser.add_argument("--parser", default="fast", help="a file; by default, the bundled English")
+    parser.add_argument("--parser", default="fast", help="a file, or a bundled model's name")
 
     example = "repair parsed.conllu -o repaired.conllu"
     parser = command(
         commands, "repair", run_repair, example, *streaming, flags.bundled_model, flags.convention
     )
     parser.add_argument("parsed", metavar="PARSED")
-    parser.add_argument(
-        "--weight", type=float, default=DEFAULT_WEIGHT, help="of the parser's own choice"
-    )
+    parser.add_argument("--weight", type=float, help="of the parser's choice; default: the model's")
     parser.add_argument(
         "--tune", nargs=2, metavar=("GOLD", "PARSED"), help="choose the weight on this dev output"
     )
     parser.add_argument(
         "--rebuild", action="store_true", help="in UD, also mend PPs that the parser misread"
     )
+    parser.add_argument("--projective", action="store_true", help="never add a crossing arc")
 
     example = "score gold.conllu parsed.conllu"
     parser = command(
@@ -58,6 +59,13 @@ def register(commands: Commands) -> None:
         "--top", type=flags.positive, help="by default 50; all with --json or --tsv"
     )
     parser.add_argument("--tsv", action="store_true", help="print a table")
+    parser.add_argument(
+        "--pretrained",
+        metavar="MODEL|none",
+        help="a second model to consult; by default the bundled one, for English",
+    )
+    parser.add_argument("--apply", metavar="FILE", help="write these accepted rows back, with -o")
+    parser.add_argument("-o", "--output", metavar="OUT", help="the corrected treebank")
 
 
 def parse(options: Options) -> None:
@@ -71,7 +79,7 @@ def parse(options: Options) -> None:
 def run_repair(options: Options) -> None:
     """Correct the PP attachments in another parser's CoNLL-U."""
     model = settings.saved_model(options, options.model)
-    how = {"convention": options.convention, "rebuild": options.rebuild}
+    how = flags.chosen(options, "convention", "rebuild", "projective")
     weight = options.weight
     if options.tune:
         gold, parsed = (flags.treebank(options, name) for name in options.tune)
@@ -79,7 +87,10 @@ def run_repair(options: Options) -> None:
     sentences = flags.counted(flags.treebank(options, options.parsed), "repairing")
     repaired = repair(sentences, model, weight=weight, **how)
     write_treebank(repaired, options.output)
-    show(options, {"changed": repaired.changed, "weight": weight})
+    if repaired.rebuildable:
+        note(f"--rebuild would mend {repaired.rebuildable:,} more of the PPs")
+    used = default_weight(model, options.rebuild) if weight is None else weight
+    show(options, {"changed": repaired.changed, "weight": used})
 
 
 def run_score(options: Options) -> None:
@@ -92,19 +103,42 @@ def run_score(options: Options) -> None:
 
 
 def run_audit(options: Options) -> None:
-    """Rank the PPs of a treebank by how likely their annotation is to be wrong."""
+    """Rank the PPs of a treebank by how likely their annotation is to be wrong, or correct them."""
+    if (options.apply is None) != (options.output is None):
+        raise InputError("--apply and -o go together", "write --apply ACCEPTED -o TREEBANK")
+    (_list_suspects if options.apply is None else _apply)(options)
+
+
+def _list_suspects(options: Options) -> None:
     sentences = list(flags.treebank(options, options.treebank))
     model = settings.named_or_saved(options, options.model, settings.word_vectors(options))
-    suspects = audit(sentences, model, folds=options.folds, convention=options.convention)
+    pretrained: Model | bool = options.pretrained is None and options.model == DEFAULT_MODEL
+    if options.pretrained not in (None, "none"):
+        pretrained = settings.saved_model(options, options.pretrained)
+    how = flags.chosen(options, "folds", "convention")
+    suspects = audit(sentences, model, pretrained=pretrained, **how)
     if options.html:
         suspects.write_html(options.html)
-    facts = map(Suspect.as_dict, suspects[: options.top])
+    rows = map(Suspect.as_dict, suspects[: options.top])
     if options.json:
-        flags.print_json_list(facts)
+        flags.print_json_list(rows)
     elif options.tsv:
-        write_tsv(
-            _SUSPECT_COLUMNS, ([row[name] for name in _SUSPECT_COLUMNS] for row in facts), "-"
-        )
+        write_tsv(COLUMNS, ([*row.values()] for row in rows), "-")
     else:
         shown = Audit(suspects[: options.top or 50])
         flags.print_lines([str(shown), f"{len(shown):,} of {len(suspects):,} suspects"])
+        groups = [[name, str(len(own))] for name, own in suspects.patterns().items() if own[1:]]
+        if groups:
+            table = format_table([["Commonest patterns", "Suspects"], *groups[:_PATTERNS_SHOWN]])
+            flags.print_lines(["", table])
+
+
+def _apply(options: Options) -> None:
+    if options.html or options.tsv or options.top:
+        raise InputError("--apply lists no suspects", "leave out --html, --tsv and --top")
+    sentences = flags.treebank(options, options.treebank)
+    applied = apply_audit(sentences, options.apply, convention=options.convention)
+    write_treebank(applied.sentences, options.output)
+    for number, reason in applied.skipped.items():
+        warn(f"row {number} of {options.apply} is skipped: {reason}")
+    show(options, {"changed": applied.changed, "skipped": len(applied.skipped)})

@@ -22,7 +22,7 @@ from pparc.evaluation.breakdown import (
     format_table,
     percent,
 )
-from pparc.evaluation.examples import Arc, Examples
+from pparc.evaluation.diagrams import Arc, Diagrams
 from pparc.evaluation.matching import PPModel, Prediction, match
 from pparc.evaluation.reliability import Bin, calibration_error, reliability
 from pparc.evaluation.report import Figure, Page, Report, as_json, format_figures
@@ -67,7 +67,7 @@ class Evaluation(Report):
         return "\n\n".join(parts)
 
     def page(self) -> Page:
-        errors = Examples("PPs attached wrongly")
+        errors = Diagrams("PPs attached wrongly")
         for d in self.decisions:
             if not d.right:
                 arcs = [Arc("gold", d.gold.head, True), d.arc("predicted")]
@@ -78,7 +78,7 @@ class Evaluation(Report):
             figures=self._figures(),
             charts={title: {"Model": rows} for title, rows in self._breakdowns().items()},
             reliability=self.reliability,
-            examples=errors,
+            diagrams=errors,
         )
 
     def _breakdowns(self) -> dict[str, Breakdown]:
@@ -132,7 +132,7 @@ class ModelComparison(Report):
         )
 
     def page(self) -> Page:
-        changes = Examples("PPs on which they differ")
+        changes = Diagrams("PPs on which they differ")
         for a, b in zip(self.first.decisions, self.second.decisions, strict=True):
             if a.right != b.right:
                 arcs = [a.arc("first"), b.arc("second")]
@@ -150,7 +150,7 @@ class ModelComparison(Report):
                 title: {"First": rows, "Second": self.second._breakdowns()[title]}
                 for title, rows in self.first._breakdowns().items()
             },
-            examples=changes,
+            diagrams=changes,
         )
 
     def _rows(self) -> list[list[str]]:

@@ -11,7 +11,7 @@ from pparc.corpus.conventions import PP, Convention, gold_pps
 from pparc.corpus.extraction import extract
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
-from pparc.evaluation.examples import Arc
+from pparc.evaluation.diagrams import Arc
 
 
 class PPModel(Protocol):

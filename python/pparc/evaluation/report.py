@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from pparc.base.files import StrPath, atomic_write
 from pparc.evaluation.breakdown import Breakdown, Counts
-from pparc.evaluation.examples import Examples
+from pparc.evaluation.diagrams import Diagrams
 from pparc.evaluation.reliability import Bin
 
 
@@ -46,7 +46,8 @@ class Report(ABC):
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and script apart from the notebook's.
         return (
-            f'<iframe srcdoc="{html.escape(self.to_html())}" sandbox="allow-scripts" '
+            f'<iframe srcdoc="{html.escape(self.to_html())}" '
+            'sandbox="allow-scripts allow-downloads" '
             'style="width:100%;height:36rem;border:0;resize:vertical"></iframe>'
         )
 
@@ -60,7 +61,7 @@ class Page(Report):
     table: Sequence[Sequence[str]] = ()  # with its heading first
     charts: dict[str, dict[str, Breakdown]] | None = None  # by title, then by system
     reliability: Sequence[Bin] = ()
-    examples: Examples | None = None
+    diagrams: Diagrams | None = None
 
     def page(self) -> Page:
         return self

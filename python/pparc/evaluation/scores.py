@@ -18,7 +18,7 @@ from pparc.evaluation.breakdown import (
     format_table,
     percent,
 )
-from pparc.evaluation.examples import Arc, Examples
+from pparc.evaluation.diagrams import Arc, Diagrams
 from pparc.evaluation.report import Figure, Page, Report, as_json, format_figures
 from pparc.evaluation.significance import PairedTest
 
@@ -39,7 +39,7 @@ class Score(Report):
     convention: Convention = field(repr=False, compare=False)
     by_preposition: Breakdown = field(repr=False)
     by_distance: Breakdown = field(repr=False)
-    errors: Examples = field(repr=False, compare=False)
+    errors: Diagrams = field(repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
         return dict(as_json(self))
@@ -53,7 +53,7 @@ class Score(Report):
             f"{self.sentences:,} sentences; {self.convention}",
             figures=self._figures(),
             charts=score_charts({"Parser": self}),
-            examples=self.errors,
+            diagrams=self.errors,
         )
 
     def _figures(self) -> list[Figure]:
@@ -78,7 +78,7 @@ class Comparison(Report):
     p_value: float  # for PP accuracy
     uas_p_value: float
     gain_interval: tuple[float, float] = field(repr=False)
-    changes: Examples = field(repr=False, compare=False)
+    changes: Diagrams = field(repr=False, compare=False)
 
     @property
     def errors_removed(self) -> float:
@@ -116,7 +116,7 @@ class Comparison(Report):
             ],
             table=score_rows(scores),
             charts=score_charts(scores),
-            examples=self.changes,
+            diagrams=self.changes,
         )
 
 
@@ -155,7 +155,7 @@ def compare(
     """
     convention, rows = aligned(gold, [before, after], convention, encoding, skip_invalid)
     first, second = _Scorer(convention), _Scorer(convention)
-    pp_test, uas_test, changes = PairedTest(), PairedTest(), Examples("PPs that changed")
+    pp_test, uas_test, changes = PairedTest(), PairedTest(), Diagrams("PPs that changed")
     for truth, old, new in rows:
         pps = gold_pps(truth, convention)
         old_words, old_heads = first.add(truth, pps, old)
@@ -202,7 +202,7 @@ class _Scorer:
         self._sentences = self._words = self._attached = self._labelled = self._pps = 0
         self._by_preposition = Counter[tuple[str, bool]]()
         self._by_distance = Counter[tuple[str, bool]]()
-        self._errors = Examples("PPs attached wrongly")
+        self._errors = Diagrams("PPs attached wrongly")
         self._styles: Counter[str] = Counter()
 
     def add(self, gold: Sentence, pps: list[PP], parse: Sentence) -> tuple[int, list[int]]:

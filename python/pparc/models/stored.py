@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from pparc.models.model import Model
 from pparc.text.tagger import Tagger
 
 DATA = Path(__file__).parents[1] / "data"
+REPAIR_WEIGHTS = DATA / "repair_weights.json"  # of the bundled models; bench/treebanks.py writes it
 BUNDLED = ("fast", "accurate")
 _UNFETCHED = (Kind.GIT_LFS, Kind.MARKUP, Kind.COMPRESSED)  # perhaps the right model, got wrongly
 
@@ -74,6 +76,9 @@ def load_model(path: StrPath = "fast", *, threads: int | None = None) -> Model:
             raise ModelFileError(f"this {read_saved(file).kind} holds no PP model", remedy, path)
     if not model.has_tagger and (tagger or is_bundled(path)):
         model.tagger = tagger or bundled_tagger()
+    if is_bundled(path):
+        weights = json.loads(REPAIR_WEIGHTS.read_bytes())
+        model.repair_weights = tuple(weights.get(path, model.repair_weights))
     return model.set_params(threads=threads)
 
 

@@ -1,200 +1,167 @@
-"""Moving the PPs of one parsed sentence, within the parser's own annotation scheme."""
+"""Moving the PPs of a tree without damaging it. Repair, audit and the spaCy component share it."""
 
-from __future__ import annotations
-
-import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from pparc.corpus.attachment import Attachment
-from pparc.corpus.conventions import PP, Convention, base_relation, gold_pps
-from pparc.corpus.sentence import Sentence
-from pparc.corpus.tags import WordClass, word_class
+from pparc.corpus import validity
+from pparc.corpus.conventions import PP, base_relation
+from pparc.corpus.enhanced import with_tree
+from pparc.corpus.sentence import Sentence, word_on_cycle
+from pparc.corpus.tree import DependencyTree
+from pparc.parsing.scheme import Scheme
 
-# The probability of a head that the model was not offered: about the share of such gold heads.
-_UNOFFERED = 0.005
-_NOMINAL = {
-    WordClass.NOUN,
-    WordClass.PRONOUN,
-    WordClass.NUMBER,
-    WordClass.DETERMINER,
-    WordClass.SYMBOL,
-}
-_FUNCTION_RELATIONS = {"aux", "auxpass", "cop", "case"}
-_NAME_RELATIONS = {"compound", "flat", "name"}
-_PREDICATE_RELATIONS = {"comp:aux", "comp:pred", "attr", "acomp", "vc", "prd"}
-# Where prepositions are heads, these relations make one a conjunct or a predicate.
-_NOT_ATTACHMENTS = {
-    *("conj", "coord", "cc", "appos", "orphan", "parataxis", "det", "unk", "subj", "nsubj"),
-    *("pcomp", "pobj", "pmod", "comp:obj", *_PREDICATE_RELATIONS),
-}
-_UD_V1_RELATIONS = {"dobj", "nsubjpass", "auxpass", "mwe", "neg", "name"}
-# How the relation of a preposition changes in spaCy's, SUD's and CoNLL 2008's labels.
-_UNDER_A_NOUN = {"agent": "prep", "dative": "prep", "mod": "udep", "comp": "udep"} | dict.fromkeys(
-    ("ADV", "VMOD", "AMOD", "LGS", "DIR", "MNR", "PRP", "DTV", "PUT"), "NMOD"
-)
-_UNDER_A_PREDICATE = {"NMOD": "ADV"}
+CROSSING_COST = 1.5  # in log-probability; chosen on EWT dev
+_GUIDED_ROUNDS = 3
 
 
-class _Move(NamedTuple):
+class Move(NamedTuple):
+    """A PP with its new head. `gain` is the log-odds by which it beats the tree's own reading.
+
+    A move that `rebuilds` also makes the preposition the `case` of the object.
+    """
+
     gain: float
-    dependent: int
-    head: int
-    stray_preposition: int = 0  # to be made the dependent's `case`
+    pp: PP
+    rebuilds: bool = False
+    relation: str | None = None  # by default, the scheme chooses
 
 
-@dataclass(frozen=True)
 class TreeEditor:
-    """Applies a model's attachments to parses in one annotation scheme."""
+    """Makes moves in one sentence. Each is made whole or not at all, and after each:
 
-    convention: Convention
-    # The model names content words, where the parses may name their auxiliaries and copulas.
-    merges_predicates: bool = False
-    has_obl: bool = True  # UD v1 does not
-    rebuild: bool = False
+    - the tree is a tree with the same root;
+    - it breaks no rule of `corpus.validity` that it did not break before;
+    - it has no more non-projective arcs, unless the move's gain paid `crossing_cost` for each.
 
-    @classmethod
-    def for_parses(
-        cls,
-        sample: Sequence[Sentence],
-        convention: Convention,
-        of_model: Convention | None,
-        rebuild: bool = False,
-    ) -> TreeEditor:
-        relations = {base_relation(r) for sentence in sample for r in sentence.relations or ()}
-        return cls(
-            convention,
-            convention.heads == "preposition" and (of_model is None or of_model.heads == "ud"),
-            "obl" in relations or not relations & _UD_V1_RELATIONS,
-            rebuild,
-        )
+    Punctuation that a move would leave crossing is reattached with it. No other word moves, unless
+    there is a `guide`: another tree of the same words, whose arcs are then taken by the words
+    inside a rebuilt PP, and by those that stand in a move's way.
 
-    def repair(self, parse: Sentence, attachments: Sequence[Attachment], weight: float) -> Sentence:
-        """The parse with its PPs moved; the same object if none is."""
-        if not attachments or parse.heads is None:
-            return parse
-        tree = _Tree(parse)
-        moves = sorted(self._moves(tree, attachments, weight), reverse=True)
-        heads, made = list(parse.heads), dict[int, _Move]()
+    Example:
+        >>> editor = TreeEditor(sentence, Scheme.of(treebank, Convention()))
+        >>> editor.move(Move(math.inf, PP(head=2, preposition=4, object=6)))
+        >>> editor.result()
+    """
+
+    def __init__(
+        self,
+        sentence: Sentence,
+        scheme: Scheme,
+        *,
+        crossing_cost: float = CROSSING_COST,
+        guide: Sentence | None = None,
+    ) -> None:
+        self.scheme, self.crossing_cost = scheme, crossing_cost
+        self.tree = self._original = DependencyTree(sentence)
+        self.made: dict[int, Move] = {}  # by the word that attaches the PP
+        self._guide = guide and DependencyTree(guide)
+
+    def result(self) -> Sentence:
+        """The edited sentence, with its DEPS in step; the same object if nothing was moved."""
+        sentence = self._original.sentence
+        return with_tree(sentence, self.tree) if self.made else sentence
+
+    def move_all(self, moves: Iterable[Move]) -> dict[Move, str]:
+        """Make the best possible move of each PP. Returns the others, each with the reason."""
+        refused = dict.fromkeys(sorted(moves, key=lambda move: move[:2], reverse=True), "")
         settled = False
-        while not settled:  # One move may undo the cycle that barred another.
+        while not settled:  # One move may undo the cycle or the crossing that barred another.
             settled = True
-            for move in moves:
-                is_better = move.dependent not in made or move > made[move.dependent]
-                if is_better and not _dominates(move.dependent, move.head, heads):
-                    heads[move.dependent - 1], made[move.dependent] = move.head, move
+            for move in list(refused):
+                rival = self.made.get(self.scheme.convention.dependent(move.pp))
+                if rival and rival.gain >= move.gain:
+                    refused[move] = "the PP has already been moved"
+                elif reason := self.move(move):
+                    refused[move] = reason
+                else:
+                    del refused[move]
                     settled = False
-        if not made:
-            return parse
-        relations = tree.relations[1:]
-        for _, dependent, head, stray in made.values():
-            relations[dependent - 1] = self._relation(tree, dependent, head)
-            if stray and not _dominates(stray, dependent, heads):
-                heads[stray - 1], relations[stray - 1] = dependent, "case"
-        return parse.replace(heads=heads, relations=parse.relations and relations)
+        return refused
 
-    def _moves(
-        self, tree: _Tree, attachments: Sequence[Attachment], weight: float
-    ) -> Iterator[_Move]:
-        """Every change that the model prefers to the parse by more than the weight."""
-        pps = gold_pps(tree.sentence, self.convention)
-        for pp in pps:
-            same = [
-                a for a in attachments if a.object == pp.object or a.preposition == pp.preposition
-            ]
-            if same and self._is_movable(tree, pp):
-                best = max(same, key=lambda a: (a.object == pp.object, a.object_probability))
-                yield from self._better_heads(tree, self.convention.dependent(pp), best, weight)
-        if self.rebuild and self.convention.heads == "ud":
-            objects = {pp.object for pp in pps}
-            for a in attachments:
-                if a.object not in objects and tree.heads[a.object] and tree.heads[a.preposition]:
-                    for move in self._better_heads(tree, a.object, a, weight, a.object_probability):
-                        yield move._replace(stray_preposition=a.preposition)
+    def move(self, move: Move) -> str | None:
+        """Make a move, or else change nothing and return the reason why it cannot be made."""
+        pp, word = move.pp, self.scheme.convention.dependent(move.pp)
+        if 0 in (pp.head, self.tree.heads[word]) or not self.tree.heads[pp.preposition]:
+            return "it would change the root"
+        if self.scheme.is_ud and not move.rebuilds and self.tree.heads[pp.preposition] != word:
+            return "the preposition has another object"
 
-    def _better_heads(
-        self, tree: _Tree, dependent: int, attachment: Attachment, weight: float, is_pp: float = 1.0
-    ) -> Iterator[_Move]:
-        """`is_pp` is the chance that there is such a PP; the rest goes to the parser's reading."""
-        chances: dict[int, float] = defaultdict(float)
-        for head, chance in ((attachment.head, attachment.probability), *attachment.alternatives):
-            chances[self._content_word(tree, head)] += is_pp * chance
-        present = chances.pop(self._content_word(tree, tree.heads[dependent]), _UNOFFERED)
-        bar = math.log(max(present + 1 - is_pp, 1e-12)) + weight
-        for head, chance in chances.items():
-            if head and chance > 0 and (gain := math.log(chance) - bar) > 0:
-                yield _Move(gain, dependent, self._carrier(tree, head, dependent))
-
-    def _is_movable(self, tree: _Tree, pp: PP) -> bool:
-        if pp.head == 0 or self.convention.heads == "ud":
-            return pp.head != 0
-        relation = tree.relations[pp.preposition].lower().partition("@")[0]
-        if relation in _NOT_ATTACHMENTS or base_relation(relation) in _NOT_ATTACHMENTS:
-            return False
-        # In "she is in Paris" the PP is the predicate, and a UD model has no head for it.
-        is_predicate = (
-            tree.classes[pp.head] is WordClass.AUXILIARY and pp.head not in tree.predicates
-        )
-        return not (self.merges_predicates and is_predicate)
-
-    def _content_word(self, tree: _Tree, word: int) -> int:
-        """The word that stands for this one, its auxiliaries and the rest of its name or compound.
-
-        Schemes differ on which of them is the head, so they count as one.
-        """
-        while base_relation(tree.relations[word]) in _NAME_RELATIONS:
-            word = tree.heads[word]
-        if base_relation(tree.relations[word]) in _FUNCTION_RELATIONS:
-            word = tree.heads[word]
-        while self.merges_predicates and word in tree.predicates:
-            word = tree.predicates[word]
-        return word
-
-    def _carrier(self, tree: _Tree, head: int, dependent: int) -> int:
-        """A PP on the far side of an auxiliary from its predicate hangs from the auxiliary."""
-        while self.merges_predicates and tree.predicates.get(above := tree.heads[head]) == head:
-            if (dependent < above) != (above < head):
+        broken, crossing = self._violations(self.tree), set(self.tree.nonprojective())
+        trial, settled = self._trial(move), {word, pp.preposition, *self.made}
+        reason, affordable = None, None
+        for _ in range(_GUIDED_ROUNDS):
+            if start := word_on_cycle(trial.heads[1:]):
+                objection, obstacles = "it would make a cycle", _cycle(trial, start)
+            elif added := self._violations(tidy := self._tidied(trial, word, broken)) - broken:
+                objection = f"it would break UD's rule {min(added).rule}"
+                obstacles = {culprit for violation in added for culprit in violation.words}
+            else:
+                now_crossing = set(tidy.nonprojective())
+                if (excess := len(now_crossing) - len(crossing)) <= 0:
+                    affordable = tidy
+                    break
+                if affordable is None and move.gain > excess * self.crossing_cost:
+                    affordable = tidy
+                objection = "it would make arcs cross"
+                obstacles = _crossed_by(tidy, word) | (now_crossing - crossing)
+            reason = reason or objection
+            if not self._follow_guide(trial, obstacles - settled):
                 break
-            head = above
-        return head
+        if affordable is None:
+            return reason
+        self.tree, self.made[word] = affordable, move
+        return None
 
-    def _relation(self, tree: _Tree, dependent: int, head: int) -> str:
-        old = tree.relations[dependent]
-        is_nominal = tree.classes[head] in _NOMINAL
-        if self.convention.heads == "preposition":
-            changes = _UNDER_A_NOUN if is_nominal else _UNDER_A_PREDICATE
-            return changes.get(base_relation(old), old)
-        # "In Paris she was a teacher": beyond the copula, a PP modifies the clause.
-        copula = tree.copulas.get(head)
-        of_clause = not is_nominal or (
-            copula is not None and (dependent < copula) == (copula < head)
-        )
-        new = "obl" if of_clause and self.has_obl else "nmod"
-        return old if base_relation(old) == new else new
+    def _trial(self, move: Move) -> DependencyTree:
+        pp, word, trial = move.pp, self.scheme.convention.dependent(move.pp), self.tree.copy()
+        if move.rebuilds:
+            first, last = sorted((pp.preposition, pp.object))
+            inside = {*range(first + 1, last), *trial.children(pp.preposition)}
+            if base_relation(trial.relations[pp.preposition]) == "case":
+                inside.add(trial.heads[pp.preposition])  # the word that was taken for the object
+            self._follow_guide(trial, inside - {word, *self.made})
+            trial.heads[pp.preposition], trial.relations[pp.preposition] = word, "case"
+        trial.heads[word] = pp.head
+        if trial.sentence.relations:
+            trial.relations[word] = move.relation or self.scheme.relation(self.tree, pp)
+        return trial
+
+    def _follow_guide(self, trial: DependencyTree, words: Iterable[int]) -> bool:
+        """Give these words the guide's arcs, but for either root. Returns whether any changed."""
+        guide, changed = self._guide, False
+        for word in words if guide else ():
+            assert guide is not None
+            head, relation = guide.arc(word)
+            if relation not in self.scheme.relations:
+                relation = base_relation(relation)
+            if head and trial.heads[word] and trial.arc(word) != (head, relation):
+                trial.heads[word], trial.relations[word], changed = head, relation, True
+        return changed
+
+    def _tidied(
+        self, trial: DependencyTree, phrase: int, broken: set[validity.Violation]
+    ) -> DependencyTree:
+        """A copy with its punctuation reattached, but for marks that were already at fault."""
+        tidy, at_fault = trial.copy(), {v.words[0] for v in broken if v.rule.startswith("punct")}
+        validity.reattach_punctuation(tidy, keep=at_fault, phrases={phrase})
+        return tidy
+
+    def _violations(self, tree: DependencyTree) -> set[validity.Violation]:
+        found = set(validity.punctuation_violations(tree))
+        return found.union(validity.relation_violations(tree)) if self.scheme.is_ud else found
 
 
-class _Tree:
-    """A parse with columns that are indexed by position."""
-
-    def __init__(self, sentence: Sentence) -> None:
-        self.sentence = sentence
-        self.heads = [0, *(sentence.heads or ())]
-        self.relations = ["", *(sentence.relations or [""] * len(sentence))]
-        self.classes = [WordClass.OTHER, *map(word_class, sentence.tags or ())]
-        self.copulas: dict[int, int] = {}  # of each predicate, where predicates are heads
-        self.predicates: dict[int, int] = {}  # of each auxiliary or copula, where those are
-        for word, (head, relation) in enumerate(zip(self.heads, self.relations, strict=True)):
-            if relation == "cop":
-                self.copulas[head] = word
-            elif relation.lower().partition("@")[0] in _PREDICATE_RELATIONS and (
-                relation == "VC" or self.classes[head : head + 1] == [WordClass.AUXILIARY]
-            ):
-                self.predicates[head] = word
+def _cycle(tree: DependencyTree, start: int) -> set[int]:
+    members = {start}
+    while (start := tree.heads[start]) not in members:
+        members.add(start)
+    return members
 
 
-def _dominates(ancestor: int, word: int, heads: list[int]) -> bool:
-    while word not in (0, ancestor):
-        word = heads[word - 1]
-    return word == ancestor
+def _crossed_by(tree: DependencyTree, word: int) -> set[int]:
+    """The words whose arcs cross this word's."""
+    first, last = sorted((word, tree.heads[word]))
+    spans = ((other, *sorted((other, tree.heads[other]))) for other in tree.words)
+    return {
+        w for w, start, end in spans if start < first < end < last or first < start < last < end
+    }

@@ -239,7 +239,7 @@ class Parser(Saveable):
         for place, hook in enumerate(hooks):
             self._check_feature_names(place, hook)
         encoding.tagger.threads = self.threads
-        sentences = _only_sentences(sentences)
+        sentences = only_sentences(sentences)
         if pinned is not None:
             for_sentences, for_pins = tee(forced_heads(sentences, pinned))
             sentences = (sentence for sentence, _ in for_sentences)
@@ -302,7 +302,7 @@ def _some(names: Sequence[str]) -> str:
     return f"[{', '.join(names[:6])}{f', ... ({len(names)} in all)' if len(names) > 6 else ''}]"
 
 
-def _only_sentences(items: Iterable[Sentence]) -> Iterator[Sentence]:
+def only_sentences(items: Iterable[Sentence]) -> Iterator[Sentence]:
     for item in items if isinstance(items, Iterable) else [None]:
         if not isinstance(item, Sentence):
             raise InputError(
@@ -313,7 +313,7 @@ def _only_sentences(items: Iterable[Sentence]) -> Iterator[Sentence]:
 
 
 def _checked_trees(sentences: Iterable[Sentence], purpose: str) -> list[Sentence]:
-    kept = [sentence for sentence in _only_sentences(sentences) if sentence.words]
+    kept = [sentence for sentence in only_sentences(sentences) if sentence.words]
     if not kept:
         raise InputError(f"the {purpose} set has no sentences", "give a treebank")
     require_trees(kept)

@@ -1,33 +1,57 @@
 """Finding the PPs of a treebank that are likely to be annotated wrongly."""
 
-from __future__ import annotations
-
+import math
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pparc.base.progress import note
+from pparc.corpus.conll import format_sentence
 from pparc.corpus.conventions import PP, Convention
 from pparc.corpus.extraction import extract
 from pparc.corpus.instances import Instance, Instances
 from pparc.corpus.sentence import Sentence
 from pparc.evaluation.breakdown import format_table
-from pparc.evaluation.examples import Arc, Examples
+from pparc.evaluation.diagrams import Arc, Diagrams
 from pparc.evaluation.report import Figure, Page, Report
 from pparc.models.context.context_ranker import ContextRanker
 from pparc.models.model import Model
 from pparc.models.neural.vector_model import VectorModel
 from pparc.models.training.folds import FOLDS, across_folds
-from pparc.workflows.loading import bundled_vectors
+from pparc.parsing.editor import Move, TreeEditor
+from pparc.parsing.repair import require_parses
+from pparc.parsing.scheme import Scheme
+from pparc.workflows.loading import bundled_vectors, load_model
 
-_ENGLISH_COVERAGE = 90
+_Probabilities = list[NDArray[np.float64]]  # for each PP, of each candidate
+
+_ENGLISH_MODEL = "fast"
+_ENGLISH_COVERAGE = 90  # the percentage of words that the bundled vectors must know
+_LEAST_PROBABILITY = 1e-6
+_LEXICAL_PATTERN = 3  # suspects that must share a head word for it to name their pattern
+
+COLUMNS = (
+    *("sent_id", "line", "head", "proposed", "probability", "head_probability"),
+    *("preposition", "object", "head_word", "proposed_word", "text"),
+    *("position", "relation", "head_relation", "pattern", "other_lines"),
+)
 
 
 @dataclass(frozen=True)
 class Suspect:
-    """`line` is that of the word to reattach; `probability` is that of the `proposed` head."""
+    """A PP for which the model prefers another head.
+
+    Attributes:
+        line, position: Of the word to reattach, in its file and in its sentence.
+        head, head_relation, head_probability: The annotated arc, and the model's belief in it.
+        proposed, relation, probability: The same for the proposed arc.
+        pattern: What it shares with suspects that a reviewer may want to judge together.
+        other_lines: Those that would change with it: punctuation, and copies of its arc in DEPS.
+    """
 
     sent_id: str | None
     line: int | None
@@ -37,46 +61,57 @@ class Suspect:
     head_probability: float
     pp: PP = field(repr=False)
     sentence: Sentence = field(repr=False, compare=False)
+    position: int = 0
+    relation: str = "_"
+    head_relation: str = "_"
+    pattern: str = ""
+    other_lines: tuple[int, ...] = ()
 
     def as_dict(self) -> dict[str, Any]:
-        facts = {
-            name: value for name, value in vars(self).items() if name not in ("pp", "sentence")
-        }
         words = ["", *self.sentence.words]
-        return facts | {
+        facts = vars(self) | {
             "preposition": words[self.pp.preposition],
             "object": words[self.pp.object],
             "head_word": words[self.head],
             "proposed_word": words[self.proposed],
             "text": self.sentence.text,
+            "other_lines": list(self.other_lines),
         }
+        return {name: facts[name] for name in COLUMNS}
 
 
 class Audit(list[Suspect], Report):
-    """Every PP for which the model prefers another head, most suspect first."""
+    """Suspects, the likeliest error first. Its page lets a reviewer accept or reject each."""
+
+    def patterns(self) -> dict[str, list[Suspect]]:
+        """The suspects by pattern, the largest group first."""
+        groups: dict[str, list[Suspect]] = {}
+        for suspect in self:
+            groups.setdefault(suspect.pattern, []).append(suspect)
+        return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
     def page(self) -> Page:
-        examples = Examples("Most suspect first")
+        diagrams = Diagrams("Most suspect first", limit=len(self))
         for s in self:
-            arcs = [Arc("proposed", s.proposed, None, s.probability), Arc("present", s.head, False)]
-            examples.add(s.sentence, s.pp, arcs)
+            proposed = Arc(f"proposed: {s.relation}", s.proposed, None, s.probability)
+            arcs = [proposed, Arc(f"present: {s.head_relation}", s.head, False)]
+            diagrams.add(s.sentence, s.pp, arcs, suggestion=s.as_dict())
         figures = [Figure("Suspect PPs", f"{len(self):,}", "where the model prefers another head")]
-        return Page("Treebank audit", figures=figures, examples=examples)
+        return Page("Treebank audit", figures=figures, diagrams=diagrams)
 
     def __str__(self) -> str:
-        rows = [["Sentence", "Line", "PP", "Head", "Proposed", "Probability"]]
-        for facts in map(Suspect.as_dict, self):
-            rows.append(
-                [
-                    facts["sent_id"] or "-",
-                    str(facts["line"] or "-"),
-                    "{preposition} {object}".format_map(facts),
-                    "{head_word} ({head})".format_map(facts),
-                    "{proposed_word} ({proposed})".format_map(facts),
-                    f"{facts['probability']:.3f}",
-                ]
-            )
-        return format_table(rows)
+        cells = {
+            "PP": "{preposition} {object}",
+            "Head": "{head_word} ({head})",
+            "Proposed": "{proposed_word} ({proposed})",
+            "Relation": "{relation}",
+            "Probability": "{probability:.3f}",
+        }
+        rows = [
+            [s.sent_id or "-", str(s.line or "-"), *(c.format_map(row) for c in cells.values())]
+            for s, row in zip(self, map(Suspect.as_dict, self), strict=True)
+        ]
+        return format_table([["Sentence", "Line", *cells], *rows])
 
 
 def audit(
@@ -85,53 +120,110 @@ def audit(
     *,
     folds: int = FOLDS,
     convention: Convention | str | None = None,
+    pretrained: Model | bool | None = None,
 ) -> Audit:
-    """Score each PP with a model that has not seen its sentence, and rank the disagreements.
+    """Score each PP with models that have not seen its sentence, and rank the disagreements.
 
-    An untrained `model` lends its settings. If it has no vectors and the treebank is English, it
-    gets those of the bundled model.
+    Every proposal can be applied: it makes no cycle, and breaks none of UD's rules.
+
+    Args:
+        sentences: The treebank.
+        model: If it is untrained, or was trained on these sentences, each fold is scored by one
+            like it that has learnt from the other folds. For English it gets the bundled vectors
+            if it has none. By default, a `ContextRanker`.
+        folds: How many parts the treebank is cut into.
+        convention: Of the treebank; by default, it is detected.
+        pretrained: A second model, from other data. Its probabilities and the first's are
+            combined by their geometric mean, so that what is only a difference of convention
+            ranks low. True, the default unless `model` is given, takes the bundled one for English.
+
+    Example:
+        >>> pparc.audit(pparc.read_treebank("train.conllu")).write_html("review.html")
     """
+    pretrained = model is None if pretrained is None else pretrained
     model = model or ContextRanker()
     rule = model.candidate_rule if model.is_fitted else "wide"
     instances = extract(sentences, candidates=rule, convention=convention)
+    require_parses(instances.sentences)
     if not len(instances):
         return Audit()
-    if model.is_fitted and not model.needs_refit(instances.sentences):
-        suspects = _suspects(model, instances)
-    else:
-        if isinstance(model, VectorModel) and model.vectors is None:
-            model = _with_english_vectors(model, instances)
-        suspects = [s for _, own in across_folds(model, instances, folds, _suspects) for s in own]
-    return Audit(sorted(suspects, key=lambda suspect: -suspect.probability))
+    if pretrained is True:
+        pretrained = _is_english(instances) and load_model(_ENGLISH_MODEL)
+        pretrained = pretrained and pretrained.set_params(threads=model.threads)
+    if pretrained and pretrained.metadata.has_seen(instances.sentences):
+        note("the pretrained model has seen this treebank, so it is not consulted")
+        pretrained = False
 
-
-def _with_english_vectors(model: VectorModel, instances: Instances) -> VectorModel:
-    vectors = bundled_vectors()
-    if vectors.coverage(instances.words) < _ENGLISH_COVERAGE:
-        return model
-    note("the treebank seems to be English, so the bundled word vectors are used")
-    return model.clone(vectors=vectors)
-
-
-def _suspects(model: Model, instances: Instances) -> list[Suspect]:
-    """A head that is no candidate is beyond the model, and is not judged."""
-    convention = instances.convention or Convention()
-    return [
-        _suspect(instances[i], chances, convention)
-        for i, chances in enumerate(model.predict_proba(instances))
-        if (label := instances.labels[i]) >= 0 and chances[label] < chances.max()
-    ]
-
-
-def _suspect(instance: Instance, chances: Any, convention: Convention) -> Suspect:
-    pp = PP(instance.candidates[instance.label], instance.preposition, instance.object)
-    return Suspect(
-        instance.sentence.sent_id,
-        instance.sentence.place(convention.dependent(pp))[1],
-        pp.head,
-        instance.candidates[int(np.argmax(chances))],
-        float(chances.max()),
-        float(chances[instance.label]),
-        pp,
-        instance.sentence,
+    probabilities = _out_of_fold(model, instances, folds)
+    if pretrained:
+        second = pretrained.predict_proba(instances)
+        probabilities = list(map(_geometric_mean, probabilities, second))
+    scheme = Scheme.of(instances.sentences, instances.convention or Convention())
+    found = (
+        _suspect(instances[i], row, scheme)
+        for i, (label, row) in enumerate(zip(instances.labels, probabilities, strict=True))
+        if label >= 0 and row[label] < row.max()  # A head that is no candidate is not judged.
     )
+    return Audit(sorted(_with_patterns([*filter(None, found)]), key=lambda s: -s.probability))
+
+
+def _is_english(instances: Instances) -> bool:
+    return bundled_vectors().coverage(instances.words) >= _ENGLISH_COVERAGE
+
+
+def _out_of_fold(model: Model, instances: Instances, folds: int) -> _Probabilities:
+    if model.is_fitted and not model.needs_refit(instances.sentences):
+        return model.predict_proba(instances)
+    if isinstance(model, VectorModel) and model.vectors is None and _is_english(instances):
+        note("the treebank seems to be English, so the bundled word vectors are used")
+        model = model.clone(vectors=bundled_vectors())
+    rows: dict[int, NDArray[np.float64]] = {}
+    for sentences, own in across_folds(model, instances, folds, type(model).predict_proba):
+        places = np.flatnonzero(np.isin(instances.sentence_of, sentences))
+        rows.update(zip(places.tolist(), own, strict=True))
+    return [rows[i] for i in range(len(instances))]
+
+
+def _geometric_mean(first: NDArray[np.float64], second: NDArray[np.float64]) -> Any:
+    mean = np.sqrt(np.maximum(first, _LEAST_PROBABILITY) * np.maximum(second, _LEAST_PROBABILITY))
+    return mean / mean.sum()
+
+
+def _suspect(instance: Instance, row: NDArray[np.float64], scheme: Scheme) -> Suspect | None:
+    """The likeliest head that beats the annotated one and to which the PP can be moved."""
+    sentence, annotated = instance.sentence, float(row[instance.label])
+    pp = PP(instance.candidates[instance.label], instance.preposition, instance.object)
+    word, editor = scheme.convention.dependent(pp), TreeEditor(sentence, scheme)
+    present = editor.tree.relations[word]
+    for best in np.argsort(-row, kind="stable")[: np.count_nonzero(row > annotated)]:
+        gain = math.log(row[best]) - math.log(max(annotated, _LEAST_PROBABILITY))
+        if editor.move(Move(gain, pp._replace(head=instance.candidates[best]))) is None:
+            line, (proposed, relation) = sentence.place(word)[1], editor.tree.arc(word)
+            facts = sentence.sent_id, line, pp.head, proposed, float(row[best]), annotated
+            others = tuple(n for n in _changed_lines(sentence, editor.result()) if n != line)
+            return Suspect(*facts, pp, sentence, word, relation, present, other_lines=others)
+    return None
+
+
+def _changed_lines(old: Sentence, new: Sentence) -> list[int]:
+    if old.source is None or "\t" not in old.source.text:
+        return []
+    before, after = (format_sentence(s, old.source.columns).split("\n") for s in (old, new))
+    pairs = enumerate(zip(before, after, strict=True), old.source.line)
+    return [number for number, (was, now) in pairs if was != now]
+
+
+def _with_patterns(suspects: list[Suspect]) -> list[Suspect]:
+    """A pattern is a preposition with the tags of both heads, or with a head word that recurs."""
+
+    def pattern(s: Suspect, *, lexical: bool) -> str:
+        words, tags = s.sentence.words, s.sentence.tags or []
+        head = f'"{words[s.head - 1].lower()}"' if lexical else tags[s.head - 1]
+        return f"{words[s.pp.preposition - 1].lower()}: {head} → {tags[s.proposed - 1]}"
+
+    counts = Counter(pattern(s, lexical=True) for s in suspects)
+    recurs = (counts[pattern(s, lexical=True)] >= _LEXICAL_PATTERN for s in suspects)
+    return [
+        replace(s, pattern=pattern(s, lexical=lexical))
+        for s, lexical in zip(suspects, recurs, strict=True)
+    ]

@@ -17,6 +17,7 @@ from pparc.models.stored import DATA as DATA
 from pparc.models.stored import Changes, bundled_tagger, is_bundled, read_saved
 from pparc.models.stored import load_model as load_model
 from pparc.parsing.hook import ModelHook
+from pparc.parsing.model_parser import ModelParser
 from pparc.parsing.parser import Parser
 from pparc.parsing.protocol import Hook
 from pparc.vectors.table import Vectors
@@ -45,9 +46,19 @@ def load(path: StrPath, hooks: Iterable[Hook] = ()) -> Any:
     return content
 
 
-def load_parser(path: StrPath = "fast", *, threads: int | None = None) -> Parser:
-    """The parser in a file, or the bundled one."""
-    content = read_saved(DATA / "fast.pparc" if is_bundled(path) and path == "fast" else path)
+def load_parser(path: StrPath = "fast", *, threads: int | None = None) -> Any:
+    """A `Parser`, or a `ModelParser` for a PP model that predicts whole trees.
+
+    Args:
+        path: A file or a bundled model's name. `fast` is the third-order parser.
+        threads: By default, as many as the machine allows.
+
+    Example:
+        >>> (tree,) = pparc.load_parser().parse(pparc.tokenize("Put it on the shelf."))
+    """
+    content = read_saved(DATA / "fast.pparc") if is_bundled(path) and path == "fast" else load(path)
+    if isinstance(content, Model) and content.knows_heads:
+        return ModelParser(content.set_params(threads=threads))
     if not isinstance(content, Parser):
         remedy = "give a file from `pparc train-parser`"
         raise ModelFileError(f"this is a {content.kind} model, not a parser", remedy, path)

@@ -9,7 +9,7 @@ from typing import Any
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.multiword import Offsets
 from pparc.corpus.sentence import Sentence
-from pparc.evaluation.examples import Arc, Examples
+from pparc.evaluation.diagrams import Arc, Diagrams
 from pparc.evaluation.report import Page, Report
 from pparc.text.constituents import Extent
 
@@ -110,7 +110,7 @@ class PhrasePage(Report):
     """Draws the first PPs of a stream, and counts the rest."""
 
     def __init__(self) -> None:
-        self._examples = Examples("Prepositional phrases")
+        self._diagrams = Diagrams("Prepositional phrases")
 
     def add(self, pp: Phrase) -> Phrase:
         found = pp.attachment
@@ -119,11 +119,11 @@ class PhrasePage(Report):
             for head, probability in found.alternatives[:_ALTERNATIVES_DRAWN]
             if probability >= _LEAST_PROBABILITY_DRAWN
         ]
-        self._examples.add(pp.sentence, found, arcs, extent=pp.extent)
+        self._diagrams.add(pp.sentence, found, arcs, extent=pp.extent)
         return pp
 
     def page(self) -> Page:
-        return Page("Where each PP attaches", examples=self._examples)
+        return Page("Where each PP attaches", diagrams=self._diagrams)
 
 
 def table_row(pp: Phrase) -> list[object]:

@@ -3,13 +3,12 @@
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import PP
 from pparc.corpus.sentence import Sentence
 
-EXAMPLES_KEPT = 500  # of each outcome, so that neither memory nor the page grows with the corpus
 _CONTEXT_WORDS = 6  # shown on each side of the words that the arcs touch
 
 
@@ -23,13 +22,14 @@ class Arc(NamedTuple):
     minor: bool = False
 
 
-class Example(NamedTuple):
+class Diagram(NamedTuple):
     sentence: Sentence
     preposition: int
     object: int
     arcs: list[Arc]
     outcome: str = ""
     extent: tuple[int, int] | None = None  # the whole phrase's first and last word, if known
+    suggestion: dict[str, Any] | None = None  # the row that a reviewer may accept
 
     @property
     def phrase(self) -> range:
@@ -55,12 +55,13 @@ class Example(NamedTuple):
 
 
 @dataclass
-class Examples:
-    """The first examples of each outcome, and a count of them all."""
+class Diagrams:
+    """The first diagrams of each outcome, and a count of them all."""
 
     title: str
-    kept: list[Example] = field(default_factory=list)
+    kept: list[Diagram] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
+    limit: int = 500  # of each outcome, so that neither memory nor the page grows with the corpus
 
     def add(
         self,
@@ -69,11 +70,13 @@ class Examples:
         arcs: list[Arc],
         outcome: str = "",
         extent: tuple[int, int] | None = None,
+        suggestion: dict[str, Any] | None = None,
     ) -> None:
         self.counts[outcome] += 1
-        if self.counts[outcome] <= EXAMPLES_KEPT:
+        if self.counts[outcome] <= self.limit:
             known = [arc for arc in arcs if arc.head is not None and arc.head >= 0]
-            self.kept.append(Example(sentence, pp.preposition, pp.object, known, outcome, extent))
+            details = known, outcome, extent, suggestion
+            self.kept.append(Diagram(sentence, pp.preposition, pp.object, *details))
 
     @property
     def total(self) -> int:
@@ -81,4 +84,8 @@ class Examples:
 
     @property
     def prepositions(self) -> list[tuple[str, int]]:
-        return Counter(example.preposition_word for example in self.kept).most_common()
+        return Counter(diagram.preposition_word for diagram in self.kept).most_common()
+
+    @property
+    def patterns(self) -> list[tuple[str, int]]:
+        return Counter(d.suggestion["pattern"] for d in self.kept if d.suggestion).most_common()
