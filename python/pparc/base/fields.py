@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import inspect
 import types
-from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 T = TypeVar("T")
 State = dict[str, Any]
@@ -33,7 +33,7 @@ def from_state(annotation: Any, value: Any) -> Any:
 
 def construct(cls: type[T], state: State) -> T:
     """Undoes `to_state`. An argument that the state lacks takes its default."""
-    declared = _declared(cls)
+    declared = _declared(cast(Any, cls))
     return cls(**{declared[k][0]: from_state(declared[k][1], item) for k, item in state.items()})
 
 

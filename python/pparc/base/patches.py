@@ -48,7 +48,7 @@ def patched(old: Any, patch: State | None) -> Any:
     if isinstance(old, Saveable):
         return old._restore(members)
     if dataclasses.is_dataclass(old):
-        return construct(old.__class__, members)
+        return construct(_family(old), members)
     if isinstance(old, dict):
         return members
     return getattr(old, "_make", list)(members.values())

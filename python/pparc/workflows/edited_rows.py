@@ -74,7 +74,7 @@ def read_corrections(
 
 def holds_rows(path: StrPath, encoding: str = "utf-8") -> bool:
     """Whether a file has the rows of `attach`, and not a treebank or instances."""
-    file = TextFile(path, encoding, "training data")
+    file = TextFile(path, encoding, "a treebank or PP instances")
     if file.kind in (Kind.JSON, Kind.INSTANCES):
         start = next(file.chunks())
         return bool(re.search(r'"head"\s*:', start)) and not re.search(r'"candidates"\s*:', start)
@@ -119,7 +119,12 @@ def _table_rows(file: TextFile) -> Iterator[tuple[int, Any]]:
     headings = ((n, _heading(line)) for n, line in islice(lines, _LINES_BEFORE_HEADING))
     first, heading = next(((n, found) for n, found in headings if found), (1, None))
     if heading is None:
-        raise InputError("no heading names preposition, object and head", _REMEDY, file.name, 1)
+        raise InputError(
+            "this is neither JSON nor a table of preposition, object and head",
+            _REMEDY,
+            file.name,
+            1,
+        )
     delimiter, names = heading
     reader = csv.reader((line + "\n" for _, line in lines), delimiter=delimiter)
     try:

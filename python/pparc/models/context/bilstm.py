@@ -145,7 +145,7 @@ class Encoded:
         """Words × relations."""
         words = np.arange(self.batch.starts[-1], dtype=np.int32)
         found = [m.scorer.relations(states, words, self.threads) for m, states in self._states]
-        return np.log(_mean(found) + np.float32(1e-30))
+        return np.asarray(np.log(_mean(found) + 1e-30), np.float32)
 
     def rank(self, instances: Instances) -> Floats:
         arrays = instances.prepositions, instances.objects, instances.offsets, instances.candidates

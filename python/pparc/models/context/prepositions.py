@@ -30,4 +30,4 @@ def possible_prepositions(batch: Batch, forms: frozenset[str] | None) -> Indices
     asked = batch.classes == WordClass.ADPOSITION
     if forms:
         asked |= np.fromiter(map(forms.__contains__, map(str.lower, batch.words)), bool)
-    return asked.nonzero()[0].astype(np.int32)
+    return np.asarray(asked.nonzero()[0], np.int32)

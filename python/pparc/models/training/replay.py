@@ -33,10 +33,10 @@ def with_replay(model: Model, data: TrainingSet, random: np.random.Generator) ->
     listed = listed.select_sentences(np.append(wrong, others))
     text = [*listed.sentences, *model.tag(data.replay)]
     if all(sentence.states is None for sentence in text):  # New words would need new states.
-        corrected = _phrases(errors)
+        phrases = _phrases(errors)
         # A copy that has kept a corrected PP would teach the old answer to it.
         text += [
-            s for s in _swapped(text, random) if not any(map(set(s.words).issuperset, corrected))
+            s for s in _swapped(text, random) if not any(map(set(s.words).issuperset, phrases))
         ]
 
     own = _own_answers(model, text)

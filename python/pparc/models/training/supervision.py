@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -112,7 +112,7 @@ class Supervision:
     def plus(self, more: Instances, targets: Floats) -> Supervision:
         """With more PPs of the same batch to rank. They replace any that have the same object."""
         own = self.instances
-        columns = {
+        columns: dict[str, Any] = {
             name: np.concatenate([getattr(own, name), getattr(more, name)])
             for name in ("prepositions", "objects", "candidates", "labels")
         }

@@ -127,7 +127,7 @@ class Trainer:
             means, squares = config.initial_state(len(start))
             run.update(parameters=start.copy(), means=means, squares=squares, steps=0, history=[])
 
-        with progress(total=config.epochs, desc=title, unit="epoch") as bar:
+        with progress(range(config.epochs), desc=title, unit="epoch") as bar:
             bar.update(len(run["history"]))
             while "parameters" in run:
                 number = len(run["history"]) + 1
