@@ -30,7 +30,7 @@ def is_plainly_not_english(words: Sequence[str]) -> bool:
     grammatical = sum(word.lower() in _ONLY_ENGLISH for word in words)
     if len(longer) < _FEWEST_WORDS or 20 * grammatical > len(common):
         return False
-    return 2 * sum(word in english_words() for word in longer) <= len(longer)
+    return 2 * sum(word in english_words() for word in longer) < len(longer)
 
 
 def lacks_spaces(words: Sequence[str]) -> bool:
