@@ -7,7 +7,7 @@ namespace {
 
 using namespace py::literals;
 using HeldSentences = Held<EncodedSentences>;
-using ContextScorer = Scorer<ContextNetwork>;
+using ContextScorer = BoundModel<ContextArchitecture>;
 
 HeldSentences make_text(const Ints& starts, const Floats& table, const Ints& rows,
                         const Ints& slots, const Bytes& bits, const std::vector<Ints>& symbols) {
@@ -37,7 +37,7 @@ Indices ascending_words(const Ints& array, Index n_words) {
   return copied(words);
 }
 
-void check_fit(const ContextNetwork& model, const EncodedSentences& text) {
+void check_fit(const ContextArchitecture& model, const EncodedSentences& text) {
   const auto& shape = model.shape();
   check(text.words.dim == shape.dim && text.bits.width == shape.n_bits &&
             text.symbols.size() == shape.channels.size(),
@@ -78,7 +78,7 @@ PointerTargets pointer_targets_of(const std::pair<Ints, Floats>& given,
   return pointer_targets;
 }
 
-HeldObjective objective(const ContextNetwork& model, const HeldSentences& text,
+HeldObjective objective(const ContextArchitecture& model, const HeldSentences& text,
                         const Ints& prepositions, const Ints& objects, const Ints& runs,
                         const Ints& candidates, const Floats& targets,
                         const std::pair<Ints, Floats>& object_targets,
@@ -94,7 +94,7 @@ HeldObjective objective(const ContextNetwork& model, const HeldSentences& text,
                       pointer_targets_of(head_targets, text),
                       copied(indices(relations, "relations", n_words, -1, shape.n_relations))};
   check_within_sentences(gold.pps, text);
-  ContextNetwork::DropoutRates dropout_rates{
+  ContextArchitecture::DropoutRates dropout_rates{
       dropout_rate(input_dropout), dropout_rate(dropout), {}};
   check(symbol_dropout.size() == shape.channels.size(), "symbol_dropout needs an array a channel");
   for (size_t c = 0; c < symbol_dropout.size(); ++c) {
@@ -114,7 +114,7 @@ Floats encode(const ContextScorer& scorer, const HeldSentences& text, int thread
   return states;
 }
 
-template <ContextNetwork::PointerKind kKind>
+template <ContextArchitecture::PointerKind kKind>
 Floats point(const ContextScorer& scorer, const Floats& states, const Ints& starts,
              const Ints& words, int threads) {
   const ConstDense matrix = matrix_of(states, "states", scorer.model.state_width());
@@ -206,24 +206,25 @@ py::tuple predict(const std::vector<const ContextScorer*>& scorers, const HeldSe
       Floats({std::ssize(pps.candidates), Index{knows_heads ? 2 : 1}}, logits.data()), heads);
 }
 
-ContextNetwork make_context(Index dim, Index n_bits, Index n_relearned,
-                            const std::vector<std::pair<Index, Index>>& channels, Index projection,
-                            Index units, Index layers, Index hidden, Index n_relations) {
+ContextArchitecture make_context(Index dim, Index n_bits, Index n_relearned,
+                                 const std::vector<std::pair<Index, Index>>& channels,
+                                 Index projection, Index units, Index layers, Index hidden,
+                                 Index n_relations) {
   check(units % BiLstm::kUnitMultiple == 0, "units must be a multiple of 16");
-  ContextNetwork::Shape shape{bounded(dim, "dim", 0, kMostWidth),
-                              bounded(n_bits, "n_bits", 0, kMostWidth),
-                              bounded(n_relearned, "n_relearned", 0, kMostRows),
-                              {},
-                              bounded(projection, "projection", 0, 4096),
-                              bounded(units, "units", 1, 4096),
-                              bounded(layers, "layers", 1, 16),
-                              bounded(hidden, "hidden", 2, 4096),
-                              bounded(n_relations, "n_relations", 0, kMostWidth)};
+  ContextArchitecture::Shape shape{bounded(dim, "dim", 0, kMostWidth),
+                                   bounded(n_bits, "n_bits", 0, kMostWidth),
+                                   bounded(n_relearned, "n_relearned", 0, kMostRows),
+                                   {},
+                                   bounded(projection, "projection", 0, 4096),
+                                   bounded(units, "units", 1, 4096),
+                                   bounded(layers, "layers", 1, 16),
+                                   bounded(hidden, "hidden", 2, 4096),
+                                   bounded(n_relations, "n_relations", 0, kMostWidth)};
   for (const auto& [size, width] : channels) {
     shape.channels.push_back({bounded(size, "a channel's size", 1, kMostRows),
                               bounded(width, "a channel's width", 0, 4096)});
   }
-  return ContextNetwork(std::move(shape));
+  return ContextArchitecture(std::move(shape));
 }
 
 }  // namespace
@@ -234,22 +235,22 @@ void bind_context(py::module_& module) {
            "bits"_a, "symbols"_a);
   py::class_<ContextScorer>(module, "ContextScorer", py::module_local())
       .def("encode", &encode, "text"_a, "threads"_a)
-      .def("objects", &point<ContextNetwork::PointerKind::object>, "states"_a, "starts"_a,
+      .def("objects", &point<ContextArchitecture::PointerKind::object>, "states"_a, "starts"_a,
            "words"_a, "threads"_a)
-      .def("heads", &point<ContextNetwork::PointerKind::head>, "states"_a, "starts"_a, "words"_a,
-           "threads"_a)
+      .def("heads", &point<ContextArchitecture::PointerKind::head>, "states"_a, "starts"_a,
+           "words"_a, "threads"_a)
       .def("relations", &relations, "states"_a, "words"_a, "threads"_a)
       .def("rank", &rank, "states"_a, "prepositions"_a, "objects"_a, "offsets"_a, "candidates"_a,
            "threads"_a);
   module.def("predict_pps", &predict, "scorers"_a, "text"_a, "prepositions"_a, "may_be_head"_a,
              "may_be_object"_a, "before"_a, "after"_a, "stranded_unless"_a, "least_probability"_a,
              "knows_heads"_a, "attaches_objects"_a, "all_heads"_a, "threads"_a);
-  model_class<ContextNetwork>(module, "ContextNetwork")
+  model_class<ContextArchitecture>(module, "ContextArchitecture")
       .def(py::init(&make_context), py::kw_only(), "dim"_a, "n_bits"_a, "n_relearned"_a,
            "channels"_a, "projection"_a, "units"_a, "layers"_a, "hidden"_a, "n_relations"_a)
       .def(
           "scorer",
-          [](const ContextNetwork& model, Floats values, bool fixed_point) {
+          [](const ContextArchitecture& model, Floats values, bool fixed_point) {
             return ContextScorer(model, values).pack(fixed_point);
           },
           "parameters"_a, "fixed_point"_a = false)

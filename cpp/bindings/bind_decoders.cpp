@@ -31,7 +31,7 @@ struct TableParts {
   float grand_sibling(int above, int head, int inner, int outer, Side side) const {
     return grand_siblings[(at(above, head, inner) * size + outer) * 2 + side];
   }
-  float crossing(const Arc&, const Arc&) const { return crossings; }
+  float crossing(const ScoredArc&, const ScoredArc&) const { return crossings; }
 };
 
 // Sums of scores must not overflow.

@@ -134,7 +134,7 @@ class AdaGradEpoch {
     check(0 <= dropout && dropout < 1, "dropout must be at least 0 and below 1");
   }
 
-  // Runs train(learner, poll), and returns the steps taken in all epochs so far.
+  // Runs train(trainer, poll), and returns the steps taken in all epochs so far.
   template <class Train>
   int64_t run(Train&& train) {
     const auto weights = checked_table(writable(weights_, "weights"));

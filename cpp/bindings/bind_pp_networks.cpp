@@ -1,7 +1,7 @@
 // The composition networks and the tensor.
 #include "bindings/networks.hpp"
-#include "models/composition/composition_network.hpp"
-#include "models/tensor/tensor_network.hpp"
+#include "models/composition/composition_architecture.hpp"
+#include "models/tensor/tensor_architecture.hpp"
 
 namespace pparc {
 namespace {
@@ -58,7 +58,7 @@ void check_words(const PPBatch& phrases, Index dim, Index n_positions) {
         "a candidate's position is beyond the model's");
 }
 
-void check_fit(const CompositionNetwork& model, const PPBatch& phrases) {
+void check_fit(const CompositionArchitecture& model, const PPBatch& phrases) {
   const auto& shape = model.shape();
   check_words(phrases, shape.dim, shape.n_positions);
   for (const BinaryFeatures& bits :
@@ -67,7 +67,8 @@ void check_fit(const CompositionNetwork& model, const PPBatch& phrases) {
   }
 }
 
-void check_fit(const TensorNetwork& model, const PPBatch& phrases, const PrepositionTypes& types) {
+void check_fit(const TensorArchitecture& model, const PPBatch& phrases,
+               const PrepositionTypes& types) {
   const auto& shape = model.shape();
   check_words(phrases, shape.dim, shape.n_positions);
   check(shape.dim + phrases.head_bits.width + 1 == shape.head_width &&
@@ -93,10 +94,10 @@ void bind_methods(py::module_& module, py::class_<Model> type, const char* score
         types...);
   });
   type.def("scorer", [](const Model& model, Floats parameters) {
-    return Scorer<Model>(model, std::move(parameters));
+    return BoundModel<Model>(model, std::move(parameters));
   });
-  py::class_<Scorer<Model>>(module, scorer_name, py::module_local())
-      .def("score", [](const Scorer<Model>& scorer, const HeldPPBatch& phrases,
+  py::class_<BoundModel<Model>>(module, scorer_name, py::module_local())
+      .def("score", [](const BoundModel<Model>& scorer, const HeldPPBatch& phrases,
                        const Types&... types, int threads) {
         check_fit(scorer.model, phrases, types...);
         threads = thread_count(threads);
@@ -109,19 +110,21 @@ void bind_methods(py::module_& module, py::class_<Model> type, const char* score
       });
 }
 
-CompositionNetwork make_composition(Index dim, Index n_bits, Index n_positions, Index n_relearned,
-                                    const std::string& form, bool next_word) {
+CompositionArchitecture make_composition(Index dim, Index n_bits, Index n_positions,
+                                         Index n_relearned, const std::string& form,
+                                         bool next_word) {
   check(form != "tied" || (n_positions == 1 && !next_word),
         "tied matrices allow one position and no next word");
-  return CompositionNetwork(
+  return CompositionArchitecture(
       {bounded(dim, "dim", 1, kMostWidth), bounded(n_bits, "n_bits", 0, kMostWidth),
        bounded(n_positions, "n_positions", 1, 1024),
        bounded(n_relearned, "n_relearned", 0, kMostRows), form_named(form), next_word});
 }
 
-TensorNetwork make_tensor(Index dim, Index head_width, Index preposition_width, Index object_width,
-                          Index n_positions, Index n_relearned, Index rank) {
-  return TensorNetwork(
+TensorArchitecture make_tensor(Index dim, Index head_width, Index preposition_width,
+                               Index object_width, Index n_positions, Index n_relearned,
+                               Index rank) {
+  return TensorArchitecture(
       {bounded(dim, "dim", 1, kMostWidth), bounded(head_width, "head_width", dim + 1, kMostWidth),
        bounded(preposition_width, "preposition_width", 1, kMostWidth),
        bounded(object_width, "object_width", dim + 1, kMostWidth),
@@ -139,15 +142,15 @@ void bind_pp_networks(py::module_& module) {
   py::class_<PrepositionTypes>(module, "PrepositionTypes", py::module_local())
       .def(py::init(&make_types), "of_phrase"_a, "vectors"_a, "offsets"_a);
 
-  bind_methods<CompositionNetwork>(
+  bind_methods<CompositionArchitecture>(
       module,
-      model_class<CompositionNetwork>(module, "CompositionNetwork")
+      model_class<CompositionArchitecture>(module, "CompositionArchitecture")
           .def(py::init(&make_composition), py::kw_only(), "dim"_a, "n_bits"_a, "n_positions"_a,
                "n_relearned"_a, "form"_a, "next_word"_a),
       "CompositionScorer");
-  bind_methods<TensorNetwork, PrepositionTypes>(
+  bind_methods<TensorArchitecture, PrepositionTypes>(
       module,
-      model_class<TensorNetwork>(module, "TensorNetwork")
+      model_class<TensorArchitecture>(module, "TensorArchitecture")
           .def(py::init(&make_tensor), py::kw_only(), "dim"_a, "head_width"_a,
                "preposition_width"_a, "object_width"_a, "n_positions"_a, "n_relearned"_a, "rank"_a),
       "TensorScorer");

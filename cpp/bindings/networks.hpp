@@ -7,7 +7,7 @@
 #include "bindings/interrupt.hpp"
 #include "bindings/module.hpp"
 #include "models/training_loop.hpp"
-#include "models/word_vectors.hpp"
+#include "models/word_inputs.hpp"
 
 namespace pparc {
 
@@ -75,11 +75,11 @@ inline Indices runs_of(const Ints& array, Index n_runs, Index total) {
   return copied(all);
 }
 
-inline WordVectors words_of(const Floats& table, const Ints& rows, const Ints& slots) {
+inline WordInputs words_of(const Floats& table, const Ints& rows, const Ints& slots) {
   const ConstDense matrix = matrix_of(table, "table");
-  WordVectors words{matrix.data(), matrix.cols(),
-                    copied(indices(rows, "rows", -1, -1, matrix.rows())),
-                    copied(indices(slots, "slots", rows.size(), -1, kMostRows))};
+  WordInputs words{matrix.data(), matrix.cols(),
+                   copied(indices(rows, "rows", -1, -1, matrix.rows())),
+                   copied(indices(slots, "slots", rows.size(), -1, kMostRows))};
   std::vector<bool> seen(matrix.rows());
   for (const int32_t row : words.rows) {
     if (row < 0 || seen[row]) continue;
@@ -110,12 +110,12 @@ struct HeldObjective {
 
 // A model with parameters, checked once so that scoring one sentence costs no pass over them.
 template <class Model>
-struct Scorer {
-  Scorer(const Model& model, Floats array) : model(model), array(std::move(array)) {
+struct BoundModel {
+  BoundModel(const Model& model, Floats array) : model(model), array(std::move(array)) {
     parameters = {finite(this->array, "parameters", model.layout().size()).data()};
   }
 
-  Scorer& pack(bool fixed_point) {
+  BoundModel& pack(bool fixed_point) {
     parameters.is_fixed_point = fixed_point;
     packed = std::make_shared<PackedParameters>(model.layout(), parameters);
     parameters.factors = packed->factors();
@@ -135,7 +135,7 @@ py::class_<Model> model_class(py::module_& module, const char* name) {
       .def_property_readonly("size", [](const Model& model) { return model.layout().size(); })
       .def_property_readonly("blocks", [](const Model& model) {
         py::dict blocks;
-        for (size_t b = 0; const Block& block : model.layout().blocks()) {
+        for (size_t b = 0; const ParameterBlock& block : model.layout().blocks()) {
           blocks[py::str(model.layout().names()[b++])] =
               py::make_tuple(block.offset, block.rows, block.cols);
         }

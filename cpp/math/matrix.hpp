@@ -63,13 +63,14 @@ class Scratch {
 
   Dense take(Index rows, Index cols) {
     const Index size = round_up(rows * cols, kCacheLine);
-    while (current_ < pages_.size() && used_ + size > pages_[current_].size) ++current_, used_ = 0;
-    if (current_ == pages_.size()) {
+    while (current_ < chunks_.size() && used_ + size > chunks_[current_].size)
+      ++current_, used_ = 0;
+    if (current_ == chunks_.size()) {
       const Index grown = std::max(size, kCacheLine << std::min<size_t>(11 + current_, 18));
-      pages_.push_back({std::unique_ptr<Line[]>(new Line[grown / kCacheLine]), grown});
+      chunks_.push_back({std::unique_ptr<Line[]>(new Line[grown / kCacheLine]), grown});
     }
     used_ += size;
-    return {reinterpret_cast<float*>(pages_[current_].lines.get()) + used_ - size, rows, cols};
+    return {reinterpret_cast<float*>(chunks_[current_].lines.get()) + used_ - size, rows, cols};
   }
 
   Dense zeros(Index rows, Index cols) {
@@ -84,12 +85,12 @@ class Scratch {
   struct alignas(64) Line {
     float values[kCacheLine];
   };
-  struct Page {
+  struct Chunk {
     std::unique_ptr<Line[]> lines;
     Index size;
   };
 
-  std::vector<Page> pages_;
+  std::vector<Chunk> chunks_;
   size_t current_ = 0;
   Index used_ = 0;
 };

@@ -35,7 +35,7 @@ Node Tape::linear(Node input, Linear layer) {
   return output;
 }
 
-Node Tape::embed(Block table, Indices rows) {
+Node Tape::embed(ParameterBlock table, Indices rows) {
   const Node output = variable(std::ssize(rows), table.cols);
   std::fill_n(output.values, output.size(), 0.0f);
   return add_embedded(output, table, std::move(rows));
@@ -86,7 +86,7 @@ Node Tape::add_gathered(Node sum, Node source, Indices rows) {
   return sum;
 }
 
-Node Tape::add_embedded(Node sum, Block table, Indices rows) {
+Node Tape::add_embedded(Node sum, ParameterBlock table, Indices rows) {
   for (Index i = 0; i < sum.rows; ++i) {
     if (rows[i] >= 0) simd::add(sum.value(i), parameters.row(table, rows[i]), table.cols);
   }
@@ -107,7 +107,7 @@ Node Tape::relu(Node node) {
 
 Node Tape::dropout(Node node, float rate) {
   if (!is_training() || rate == 0) return node;
-  const Dropout mask(rate, *random);
+  const DropoutMask mask(rate, *random);
   mask.apply(node.values, node.size());
   if (node.grads) record([=] { mask.apply(node.grads, node.size()); });
   return node;

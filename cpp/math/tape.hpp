@@ -27,7 +27,7 @@ struct Linear {
       : weights(layout.matrix(name, inputs, outputs)),
         bias(layout.matrix(name + "_bias", 1, outputs)) {}
 
-  Block weights, bias;
+  ParameterBlock weights, bias;
 };
 
 class Tape {
@@ -54,14 +54,14 @@ class Tape {
   }
 
   Node linear(Node input, Linear layer);
-  Node embed(Block table, Indices rows);  // row -1 is zeros
+  Node embed(ParameterBlock table, Indices rows);  // row -1 is zeros
   Node gather(Node source, Indices rows);
   Node join(const std::vector<Node>& parts);  // side by side
   Node times(Node left, Node right);          // elementwise
 
   // These overwrite their first argument, which nothing else may have read.
   Node add_gathered(Node sum, Node source, Indices rows);
-  Node add_embedded(Node sum, Block table, Indices rows);
+  Node add_embedded(Node sum, ParameterBlock table, Indices rows);
   Node relu(Node node);
   Node dropout(Node node, float rate);
 

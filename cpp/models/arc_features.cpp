@@ -5,9 +5,9 @@
 
 namespace pparc {
 
-ArcFeatures arc_features(const ArcProposals& arcs, const ArcFeatureSet& features) {
+FeatureRows arc_features(const ArcProposals& arcs, const ArcFeatureSet& features) {
   const auto n_levels = static_cast<int32_t>(features.levels.size());
-  ArcFeatures found{{}, {0}};
+  FeatureRows found{{}, {0}};
   std::vector<int32_t> order;
   for (size_t s = 1, d = 0; s < arcs.starts.size(); ++s) {
     const int32_t before = arcs.starts[s - 1] - 1;

@@ -25,11 +25,11 @@ struct ArcFeatureSet {
   std::span<const uint8_t> classes;
 };
 
-struct ArcFeatures {
+struct FeatureRows {
   std::vector<std::array<int32_t, 3>> rows;  // dependent, head and feature; words count from 1
   std::vector<int32_t> starts;               // each sentence's first row, and then the total
 };
 
-ArcFeatures arc_features(const ArcProposals& arcs, const ArcFeatureSet& features);
+FeatureRows arc_features(const ArcProposals& arcs, const ArcFeatureSet& features);
 
 }  // namespace pparc

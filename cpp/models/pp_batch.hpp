@@ -5,14 +5,14 @@
 
 #include "models/loss.hpp"
 #include "models/training_loop.hpp"
-#include "models/word_vectors.hpp"
+#include "models/word_inputs.hpp"
 
 namespace pparc {
 
 struct PPBatch {
   Index size() const { return std::ssize(objects); }
 
-  WordVectors words;
+  WordInputs words;
   Indices prepositions, objects;  // per phrase: a word
   BinaryFeatures preposition_bits, object_bits;
   Indices offsets;       // per phrase, into the candidates
@@ -60,7 +60,7 @@ struct CandidateRows {
   Index count(Index position) const { return starts[position + 1] - starts[position]; }
 
   PPARC_PREFETCHER void prefetch_ahead(const PPBatch& phrases, Index row) const {
-    const Index coming = std::min(row + WordVectors::kPrefetchDistance, size() - 1);
+    const Index coming = std::min(row + WordInputs::kPrefetchDistance, size() - 1);
     phrases.words.prefetch(phrases.heads[candidates[coming]]);
   }
 

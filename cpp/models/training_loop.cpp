@@ -19,7 +19,7 @@ struct Slice {
 void reduce(const Layout& layout, std::span<const float> rates, std::span<Gradient> gradients,
             const ThreadGroup& group, int thread, std::vector<Slice>& slices) {
   slices.clear();
-  for (const Block& block : layout.blocks()) {
+  for (const ParameterBlock& block : layout.blocks()) {
     const auto take = [&](Index first, Index last) {
       const Slice slice{block.offset + first * block.cols, (last - first) * block.cols,
                         rates[block.number]};
@@ -47,7 +47,7 @@ void reduce(const Layout& layout, std::span<const float> rates, std::span<Gradie
 // The optimiser clears the rows that this thread updates, and this clears the rest. No thread ever
 // writes to another's gradient, which would move it between their caches twice.
 void clear_rest(const Layout& layout, Gradient& gradient, const ThreadGroup& group, int thread) {
-  for (const Block& block : layout.blocks()) {
+  for (const ParameterBlock& block : layout.blocks()) {
     if (block.is_sharded()) continue;
     const auto [first, last] = group.share(block.rows, thread);
     for (const auto& [begin, end] : {std::pair(Index{0}, first), std::pair(last, block.rows)}) {
@@ -119,7 +119,7 @@ double train_epoch(const Objective& objective, const EpochConfig& epoch, Optimis
 
       threshold += rate * penalty.nuclear;
       if (threshold > 0 && (step % penalty.prox_every == 0 || b + 1 == n_batches)) {
-        const Block block = layout.blocks().front();
+        const ParameterBlock block = layout.blocks().front();
         if (thread == 0) {
           shrink_singular_values({parameters.data(), block.rows, block.cols}, threshold, threads,
                                  [&](int64_t) {

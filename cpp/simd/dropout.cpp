@@ -12,7 +12,7 @@ float zero_unless(bool keep, float value) {
 
 }  // namespace
 
-void Dropout::mask(float* values, Index size, Index place) const {
+void DropoutMask::mask(float* values, Index size, Index place) const {
   constexpr uint32_t kStep = 0x9e3779b1u;
   const int32_t threshold = threshold_;
   const float scale = scale_;

@@ -6,11 +6,11 @@
 namespace pparc {
 
 // Inverted dropout. The mask is a hash of each value's place, so it is never stored: applying the
-// same Dropout to the gradient at the same place is the backward pass.
-class Dropout {
+// same DropoutMask to the gradient at the same place is the backward pass.
+class DropoutMask {
  public:
-  Dropout() = default;
-  Dropout(float rate, Random& random)
+  DropoutMask() = default;
+  DropoutMask(float rate, Random& random)
       : key_(static_cast<uint32_t>(random.next())),
         threshold_(static_cast<int32_t>(static_cast<double>(rate) * 0x1p32 - 0x1p31)),
         scale_(1 / (1 - rate)) {}

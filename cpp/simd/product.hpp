@@ -12,8 +12,8 @@ namespace pparc {
 
 // Any block of a matrix, or its transpose.
 struct Factor {
-  template <class Block>
-  Factor(const Block& block)
+  template <class View>
+  Factor(const View& block)
       : data(block.data()),
         rows(block.rows()),
         cols(block.cols()),

@@ -32,7 +32,7 @@ def arcs(found):
 def test_repeated_words_are_read_as_if_new(isa, n_types):
     random = np.random.default_rng(0)
     sizes = {"projection": 5, "units": 16, "layers": 2, "hidden": 4, "n_relations": 0}
-    network = extension.models.ContextNetwork(
+    network = extension.models.ContextArchitecture(
         dim=3, n_bits=1, n_relearned=2, channels=[(2, 3)], **sizes
     )
     scorer = network.scorer(random.normal(0, 0.3, network.size).astype(np.float32))

@@ -22,8 +22,8 @@ Node view(ConstDense states, Index first, Index count) {
 
 }  // namespace
 
-void ContextNetwork::encode(const EncodedSentences& text, Parameters parameters, Dense states,
-                            int threads, const Poll& poll) const {
+void ContextArchitecture::encode(const EncodedSentences& text, Parameters parameters, Dense states,
+                                 int threads, const Poll& poll) const {
   const TrainedNetwork alone[] = {{this, parameters}};
   for_each_batch(alone, text, range(0, text.n_sentences()), threads, poll,
                  [&](Examples, const SentenceBatch& batch, auto encoders, Scratch& scratch) {
@@ -35,9 +35,9 @@ void ContextNetwork::encode(const EncodedSentences& text, Parameters parameters,
                  });
 }
 
-void ContextNetwork::point(PointerKind kind, ConstDense states, const Indices& starts,
-                           const Indices& words, Parameters parameters, float* probabilities,
-                           int threads, const Poll& poll) const {
+void ContextArchitecture::point(PointerKind kind, ConstDense states, const Indices& starts,
+                                const Indices& words, Parameters parameters, float* probabilities,
+                                int threads, const Poll& poll) const {
   const Index n_sentences = std::ssize(starts) - 1;
   std::vector<Index> first_word{0}, first_output{0};
   for (Index s = 0; s < n_sentences; ++s) {
@@ -63,8 +63,8 @@ void ContextNetwork::point(PointerKind kind, ConstDense states, const Indices& s
       });
 }
 
-void ContextNetwork::relations(ConstDense states, const Indices& words, Parameters parameters,
-                               float* probabilities, int threads, const Poll& poll) const {
+void ContextArchitecture::relations(ConstDense states, const Indices& words, Parameters parameters,
+                                    float* probabilities, int threads, const Poll& poll) const {
   const Index count = shape_.n_relations;
   if (count == 0) return;
   std::vector<Scratch> scratches(threads);
@@ -80,8 +80,8 @@ void ContextNetwork::relations(ConstDense states, const Indices& words, Paramete
       });
 }
 
-void ContextNetwork::rank(ConstDense states, const PPCandidates& pps, Parameters parameters,
-                          float* scores, int threads, const Poll& poll) const {
+void ContextArchitecture::rank(ConstDense states, const PPCandidates& pps, Parameters parameters,
+                               float* scores, int threads, const Poll& poll) const {
   std::vector<Scratch> scratches(threads);
   parallel_for(std::ssize(pps.objects), kPhrasesAtOnce, threads, poll,
                [&](int thread, Index begin, Index end) {

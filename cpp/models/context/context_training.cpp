@@ -1,5 +1,5 @@
 // The context network's losses.
-#include "models/context/context_network.hpp"
+#include "models/context/context_architecture.hpp"
 #include "models/loss.hpp"
 
 namespace pparc {
@@ -32,9 +32,9 @@ Indices balanced_share(Examples batch, const Indices& starts, const Worker& work
 
 }  // namespace
 
-class ContextNetwork::Training final : public Objective {
+class ContextArchitecture::Training final : public Objective {
  public:
-  Training(const ContextNetwork& model, const EncodedSentences& text, ContextTargets gold,
+  Training(const ContextArchitecture& model, const EncodedSentences& text, ContextTargets gold,
            DropoutRates dropout_rates)
       : model_(model), text_(text), gold_(std::move(gold)), dropout_(std::move(dropout_rates)) {
     const Indices& prepositions = gold_.pps.prepositions;
@@ -112,16 +112,16 @@ class ContextNetwork::Training final : public Objective {
     return cross_entropy(tape.linear(features, model_.relations_), offsets, targets);
   }
 
-  const ContextNetwork& model_;
+  const ContextArchitecture& model_;
   const EncodedSentences& text_;
   ContextTargets gold_;
   DropoutRates dropout_;
   Indices first_query_;  // per sentence
 };
 
-std::unique_ptr<Objective> ContextNetwork::objective(const EncodedSentences& text,
-                                                     ContextTargets gold,
-                                                     DropoutRates dropout_rates) const {
+std::unique_ptr<Objective> ContextArchitecture::objective(const EncodedSentences& text,
+                                                          ContextTargets gold,
+                                                          DropoutRates dropout_rates) const {
   return std::make_unique<Training>(*this, text, std::move(gold), std::move(dropout_rates));
 }
 

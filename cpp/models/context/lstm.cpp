@@ -34,7 +34,7 @@ struct Schedule {
 class LstmDirection {
  public:
   LstmDirection(Tape& tape, Node inputs, const Indices& rows, Node outputs, const Indices& starts,
-                Block weights, Index direction)
+                ParameterBlock weights, Index direction)
       : schedule_(starts, direction == 1),
         weights_(weights),
         units_(weights.rows),
@@ -107,7 +107,7 @@ class LstmDirection {
 
   Schedule schedule_;
   Indices input_rows_;
-  Block weights_;
+  ParameterBlock weights_;
   Index units_, direction_;
   bool is_kept_;
   Node inputs_, outputs_;

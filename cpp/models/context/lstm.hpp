@@ -20,7 +20,7 @@ class BiLstm {
 
  private:
   Linear gates_;  // input, forget, output and cell gates; forwards, then backwards
-  Block recurrent_[2];
+  ParameterBlock recurrent_[2];
 };
 
 }  // namespace pparc

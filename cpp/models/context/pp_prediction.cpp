@@ -6,7 +6,7 @@
 namespace pparc {
 namespace {
 
-using Pointing = ContextNetwork::PointerKind;
+using Pointing = ContextArchitecture::PointerKind;
 
 // The networks' states for a few sentences, and the mean of what they say. Words are numbered as
 // in the batch.

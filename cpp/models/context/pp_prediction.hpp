@@ -2,7 +2,7 @@
 // words' ids to PPs, their candidate heads and the candidates' logits.
 #pragma once
 
-#include "models/context/context_network.hpp"
+#include "models/context/context_architecture.hpp"
 
 namespace pparc {
 

@@ -12,7 +12,7 @@ constexpr Index kCachedWords = 4096, kCachedInFixedPoint = 1024;
 
 }  // namespace
 
-SentenceEncoder::SentenceEncoder(const ContextNetwork& network, const EncodedSentences& text,
+SentenceEncoder::SentenceEncoder(const ContextArchitecture& network, const EncodedSentences& text,
                                  Index cached_words)
     : network_(network), text_(text) {
   Tape tape({}, storage_);

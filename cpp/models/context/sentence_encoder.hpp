@@ -4,7 +4,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "models/context/context_network.hpp"
+#include "models/context/context_architecture.hpp"
 
 namespace pparc {
 
@@ -12,7 +12,8 @@ namespace pparc {
 // and most words of a text have occurred before with the same tags.
 class SentenceEncoder {
  public:
-  SentenceEncoder(const ContextNetwork& network, const EncodedSentences& text, Index cached_words);
+  SentenceEncoder(const ContextArchitecture& network, const EncodedSentences& text,
+                  Index cached_words);
 
   // The words' states. A batch may not have more words than the cache.
   Node operator()(Tape& tape, const SentenceBatch& batch);
@@ -21,10 +22,10 @@ class SentenceEncoder {
   Indices cached_rows(Tape& tape, const Indices& words);
   const std::string& key(Index word);
 
-  const ContextNetwork& network_;
+  const ContextArchitecture& network_;
   const EncodedSentences& text_;
   Scratch storage_;
-  ContextNetwork::WordEncodings cache_;
+  ContextArchitecture::WordEncodings cache_;
   std::unordered_map<std::string, int32_t> rows_;
   std::string key_;
 };

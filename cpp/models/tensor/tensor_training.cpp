@@ -4,7 +4,7 @@
 // a few times. So M is made and used a few rows (values of m) at a time, within the cache. Threads
 // divide the rows of M too, not the examples: each then reads and updates its own part of W, and
 // they exchange nothing but the scores.
-#include "models/tensor/tensor_network.hpp"
+#include "models/tensor/tensor_architecture.hpp"
 
 namespace pparc {
 namespace {
@@ -13,10 +13,10 @@ constexpr Index kMostMatrixRows = 36;
 
 }  // namespace
 
-class TensorNetwork::Step {
+class TensorArchitecture::Step {
  public:
   // `examples` must be sorted by type.
-  Step(const TensorNetwork& model, const PPBatch& phrases, const PrepositionTypes& types,
+  Step(const TensorArchitecture& model, const PPBatch& phrases, const PrepositionTypes& types,
        Examples examples, Parameters parameters, float dropout, Worker& worker)
       : batch(phrases, examples, model.shape_.n_positions),
         scores(worker.scratch.take(1, batch.size()).data()),
@@ -50,7 +50,7 @@ class TensorNetwork::Step {
     for (Index position = shape_.n_positions - 1; position >= 0; --position) backward(position);
     for (Index row = 0; is_relearning_ && row < batch.size(); ++row) {
       const int32_t owner = batch.owners[row];
-      const auto relearn = [&](int32_t word, float* grad, Dropout dropout, Index place) {
+      const auto relearn = [&](int32_t word, float* grad, DropoutMask dropout, Index place) {
         simd::scale(grad, shape_.dim, scores[row]);
         dropout.apply(grad, shape_.dim, place);
         phrases_.words.backward(word, grad, worker_.gradient, model_.shifts_);
@@ -171,14 +171,14 @@ class TensorNetwork::Step {
     });
   }
 
-  const TensorNetwork& model_;
+  const TensorArchitecture& model_;
   const Shape& shape_;
   const PPBatch& phrases_;
   const PrepositionTypes& types_;
   Examples examples_;
   Parameters parameters_;
   Worker& worker_;
-  Dropout head_dropout_, object_dropout_;
+  DropoutMask head_dropout_, object_dropout_;
   bool is_relearning_;
   Index width_;                  // of a head, padded
   std::pair<Index, Index> own_;  // this thread's rows of M
@@ -189,9 +189,9 @@ class TensorNetwork::Step {
   std::vector<TypeRun> runs_;
 };
 
-class TensorNetwork::Training final : public Objective {
+class TensorArchitecture::Training final : public Objective {
  public:
-  Training(const TensorNetwork& model, const PPBatch& phrases, const PrepositionTypes& types,
+  Training(const TensorArchitecture& model, const PPBatch& phrases, const PrepositionTypes& types,
            Loss loss, float dropout)
       : model_(model), phrases_(phrases), types_(types), loss_(loss), dropout_(dropout) {}
 
@@ -210,16 +210,16 @@ class TensorNetwork::Training final : public Objective {
   }
 
  private:
-  const TensorNetwork& model_;
+  const TensorArchitecture& model_;
   const PPBatch& phrases_;
   const PrepositionTypes& types_;
   Loss loss_;
   float dropout_;
 };
 
-std::unique_ptr<Objective> TensorNetwork::objective(const PPBatch& phrases,
-                                                    const PrepositionTypes& types, Loss loss,
-                                                    float dropout) const {
+std::unique_ptr<Objective> TensorArchitecture::objective(const PPBatch& phrases,
+                                                         const PrepositionTypes& types, Loss loss,
+                                                         float dropout) const {
   return std::make_unique<Training>(*this, phrases, types, loss, dropout);
 }
 

@@ -41,7 +41,7 @@ int merge_cycles(const std::vector<Edge>& best, std::vector<int>& merged) {
 // Root arcs cost more than all others can gain, so the best tree has as few as possible.
 std::vector<Edge> edges_of(const Graph& graph) {
   double root_cost = 1;
-  for (const Arc& arc : graph.arcs) root_cost += 2 * std::abs(arc.score);
+  for (const ScoredArc& arc : graph.arcs) root_cost += 2 * std::abs(arc.score);
   std::vector<Edge> edges;
   edges.reserve(graph.arcs.size());
   for (const auto& [head, dependent, score] : graph.arcs) {

@@ -66,7 +66,7 @@ class Eisner {
     int index = -1;
   };
 
-  const Arc& arc_at(int arc) const { return graph_->arcs[arc]; }
+  const ScoredArc& arc_at(int arc) const { return graph_->arcs[arc]; }
   int contexts(int word) const { return kHasParts ? graph_->count_into(word) : 1; }
   int first_context(int word) const { return kHasParts ? graph_->first_into(word) : word - 1; }
   int context_of(int arc) const { return kHasParts ? arc : arc_at(arc).dependent - 1; }

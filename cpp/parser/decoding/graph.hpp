@@ -21,7 +21,7 @@ inline void assign_heads(std::span<const int32_t> column, Heads& heads) {
   heads.insert(heads.end(), column.begin(), column.end());
 }
 
-struct Arc {
+struct ScoredArc {
   int head, dependent;
   float score;
 };
@@ -40,7 +40,7 @@ class Graph {
   int words() const { return static_cast<int>(first_.size()) - 2; }
   int first_into(int word) const { return first_[word]; }
   int count_into(int word) const { return first_[word + 1] - first_[word]; }
-  std::span<const Arc> into(int word) const {
+  std::span<const ScoredArc> into(int word) const {
     return std::span(arcs).subspan(first_into(word), count_into(word));
   }
 
@@ -51,7 +51,7 @@ class Graph {
     return arc;
   }
 
-  std::vector<Arc> arcs;
+  std::vector<ScoredArc> arcs;
 
  private:
   std::vector<int> first_{0, 0};
@@ -91,7 +91,7 @@ float score_family(Parts& parts, int words, int grandparent, int head,
   return score;
 }
 
-inline bool cross(const Arc& a, const Arc& b) {
+inline bool cross(const ScoredArc& a, const ScoredArc& b) {
   const auto [a_left, a_right] = std::minmax(a.head, a.dependent);
   const auto [b_left, b_right] = std::minmax(b.head, b.dependent);
   return (a_left < b_left && b_left < a_right && a_right < b_right) ||
@@ -101,9 +101,9 @@ inline bool cross(const Arc& a, const Arc& b) {
 // Calls visit(first, second) for each pair that `arc` makes with an arc of the tree that crosses
 // it.
 template <class Visit>
-void for_each_crossing(const Heads& heads, const Arc& arc, Visit&& visit) {
+void for_each_crossing(const Heads& heads, const ScoredArc& arc, Visit&& visit) {
   for (int word = 1; word < std::ssize(heads); ++word) {
-    const Arc other{heads[word], word, 0};
+    const ScoredArc other{heads[word], word, 0};
     if (word == arc.dependent || !cross(arc, other)) continue;
     word < arc.dependent ? visit(other, arc) : visit(arc, other);
   }

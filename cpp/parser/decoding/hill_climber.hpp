@@ -48,9 +48,9 @@ class HillClimber {
     return family((*heads_)[head], head, changed_);
   }
 
-  float with_crossings(const Arc& arc, bool& crosses) {
+  float with_crossings(const ScoredArc& arc, bool& crosses) {
     float score = arc.score;
-    for_each_crossing(*heads_, arc, [&](const Arc& first, const Arc& second) {
+    for_each_crossing(*heads_, arc, [&](const ScoredArc& first, const ScoredArc& second) {
       score += parts_->crossing(first, second);
       crosses = true;
     });
@@ -63,7 +63,7 @@ class HillClimber {
     if (old_head == 0) return false;
     int best_head = old_head;
     float best_gain = 0, leaving = kImpossible;
-    for (const Arc& arc : graph_->into(word)) {
+    for (const ScoredArc& arc : graph_->into(word)) {
       if (arc.head == 0 || arc.head == old_head || descends(heads, arc.head, word)) continue;
       bool crosses = false;
       float gain = with_crossings(arc, crosses);

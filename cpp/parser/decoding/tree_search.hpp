@@ -69,7 +69,7 @@ class TreeSearch {
       add_likely(word);
       candidates_.push_back(gold[word]);
     });
-    for (Arc& arc : graph_.arcs) arc.score += arc.head != gold[arc.dependent];
+    for (ScoredArc& arc : graph_.arcs) arc.score += arc.head != gold[arc.dependent];
     if (!decode(search_.projective) || heads_ == gold) return;
     gold_dependents_.assign(gold);
     found_dependents_.assign(heads_);
@@ -137,9 +137,10 @@ class TreeSearch {
         score_family(parts, tokens_.words(), tree[word], word, dependents[word]);
       }
       if (search_.projective) continue;
-      for_each_crossing(tree, {tree[word], word, 0}, [&](const Arc& first, const Arc& second) {
-        if (first.dependent == word) parts.crossing(first, second);
-      });
+      for_each_crossing(tree, {tree[word], word, 0},
+                        [&](const ScoredArc& first, const ScoredArc& second) {
+                          if (first.dependent == word) parts.crossing(first, second);
+                        });
     }
   }
 

@@ -55,7 +55,7 @@ void Tokens::assign(std::span<const Form> forms, std::span<const Analysis> analy
     const size_t index = std::min(found, kMostTags - 1);
     if (index == tags_.size()) tags_.push_back(tag(i));
     tag_index_[i + 1] = static_cast<uint8_t>(index);
-    Counts& counts = counts_[i + 1] = counts_[i];
+    PrefixCounts& counts = counts_[i + 1] = counts_[i];
     ++counts.tags[index];
     ++counts.kinds[static_cast<size_t>(analyses[i].kind)];
   }
@@ -110,8 +110,8 @@ Hash Tokens::agreement(int first, int second) const {
 
 Links Tokens::links(int head, int dependent) const {
   const int right = head < dependent;
-  const Counts& low = counts_[std::min(head, dependent)];
-  const Counts& high = counts_[std::max(head, dependent) - 1];
+  const PrefixCounts& low = counts_[std::min(head, dependent)];
+  const PrefixCounts& high = counts_[std::max(head, dependent) - 1];
   const auto kind = [&](WordKind which, int most) {
     const auto index = static_cast<size_t>(which);
     return std::min(high.kinds[index] - low.kinds[index], most);

@@ -68,7 +68,7 @@ class Tokens {
   // `base` plus a small number, for each tag that occurs between the two positions.
   std::span<const Hash> tags_between(int first, int second, Hash base, TagList& list) const {
     const auto [left, right] = std::minmax(first, second);
-    const Counts &low = counts_[left], &high = counts_[right - 1];
+    const PrefixCounts &low = counts_[left], &high = counts_[right - 1];
     size_t count = 0;
     for (size_t tag = 0; tag < tags_.size(); ++tag) {
       list[count] = base + tags_[tag] % 512;
@@ -79,7 +79,7 @@ class Tokens {
 
  private:
   // Of the words up to and including a position.
-  struct Counts {
+  struct PrefixCounts {
     std::array<uint16_t, kMostTags + 1> tags;  // the root has the last to itself
     std::array<uint16_t, kKinds> kinds;
   };
@@ -88,7 +88,7 @@ class Tokens {
   std::vector<Atoms> atoms_;
   std::vector<Hash> tags_;
   std::vector<uint8_t> tag_index_;
-  std::vector<Counts> counts_;
+  std::vector<PrefixCounts> counts_;
   Dependents dependents_;
 };
 

@@ -73,12 +73,12 @@ class TreeFeatures {
   }
 
   template <class Sink>
-  float crossing(const Sink& sink, const Arc& first, const Arc& second) {
+  float crossing(const Sink& sink, const ScoredArc& first, const ScoredArc& second) {
     const Tokens& tokens = *tokens_;
-    const auto tags = [&](const Arc& arc) {
+    const auto tags = [&](const ScoredArc& arc) {
       return combine(tokens[arc.head][Tag], tokens[arc.dependent][Tag], arc.head < arc.dependent);
     };
-    const auto word = [&](const Arc& arc) { return mix(tokens[arc.dependent][Word]); };
+    const auto word = [&](const ScoredArc& arc) { return mix(tokens[arc.dependent][Word]); };
     const Hash features[] = {mix(1),
                              mix(2),
                              mix(3),

@@ -39,7 +39,8 @@ class AveragedAdaGrad {
   int64_t steps() const { return steps_; }
   WeightTable<float> weights() const { return WeightTable<float>(weights_); }
 
-  // One pass. Each thread calls make_worker(pulse) once, then worker(sentence, dropout, update).
+  // One pass. Each thread calls make_worker(check_interrupt) once, then
+  // worker(sentence, dropout, gradient).
   template <class MakeWorker>
   void run_epoch(SentenceOffsets sentences, const Poll& poll, MakeWorker&& make_worker) {
     const uint64_t seed = Random(settings_.seed, steps_).next();

@@ -112,7 +112,7 @@ class PPBatch:
 class PrepositionTypes:
     def __init__(self, of_phrase: _Ints, vectors: _Floats, offsets: _Floats) -> None: ...
 
-class CompositionNetwork(Network):
+class CompositionArchitecture(Network):
     def __init__(
         self,
         *,
@@ -129,7 +129,7 @@ class CompositionNetwork(Network):
 class CompositionScorer:
     def score(self, phrases: PPBatch, threads: int, /) -> _Floats: ...
 
-class TensorNetwork(Network):
+class TensorArchitecture(Network):
     def __init__(
         self,
         *,
@@ -161,7 +161,7 @@ class EncodedSentences:
         symbols: Sequence[_Ints],
     ) -> None: ...
 
-class ContextNetwork(Network):
+class ContextArchitecture(Network):
     def __init__(
         self,
         *,

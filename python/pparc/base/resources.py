@@ -1,6 +1,7 @@
 """What the machine allows us: threads, memory and a cache folder."""
 
 import contextlib
+import functools
 import math
 import os
 import sys
@@ -12,7 +13,7 @@ MAX_THREADS = 256
 _CGROUP = Path("/sys/fs/cgroup")
 
 
-def _cgroup_numbers(*files: str) -> list[int]:
+def _cgroup_numbers(*files: str | Path) -> list[int]:
     """The numbers in these control files, or none if there is no such limit."""
     with contextlib.suppress(OSError, ValueError):
         numbers = [int(field) for file in files for field in (_CGROUP / file).read_text().split()]
@@ -28,11 +29,15 @@ def thread_count(threads: int | None = None) -> int:
             raise InputError(f"cannot use {threads} threads", f"give 1 to {MAX_THREADS}")
         return threads
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    quota = _cgroup_numbers("cpu.max") or _cgroup_numbers(
-        "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"
+    return min(count or 1, _processor_quota(_CGROUP), MAX_THREADS)
+
+
+@functools.cache  # reading it would cost a single sentence a fifth of its time
+def _processor_quota(folder: Path) -> int:
+    quota = _cgroup_numbers(folder / "cpu.max") or _cgroup_numbers(
+        folder / "cpu/cpu.cfs_quota_us", folder / "cpu/cpu.cfs_period_us"
     )
-    allowed = math.ceil(quota[0] / quota[1]) if quota else MAX_THREADS
-    return min(count or 1, allowed, MAX_THREADS)
+    return math.ceil(quota[0] / quota[1]) if quota else MAX_THREADS
 
 
 def memory_bytes() -> float:

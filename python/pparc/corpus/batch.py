@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate, chain
+from operator import attrgetter, iadd
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +15,8 @@ from pparc.corpus.sentence import Sentence, require_sentences
 from pparc.corpus.tags import word_classes
 
 Indices = NDArray[np.int32]
+
+_WORDS = attrgetter("words")
 
 
 class Batch(list[Sentence]):
@@ -35,7 +38,7 @@ class Batch(list[Sentence]):
     @cached_property
     def starts(self) -> Indices:
         """The index of each sentence's first word, and then the number of words."""
-        return np.array([0, *accumulate(map(len, self))], np.int32)
+        return np.array([0, *accumulate(map(len, map(_WORDS, self)))], np.int32)
 
     @cached_property
     def firsts(self) -> Indices:
@@ -54,7 +57,7 @@ class Batch(list[Sentence]):
 
     @cached_property
     def words(self) -> list[str]:
-        return list(chain.from_iterable(sentence.words for sentence in self))
+        return reduce(iadd, map(_WORDS, self), [])
 
     @cached_property
     def tags(self) -> list[str]:

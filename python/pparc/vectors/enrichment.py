@@ -6,12 +6,13 @@ import copy
 import os
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain, compress, repeat
+from itertools import chain, compress
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc.base import extension
 from pparc.base.errors import InputError, warn
 from pparc.base.files import StrPath
 from pparc.base.modelfile import Saveable, State
@@ -168,7 +169,7 @@ class Enrichment(Saveable):
         """For each candidate and frame lexicon: is it a verb that takes this preposition?"""
         heads, bits = instances.candidates, np.zeros((len(instances.candidates), 0), np.uint8)
         for lexicon, prepositions in zip(self._frames, self._prepositions, strict=True):
-            is_verb = word_classes(instances.tags)[heads] == WordClass.VERB
+            is_verb = instances.batch.classes[heads] == WordClass.VERB
             taken = lexicon.bits(lexicon.rows(instances.words)[heads])
             spelt = map(instances.words.__getitem__, instances.prepositions.tolist())
             column = prepositions.rows(spelt)[instances.instance_of]
@@ -177,18 +178,18 @@ class Enrichment(Saveable):
         return bits
 
     def _rows(self, instances: Instances, chosen: slice | NDArray[np.int32]) -> Bits:
-        classes = word_classes(instances.tags)[chosen]
-        bits, start = np.zeros((len(classes), self.width), np.uint8), 0
+        count = len(instances.words) if isinstance(chosen, slice) else len(chosen)
+        bits, start = np.zeros((count, self.width), np.uint8), 0
         for part, column_of in self._tag_columns.items():
             tags = getattr(instances, _TAG_COLUMNS[part])
-            columns = np.fromiter(map(column_of.get, tags, repeat(UNKNOWN)), np.int32)[chosen]
+            columns = extension.models.look_up(tags, column_of, UNKNOWN)[chosen]
             known = np.flatnonzero(columns != UNKNOWN)
             bits[known, start + columns[known]] = 1
             start += len(column_of)
         for lexicon, masks in zip(self._classes, self._masks, strict=True):
             stop = start + len(lexicon.labels)
             rows = lexicon.rows(instances.words)[chosen]
-            bits[:, start:stop] = lexicon.bits(rows) & masks[classes]
+            bits[:, start:stop] = lexicon.bits(rows) & masks[instances.batch.classes[chosen]]
             start = stop
         return bits
 

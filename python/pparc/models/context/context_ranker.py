@@ -71,11 +71,16 @@ class ContextNetwork(VectorRanker):
     ) -> Prediction | None:
         if not self.whole:
             return None
+        words = self.prepositions(batch)
+        if not (heads or len(words)):  # as in half of all single sentences
+            none = Instances.none_in(batch)
+            none.labelled, none.convention, none.candidate_rule = False, convention, rule
+            return Prediction(none, *[np.empty(0, np.float32)] * 3)
         side = 1 if convention.side == "pre" else -1
         prepositions, objects, offsets, candidates, *scores = extension.models.predict_pps(
             [member.scorer for member in self.members],
             self.featuriser.text(Instances.none_in(batch)),
-            self.prepositions(batch),
+            words,
             *candidate_masks(batch, rule, convention),
             0 if self.featuriser.other_prepositions is None else side,
             LEAST_PP_PROBABILITY,

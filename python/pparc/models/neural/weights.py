@@ -51,7 +51,7 @@ class Weights(Saveable):
 
     @property
     def network(self) -> Any:
-        return getattr(extension.models, f"{self.name}Network")(**self.shape)
+        return getattr(extension.models, f"{self.name}Architecture")(**self.shape)
 
     @property
     def scorer(self) -> Any:

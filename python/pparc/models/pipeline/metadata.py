@@ -4,6 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Self
 
 import numpy as np
@@ -77,14 +78,15 @@ class TrainingMetadata(Saveable):
         """Warn of what would quietly give poor results."""
         if self.whole and isinstance(instances, WordTuples):
             warn("the model learnt from whole sentences, and these instances are bare word tuples")
-        tags = instances.tags[:_SAMPLE]
+        batch = instances if isinstance(instances, Batch) else instances.batch
+        tags = list(islice(chain.from_iterable(s.tags or [""] * len(s) for s in batch), _SAMPLE))
         strange = [tag for tag in tags if tag not in self.tags]
         if 2 * len(strange) > len(tags):
             warn(
                 f"the input has tags such as {strange[0]}, and the model knows"
                 f" {', '.join(sorted(self.tags)[:4])}...; give it those tags, or none"
             )
-        words = instances.words[:_SAMPLE]
+        words = batch.words[:_SAMPLE]
         if len(words) >= _ENOUGH_WORDS:
             share = sum(word.lower() in self.common_words for word in words) / len(words)
             if share < 0.4 * self.common_share and self.common_share < 0.9:

@@ -112,9 +112,10 @@ def _contrasts(vectors: Floats, counts: NDArray[np.intp], dim: int) -> Floats:
 def _types(instances: Instances) -> tuple[list[str], Indices]:
     """The distinct prepositions, and which of them each instance has."""
     spelt = list(map(instances.words.__getitem__, instances.prepositions.tolist()))
-    distinct = sorted({word.lower() for word in set(spelt)})
-    numbers = {word: number for number, word in enumerate(distinct)}
-    return distinct, np.fromiter(map(numbers.__getitem__, map(str.lower, spelt)), np.int32)
+    lower = {word: word.lower() for word in set(spelt)}
+    numbers = {word: number for number, word in enumerate(sorted(set(lower.values())))}
+    types = {word: numbers[folded] for word, folded in lower.items()}
+    return list(numbers), extension.models.look_up(spelt, types)
 
 
 def _with_one(vectors: Floats) -> Floats:

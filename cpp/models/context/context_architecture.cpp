@@ -1,9 +1,9 @@
-#include "models/context/context_network.hpp"
+#include "models/context/context_architecture.hpp"
 
 namespace pparc {
 namespace {
 
-Index input_width(const ContextNetwork::Shape& shape) {
+Index input_width(const ContextArchitecture::Shape& shape) {
   Index width = shape.projection;
   for (const auto& channel : shape.channels) width += channel.width;
   return width;
@@ -11,7 +11,7 @@ Index input_width(const ContextNetwork::Shape& shape) {
 
 }  // namespace
 
-ContextNetwork::ContextNetwork(Shape shape)
+ContextArchitecture::ContextArchitecture(Shape shape)
     : shape_(std::move(shape)),
       input_width_(input_width(shape_)),
       state_width_(2 * shape_.units + shape_.projection),
@@ -39,7 +39,7 @@ ContextNetwork::ContextNetwork(Shape shape)
   shifts_ = layout_.table("shifts", shape_.n_relearned, shape_.dim);
 }
 
-ContextNetwork::WordEncodings ContextNetwork::encode_words(
+ContextArchitecture::WordEncodings ContextArchitecture::encode_words(
     Tape& tape, const EncodedSentences& text, const Indices& words,
     const DropoutRates& dropout_rates) const {
   const Index n_words = std::ssize(words), width = shape_.dim + shape_.n_bits;
@@ -70,8 +70,8 @@ ContextNetwork::WordEncodings ContextNetwork::encode_words(
   return {projected, layers_[0].gates(tape, tape.dropout(tape.join(parts), dropout_rates.states))};
 }
 
-Node ContextNetwork::run_lstm(Tape& tape, Node gates, const Indices& rows, const Indices& starts,
-                              float dropout) const {
+Node ContextArchitecture::run_lstm(Tape& tape, Node gates, const Indices& rows,
+                                   const Indices& starts, float dropout) const {
   Node states = layers_[0].run(tape, gates, rows, starts);
   for (const BiLstm& layer : std::span(layers_).subspan(1)) {
     states = layer.run(tape, layer.gates(tape, tape.dropout(states, dropout)),
@@ -81,7 +81,8 @@ Node ContextNetwork::run_lstm(Tape& tape, Node gates, const Indices& rows, const
 }
 
 // score = output · relu(terms for the candidate, the phrase, their product, the distance and rank)
-Node ContextNetwork::rank(Tape& tape, Node states, const PPCandidates& pps, float dropout) const {
+Node ContextArchitecture::rank(Tape& tape, Node states, const PPCandidates& pps,
+                               float dropout) const {
   Indices words = pps.candidates;  // each is a candidate of several PPs, but projected once
   std::ranges::sort(words);
   words.erase(std::unique(words.begin(), words.end()), words.end());

@@ -1,4 +1,4 @@
-#include "models/tensor/tensor_network.hpp"
+#include "models/tensor/tensor_architecture.hpp"
 
 namespace pparc {
 namespace {
@@ -15,7 +15,7 @@ std::vector<Indices> PrepositionTypes::group(Examples examples) const {
   return groups;
 }
 
-TensorNetwork::TensorNetwork(Shape shape) : shape_(shape) {
+TensorArchitecture::TensorArchitecture(Shape shape) : shape_(shape) {
   const Index columns = shape.n_positions * shape.head_width;
   weights_ = layout_.sharded("weights", shape.preposition_width * shape.object_width,
                              shape.rank > 0 ? shape.rank : columns, shape.object_width);
@@ -23,14 +23,14 @@ TensorNetwork::TensorNetwork(Shape shape) : shape_(shape) {
   shifts_ = layout_.table("shifts", shape.n_relearned, shape.dim);
 }
 
-void TensorNetwork::write_objects(const PPBatch& phrases, const PrepositionTypes& types,
-                                  Examples examples, Parameters parameters, Dropout dropout,
-                                  Dense objects) const {
+void TensorArchitecture::write_objects(const PPBatch& phrases, const PrepositionTypes& types,
+                                       Examples examples, Parameters parameters,
+                                       DropoutMask dropout, Dense objects) const {
   const Index width = shape_.object_width, first_bit = width - 1 - phrases.object_bits.width;
   for (Index i = 0; i < objects.rows(); ++i) {
     const int32_t phrase = examples[i];
     float* object = row_of(objects, i);
-    const Index coming = std::min(i + WordVectors::kPrefetchDistance, objects.rows() - 1);
+    const Index coming = std::min(i + WordInputs::kPrefetchDistance, objects.rows() - 1);
     phrases.words.prefetch(phrases.objects[examples[coming]]);
     phrases.words.write(phrases.objects[phrase], parameters, shifts_, object);
     std::fill(object + shape_.dim, object + first_bit, 0.f);
@@ -41,16 +41,16 @@ void TensorNetwork::write_objects(const PPBatch& phrases, const PrepositionTypes
   }
 }
 
-void TensorNetwork::write_head(const PPBatch& phrases, Index candidate, Parameters parameters,
-                               float* head) const {
+void TensorArchitecture::write_head(const PPBatch& phrases, Index candidate, Parameters parameters,
+                                    float* head) const {
   phrases.words.write(phrases.heads[candidate], parameters, shifts_, head);
   phrases.head_bits.write(candidate, head + shape_.dim);
   head[shape_.head_width - 1] = 1;
 }
 
-void TensorNetwork::score_type(const PPBatch& phrases, const PrepositionTypes& types,
-                               Examples examples, ConstDense matrix, Parameters parameters,
-                               Scratch& scratch, float* scores) const {
+void TensorArchitecture::score_type(const PPBatch& phrases, const PrepositionTypes& types,
+                                    Examples examples, ConstDense matrix, Parameters parameters,
+                                    Scratch& scratch, float* scores) const {
   const Index width = shape_.head_width, rank = shape_.rank, count = std::ssize(examples);
   const CandidateRows batch(phrases, examples, shape_.n_positions);
   const Dense objects = scratch.take(count, shape_.object_width);
@@ -86,9 +86,9 @@ void TensorNetwork::score_type(const PPBatch& phrases, const PrepositionTypes& t
   }
 }
 
-void TensorNetwork::score(const PPBatch& phrases, const PrepositionTypes& types,
-                          Parameters parameters, float* scores, int threads,
-                          const Poll& poll) const {
+void TensorArchitecture::score(const PPBatch& phrases, const PrepositionTypes& types,
+                               Parameters parameters, float* scores, int threads,
+                               const Poll& poll) const {
   const std::vector<Indices> groups = types.group(range(0, phrases.size()));
   const Index size = shape_.object_width * weights_.cols;
   const ConstDense weights(parameters[weights_].data(), shape_.preposition_width, size);

@@ -5,7 +5,7 @@
 #include "models/context/lstm.hpp"
 #include "models/context/pointer.hpp"
 #include "models/training_loop.hpp"
-#include "models/word_vectors.hpp"
+#include "models/word_inputs.hpp"
 
 namespace pparc {
 
@@ -14,7 +14,7 @@ struct EncodedSentences {
   Index n_sentences() const { return std::ssize(starts) - 1; }
 
   Indices starts;
-  WordVectors words;
+  WordInputs words;
   BinaryFeatures bits;
   std::vector<Indices> symbols;  // per channel (form, tag...), per word; 0 is unknown
 };
@@ -65,7 +65,7 @@ struct ContextTargets {
   Indices relations;  // per word, or -1
 };
 
-class ContextNetwork {
+class ContextArchitecture {
  public:
   struct Channel {
     Index size, width;
@@ -82,7 +82,7 @@ class ContextNetwork {
   };
   enum class PointerKind { object, head };
 
-  explicit ContextNetwork(Shape shape);
+  explicit ContextArchitecture(Shape shape);
 
   const Shape& shape() const { return shape_; }
   const Layout& layout() const { return layout_; }
@@ -130,16 +130,16 @@ class ContextNetwork {
   Index input_width_, state_width_;
   Layout layout_;
   Linear projection_;
-  std::vector<Block> embeddings_;
+  std::vector<ParameterBlock> embeddings_;
   std::vector<BiLstm> layers_;
   Pointer objects_, heads_;
   Linear relations_;
   Linear phrase_, phrase_gate_, phrase_term_, head_gate_, head_term_, product_term_, output_;
-  Block distance_terms_, rank_terms_, shifts_;
+  ParameterBlock distance_terms_, rank_terms_, shifts_;
 };
 
 struct TrainedNetwork {
-  const ContextNetwork* network;
+  const ContextArchitecture* network;
   Parameters parameters;
 };
 

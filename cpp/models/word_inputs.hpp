@@ -17,11 +17,11 @@ struct BinaryFeatures {
   Index width = 0;
 };
 
-struct WordVectors {
+struct WordInputs {
   static constexpr Index kPrefetchDistance = 6;
 
   // Word -1, and a word of row -1, are zeros. Relearning moves a vector by a row of `shifts`.
-  void write(Index word, Parameters parameters, Block shifts, float* to) const {
+  void write(Index word, Parameters parameters, ParameterBlock shifts, float* to) const {
     if (word >= 0 && rows[word] >= 0) {
       std::copy_n(table + rows[word] * dim, dim, to);
     } else {
@@ -35,11 +35,11 @@ struct WordVectors {
     if (word >= 0 && rows[word] >= 0) pparc::prefetch(table + rows[word] * dim, dim);
   }
 
-  void backward(Index word, const float* grad, Gradient& gradient, Block shifts) const {
+  void backward(Index word, const float* grad, Gradient& gradient, ParameterBlock shifts) const {
     if (is_relearned(word, shifts)) simd::add(gradient.row(shifts, slots[word]), grad, dim);
   }
 
-  bool is_relearned(Index word, Block shifts) const {
+  bool is_relearned(Index word, ParameterBlock shifts) const {
     return word >= 0 && slots[word] >= 0 && slots[word] < shifts.rows;
   }
 

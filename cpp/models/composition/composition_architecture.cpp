@@ -1,4 +1,4 @@
-#include "models/composition/composition_network.hpp"
+#include "models/composition/composition_architecture.hpp"
 
 #include "simd/dropout.hpp"
 #include "simd/product.hpp"
@@ -18,9 +18,9 @@ void layer(Factor inputs, Factor weights, const float* bias, Rows outputs) {
 
 }  // namespace
 
-struct CompositionNetwork::Layers {
+struct CompositionArchitecture::Layers {
   // The weights are packed if there is `packing` to hold them.
-  Layers(const CompositionNetwork& model, Parameters parameters, Scratch* packing = nullptr)
+  Layers(const CompositionArchitecture& model, Parameters parameters, Scratch* packing = nullptr)
       : bottom(parameters[model.bottom_]) {
     const auto ready = [&](Factor factor) { return packing ? packed(factor, *packing) : factor; };
     if (model.shape_.form >= PhraseForm::composed) bottom = ready(bottom);
@@ -34,11 +34,11 @@ struct CompositionNetwork::Layers {
 };
 
 // One trip through the network for some phrases, and back if asked.
-class CompositionNetwork::Pass {
+class CompositionArchitecture::Pass {
  public:
-  Pass(const CompositionNetwork& model, const PPBatch& phrases, Examples examples,
-       Parameters parameters, const Layers& layers, Scratch& scratch, Dropout bottom_dropout = {},
-       Dropout top_dropout = {})
+  Pass(const CompositionArchitecture& model, const PPBatch& phrases, Examples examples,
+       Parameters parameters, const Layers& layers, Scratch& scratch,
+       DropoutMask bottom_dropout = {}, DropoutMask top_dropout = {})
       : batch(phrases, examples, model.shape_.n_positions),
         scores(scratch.take(1, batch.size()).data()),
         model_(model),
@@ -120,7 +120,7 @@ class CompositionNetwork::Pass {
     for (Index first = 0; first < sources_.rows(); first += kStripRows) {
       const Index count = std::min(kStripRows, sources_.rows() - first);
       for (Index owner = first; owner < first + count; ++owner) {
-        const Index coming = std::min(owner + WordVectors::kPrefetchDistance, sources_.rows() - 1);
+        const Index coming = std::min(owner + WordInputs::kPrefetchDistance, sources_.rows() - 1);
         phrases_.words.prefetch(phrases_.objects[examples_[coming]]);
         write_pair(owner, is_composed_ ? row_of(strip, owner - first) : row_of(sources_, owner));
       }
@@ -205,21 +205,21 @@ class CompositionNetwork::Pass {
     }
   }
 
-  const CompositionNetwork& model_;
+  const CompositionArchitecture& model_;
   const PPBatch& phrases_;
   Examples examples_;
   Parameters parameters_;
   Scratch& scratch_;
-  Dropout bottom_dropout_, top_dropout_;
+  DropoutMask bottom_dropout_, top_dropout_;
   Index width_;
   bool is_composed_;
   Dense sources_;  // per phrase: its composition, or else its pair
   Dense hidden_;   // per row of the batch
 };
 
-class CompositionNetwork::Training final : public Objective {
+class CompositionArchitecture::Training final : public Objective {
  public:
-  Training(const CompositionNetwork& model, const PPBatch& phrases, Loss loss, float dropout)
+  Training(const CompositionArchitecture& model, const PPBatch& phrases, Loss loss, float dropout)
       : model_(model), phrases_(phrases), loss_(loss), dropout_(dropout) {}
 
   const Layout& layout() const override { return model_.layout_; }
@@ -228,7 +228,7 @@ class CompositionNetwork::Training final : public Objective {
   double accumulate(Examples batch, Parameters parameters, Worker& worker) const override {
     const auto [first, last] = worker.group.share(std::ssize(batch), worker.thread);
     const Examples examples = batch.subspan(first, last - first);
-    const Dropout bottom(dropout_, worker.random), top(dropout_, worker.random);
+    const DropoutMask bottom(dropout_, worker.random), top(dropout_, worker.random);
     const Layers layers(model_, parameters,
                         gains_by_packing(model_.width_) ? &worker.scratch : nullptr);
     Pass pass(model_, phrases_, examples, parameters, layers, worker.scratch, bottom, top);
@@ -238,13 +238,13 @@ class CompositionNetwork::Training final : public Objective {
   }
 
  private:
-  const CompositionNetwork& model_;
+  const CompositionArchitecture& model_;
   const PPBatch& phrases_;
   Loss loss_;
   float dropout_;
 };
 
-CompositionNetwork::CompositionNetwork(Shape shape)
+CompositionArchitecture::CompositionArchitecture(Shape shape)
     : shape_(shape),
       width_(shape.dim + shape.n_bits),
       head_width_(width_ + (shape.next_word ? shape.dim : 0)),
@@ -259,8 +259,8 @@ CompositionNetwork::CompositionNetwork(Shape shape)
   shifts_ = layout_.table("shifts", shape.n_relearned, shape.dim);
 }
 
-void CompositionNetwork::score(const PPBatch& phrases, Parameters parameters, float* scores,
-                               int threads, const Poll& poll) const {
+void CompositionArchitecture::score(const PPBatch& phrases, Parameters parameters, float* scores,
+                                    int threads, const Poll& poll) const {
   Scratch shared;
   const Layers layers(*this, parameters, &shared);
   std::vector<Scratch> scratches(threads);
@@ -275,8 +275,8 @@ void CompositionNetwork::score(const PPBatch& phrases, Parameters parameters, fl
                });
 }
 
-std::unique_ptr<Objective> CompositionNetwork::objective(const PPBatch& phrases, Loss loss,
-                                                         float dropout) const {
+std::unique_ptr<Objective> CompositionArchitecture::objective(const PPBatch& phrases, Loss loss,
+                                                              float dropout) const {
   return std::make_unique<Training>(*this, phrases, loss, dropout);
 }
 

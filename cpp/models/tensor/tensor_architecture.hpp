@@ -22,14 +22,14 @@ struct PrepositionTypes {
   Matrix offsets;  // added to m
 };
 
-class TensorNetwork {
+class TensorArchitecture {
  public:
   struct Shape {
     Index dim, head_width, preposition_width, object_width, n_positions, n_relearned;
     Index rank;  // 0 for the whole matrix; else W = weights · right, which can score but not train
   };
 
-  explicit TensorNetwork(Shape shape);
+  explicit TensorArchitecture(Shape shape);
 
   const Shape& shape() const { return shape_; }
   const Layout& layout() const { return layout_; }
@@ -45,7 +45,7 @@ class TensorNetwork {
 
   // m for each example, and h for one candidate.
   void write_objects(const PPBatch& phrases, const PrepositionTypes& types, Examples examples,
-                     Parameters parameters, Dropout dropout, Dense objects) const;
+                     Parameters parameters, DropoutMask dropout, Dense objects) const;
   void write_head(const PPBatch& phrases, Index candidate, Parameters parameters,
                   float* head) const;
 
@@ -56,8 +56,8 @@ class TensorNetwork {
   Shape shape_;
   Layout layout_;
   // The transpose of the slides' matrix: a row for each (j, m), a column for each (position, h).
-  Block weights_;
-  Block right_, shifts_;
+  ParameterBlock weights_;
+  ParameterBlock right_, shifts_;
 };
 
 }  // namespace pparc

@@ -16,7 +16,7 @@ enum class PhraseForm {
   tied,      // HPC: composed, with Bottom and Top one matrix
 };
 
-class CompositionNetwork {
+class CompositionArchitecture {
  public:
   struct Shape {
     Index dim, n_bits, n_positions, n_relearned;
@@ -24,7 +24,7 @@ class CompositionNetwork {
     bool next_word;
   };
 
-  explicit CompositionNetwork(Shape shape);
+  explicit CompositionArchitecture(Shape shape);
 
   const Shape& shape() const { return shape_; }
   const Layout& layout() const { return layout_; }
@@ -43,7 +43,7 @@ class CompositionNetwork {
   Index head_width_;  // of [head; next?]
   Index top_inputs_;
   Layout layout_;
-  Block bottom_, bottom_bias_, top_, top_bias_, output_, shifts_;
+  ParameterBlock bottom_, bottom_bias_, top_, top_bias_, output_, shifts_;
 };
 
 }  // namespace pparc
