@@ -16,6 +16,7 @@ from pparc.base.progress import logger
 from pparc.base.resources import thread_count
 from pparc.cli import (
     attach,
+    bench,
     data,
     experiments,
     models,
@@ -44,7 +45,7 @@ def argument_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pparc {pparc.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in (attach, treebanks, experiments, parsing, predict, models, data, vectors):
+    for group in (attach, treebanks, experiments, parsing, predict, models, data, vectors, bench):
         group.register(commands)
     return parser
 

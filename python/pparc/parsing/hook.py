@@ -102,7 +102,8 @@ class ModelHook(Saveable):
     def cross_fit(self, train: Iterable[Sentence]) -> list[Indices]:
         """What `features` would give if the model had not seen these sentences.
 
-        A model that is not yet trained is first trained on them, in place.
+        The models of the folds state their confidence cautiously; docs/hook.md says why. A model
+        that is not yet trained is first trained on these sentences, in place.
         """
         sentences = list(iter_checked(train))
         if sentences and not self.model.is_fitted:

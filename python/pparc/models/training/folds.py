@@ -27,6 +27,7 @@ from pparc.models.training.trainer import Trainer
 T = TypeVar("T")
 
 FOLDS = 2
+_TEMPERATURE = 2.0  # chosen on EWT dev; bench/cross_fit.py measures it
 _RUN = 50  # neighbouring sentences share a topic, so they share a fold
 
 Part = tuple[NDArray[np.intp], T]  # some sentences' indices, and a result for them
@@ -85,16 +86,18 @@ def out_of_fold(model: Model, sentences: list[Sentence], folds: int) -> list[Par
     return parts
 
 
-def recalibrated(refitted: Model, held_out: Instances) -> Model:
-    """A copy whose probabilities suit the fold that it has not seen. Its ranker is unchanged.
+def recalibrated(refitted: Model, held_out: Instances, temperature: float = _TEMPERATURE) -> Model:
+    """A copy that is calibrated on the fold it has not seen, and then made less sure.
 
     No dev set stops a refit early, so under the full model's calibration it would be far too sure,
-    and a parser would learn to distrust the hook's surest features.
+    and a parser would learn to distrust the hook's surest features. Even calibrated features are
+    undertrained, since a parser memorises its training set. The `temperature` offsets that: each
+    level of confidence is more often right in training, and earns more weight.
     """
     model, pipeline = copy.copy(refitted), refitted.pipeline
     if np.any(held_out.labels >= 0):
         weights = calibration.fit_weights(pipeline.logits(held_out, 1), held_out)
-        model.pipeline = replace(pipeline, calibration=weights)
+        model.pipeline = replace(pipeline, calibration=weights / temperature)
     return model
 
 

@@ -1,0 +1,57 @@
+from itertools import count
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import pparc
+import released
+from pparc.workflows import benchmark
+
+MODEL = released.FOLDER / "hc.pparc"  # with no tagger
+
+
+def test_every_figure_is_reported(run):
+    Path("text.txt").write_text("She cut the bread with a knife. It rained.")
+    result = run("bench text.txt --seconds 0.1 --threads 3 --json --model", MODEL).json
+    assert (result["words"], result["tags"], result["threads"]) in [
+        (n, "predicted", 3) for n in (8, 11)
+    ]
+    assert list(result["words_per_second_by_threads"]) == ["1", "2", "3"]
+    assert 0 < result["sentence_ms"] <= result["sentence_p99_ms"]
+    assert result["peak_mb"] > 10 and result["load_seconds"] > 0
+    assert result["pps_per_second"] == pytest.approx(result["words_per_second"] / result["words"])
+    assert result["instruction_set"] in ("baseline", "avx2", "avx512")
+    for model in "hpcd", "tensor":
+        assert result["arithmetic"][f"{model}_training"]["share"] > 0
+        assert result["arithmetic"][f"{model}_scoring"]["pps_per_second"] > 0
+
+
+def test_timed_text_is_new_to_the_model_and_passes_stop_in_time(sample, monkeypatch):
+    """Each reading of this clock is a second after the last, so no real time is measured."""
+    monkeypatch.setattr(benchmark, "time", SimpleNamespace(perf_counter=count().__next__))
+    monkeypatch.setattr(benchmark, "measure_arithmetic", lambda n_pps: "")
+    histories = []
+
+    def load():
+        model, history = pparc.load_model(MODEL), []
+        decide = model.decide
+        model.decide = lambda batch, **how: history.append(list(batch)) or decide(batch, **how)
+        histories.append(history)
+        return model
+
+    result = benchmark.run_benchmark(load, lambda _: sample[1:], threads=1, seconds=10)
+    (_, _, *batched), (_, *single) = histories
+    first_pass = [sentence.words for batch in batched[:3] for sentence in batch]
+    assert first_pass == [sentence.words for sentence in sample[1 : len(first_pass) + 1]]
+    assert result.words == sum(map(len, first_pass)) == 3 * result.words_per_second
+    assert result.sentence_ms == 1000 and [len(batch) for batch in single] == [1]
+    assert all(sentence.heads is None for batch in batched for sentence in batch)
+    assert "words with given tags" in str(result)
+
+
+@pytest.mark.parametrize("arguments", ["empty.txt", "missing.txt", "--seconds 0", "--seconds nan"])
+def test_bad_arguments_get_one_line(run, arguments):
+    Path("empty.txt").touch()
+    result = run(f"bench {arguments} --model", MODEL)
+    assert (result.status, result.err.count("\n")) == (2, 1)
