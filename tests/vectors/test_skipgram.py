@@ -67,7 +67,7 @@ def test_levy_goldberg_collapses_prepositions(sentence):
     [
         ([], {}, "fewer than two words"),
         ([["a", "a"]], {}, "fewer than two words"),
-        (["a sentence"], {}, "lists of words"),
+        (iter(["a sentence"]), {}, "lists of words"),
         ([["a", "b"]], {"method": "bansal"}, "need trees"),
         ([["a", "b"]], {"method": "cbow"}, "no method"),
         ([["a", "b"]], {"epochs": 0}, "epochs"),

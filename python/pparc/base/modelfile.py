@@ -18,6 +18,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from pparc.base import quantisation
+from pparc.base.arguments import checked
 from pparc.base.errors import ModelFileError, PparcError
 from pparc.base.fields import State as State
 from pparc.base.fields import construct, to_state
@@ -57,6 +58,7 @@ class Saveable:
     def _restore(cls, state: State) -> Self:
         return construct(cls, state)
 
+    @checked
     def save(self, path: StrPath, *, quantise: bool = False) -> None:
         """Write one self-contained file, atomically.
 

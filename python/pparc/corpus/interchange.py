@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pparc.base.errors import require
+from pparc.base.arguments import checked
+from pparc.base.errors import InputError, require
 from pparc.corpus.conll import format_sentence, parse_sentence
 from pparc.corpus.multiword import surface_tokens, word_offsets
 from pparc.corpus.sentence import BLANK, Excerpt, Sentence, Source
@@ -14,9 +15,12 @@ from pparc.corpus.tags import tag_set
 
 def from_conllu(tokens: Any) -> Sentence:
     """The sentence in a `conllu.TokenList`, with its comments and multiword tokens."""
+    if not hasattr(tokens, "serialize"):
+        raise InputError(f"{type(tokens).__name__} is no TokenList", "make one with conllu.parse")
     return parse_sentence(Source(None, 1, tokens.serialize().strip("\n")))
 
 
+@checked
 def to_conllu(sentence: Sentence) -> Any:
     """A `conllu.TokenList`."""
     import conllu

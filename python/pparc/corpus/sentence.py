@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import KW_ONLY, dataclass, field
 from numbers import Integral
 from operator import attrgetter
@@ -91,9 +91,9 @@ class Sentence:
     source: Source | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        if isinstance(self.words, str):
-            raise InputError("a sentence needs a list of words", "split it with pparc.tokenize")
         if type(self.words) is not list:
+            if isinstance(self.words, str | bytes) or not isinstance(self.words, Iterable):
+                raise InputError("a sentence needs a list of words", "split it with pparc.tokenize")
             self.words = list(self.words)
         length = len(self.words)
         if length > MAX_SENTENCE_WORDS:
@@ -104,6 +104,8 @@ class Sentence:
         for name, column in zip(_COLUMN_NAMES, _columns_of(self), strict=True):
             if column is None or (type(column) is list and len(column) == length):
                 continue
+            if isinstance(column, str | bytes) or not isinstance(column, Sized):
+                raise self.error(f"`{name}` is not a list", "give one item for each word")
             if len(column) != length:
                 raise self.error(
                     f"{length} words but {len(column)} {name}", "give one for each word"
@@ -126,6 +128,8 @@ class Sentence:
         self, items: Mapping[int, Mapping[str, object]], *, drop: Iterable[str] = ()
     ) -> Sentence:
         """A copy with `{position: {key: value}}` added to MISC, and keys in `drop` removed."""
+        if isinstance(drop, str):
+            raise InputError(f"`drop` is the string {drop!r}", "give a list of keys")
         misc = list(self.misc or [BLANK] * len(self))
         stale = set(drop)
         for position in range(1, len(self) + 1) if stale and self.misc else items:

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, TextFile, atomic_write, split_lines
 from pparc.base.kinds import Kind, wrong_kind
@@ -20,6 +21,7 @@ _COMMENTS = re.compile(r"(?:#[^\n]*(?:\n|\Z))*")
 _DECLARATION = re.compile(r"^# *global\.columns *=(.*)$", re.MULTILINE)
 
 
+@checked
 def read_treebank(
     path: StrPath, *, encoding: str = "utf-8", skip_invalid: bool = False
 ) -> list[Sentence]:
@@ -27,6 +29,7 @@ def read_treebank(
     return list(iter_treebank(path, encoding=encoding, skip_invalid=skip_invalid))
 
 
+@checked
 def iter_treebank(
     path: StrPath, *, encoding: str = "utf-8", skip_invalid: bool = False
 ) -> Iterator[Sentence]:
@@ -79,6 +82,7 @@ def sentences_in(
     skipped.report()
 
 
+@checked
 def write_treebank(sentences: Iterable[Sentence], path: StrPath) -> None:
     """Write CoNLL-U, keeping every line and column that was read and has not been replaced.
 

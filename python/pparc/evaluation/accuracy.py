@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath
 from pparc.corpus.conventions import Convention
@@ -160,6 +161,7 @@ class ModelComparison(Report):
         ]
 
 
+@checked
 def evaluate(
     model: PPModel,
     data: Data,
@@ -206,6 +208,7 @@ def evaluate(
     )
 
 
+@checked
 def compare_models(
     first: PPModel,
     second: PPModel,

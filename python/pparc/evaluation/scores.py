@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from operator import eq
 from typing import Any
 
+from pparc.base.arguments import checked
 from pparc.base.errors import warn
 from pparc.corpus.conventions import PP, Convention, gold_pps
 from pparc.corpus.sentence import Sentence
@@ -120,6 +121,7 @@ class Comparison(Report):
         )
 
 
+@checked
 def score(
     gold: Treebank,
     system: Treebank,
@@ -140,6 +142,7 @@ def score(
     return scorer.result()
 
 
+@checked
 def compare(
     gold: Treebank,
     before: Treebank,

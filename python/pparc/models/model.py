@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Self, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError, warn
 from pparc.base.fields import State, construct, to_state
 from pparc.base.files import StrPath
@@ -74,6 +75,7 @@ class Model(Estimator, Saveable):
     def __getstate__(self) -> State:
         return vars(self) | {"fold_cache": {}}
 
+    @checked
     def fit(
         self,
         instances: Data,
@@ -96,10 +98,6 @@ class Model(Estimator, Saveable):
             >>> model = pparc.HPCD(vectors).fit(pparc.read_treebank("train.conllu"))
         """
         self.check_params()
-        if not isinstance(taught, Supervision | None):
-            raise InputError(f"taught is a {type(taught).__name__}", "open it with read_taught")
-        if callback is not None and not callable(callback):
-            raise InputError(f"the callback is {callback!r}", "give a function of an epoch")
         if not isinstance(self.tagger, Tagger | bool):
             raise InputError(f"tagger is {self.tagger!r}", "give a Tagger, True or False")
         if taught is not None and not self.can_be_taught:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import pparc.models.catalogue  # noqa: F401 (a file can hold only classes that are imported)
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError, ModelFileError
 from pparc.base.fields import State
 from pparc.base.files import StrPath, open_binary, rereadable
@@ -56,6 +57,7 @@ class Changes(Saveable):
         return model
 
 
+@checked
 def load_model(path: StrPath = "fast", *, threads: int | None = None) -> Model:
     """The PP model in a file, alone or inside a hook or parser; or a bundled one.
 

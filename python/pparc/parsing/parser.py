@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError, PparcError
 from pparc.base.fields import construct
 from pparc.base.files import StrPath, check_writable
@@ -106,6 +107,7 @@ class Parser(Saveable):
     def relations(self) -> list[str]:
         return self._parts()[1].relations
 
+    @checked
     def fit(
         self,
         train: Iterable[Sentence],
@@ -166,6 +168,7 @@ class Parser(Saveable):
         """
         return list(self.iter_parse(sentences, pinned))
 
+    @checked
     def iter_parse(
         self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None = None
     ) -> Iterator[Sentence]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple, Self
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError, warn
 from pparc.base.limits import MAX_SENTENCE_BYTES
 from pparc.base.modelfile import Saveable
@@ -77,6 +78,7 @@ class Tokenizer(Saveable):
         self._cuts: dict[str, list[Offsets]] = {}
 
     @classmethod
+    @checked
     def learn(cls, treebank: Iterable[Sentence], language: str = "en") -> Self | None:
         """The tokeniser of a treebank; None if it has no `# text` lines, or they are no help."""
         sentences = list(islice(filter(_has_text, treebank), _MOST_SENTENCES_LEARNT))
@@ -265,6 +267,7 @@ def choose_tokenizer(tokenizers: Mapping[str, Tokenizer], language: str | None) 
 _ENGLISH = Tokenizer()
 
 
+@checked
 def tokenize(
     text: str, *, language: str = "en", one_per_line: bool = False, model: Any = None
 ) -> list[Sentence]:
@@ -282,6 +285,8 @@ def tokenize(
         >>> [sentence.words for sentence in tokenize("It can't be. Ask Dr. Li.")]
         [['It', 'ca', "n't", 'be', '.'], ['Ask', 'Dr.', 'Li', '.']]
     """
+    if model is not None and not hasattr(model, "tokenizers"):
+        raise InputError(f"{type(model).__name__} is no model or parser", "open one with load")
     tokenizer = choose_tokenizer(model.tokenizers if model else {}, language)
     return tokenizer(text, one_per_line=one_per_line)
 

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, TextFile
 from pparc.base.modelfile import Saveable, State
@@ -64,6 +65,7 @@ class Clusters(Saveable):
         return f"<Clusters: {len(self):,} words>"
 
 
+@checked
 def read_clusters(path: StrPath, *, encoding: str = "utf-8") -> Clusters:
     """Read Liang's `paths` (bits, word, count) or RRR's `bitstrings` (word, bits)."""
     file = TextFile(path, encoding, "Brown clusters")

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base import extension
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError, warn
 from pparc.base.files import StrPath
 from pparc.base.modelfile import Saveable, State
@@ -50,8 +51,11 @@ class Enrichment(Saveable):
 
     kind = "enrichment"
 
+    @checked
     def __init__(
-        self, parts: bool | str | Iterable[str] = True, lexicons: Iterable[Lexicon | StrPath] = ()
+        self,
+        parts: bool | str | Iterable[str] = True,
+        lexicons: Lexicon | StrPath | Iterable[Lexicon | StrPath] = (),
     ) -> None:
         given = [lexicons] if isinstance(lexicons, str | os.PathLike | Lexicon) else lexicons
         loaded = [item if isinstance(item, Lexicon) else read_lexicon(item) for item in given]
@@ -70,6 +74,7 @@ class Enrichment(Saveable):
         self._settle({}, [])
         self.parts = (*self._asked, *self.given)
 
+    @checked
     def fit(self, instances: Instances, vocabulary: Iterable[str] | None = None) -> Self:
         """Choose the columns, and keep what lexicons say of these words and of `vocabulary`.
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from pparc.base import files
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError, ModelFileError, require, require_gensim
 from pparc.base.files import COMPRESSED_SUFFIXES, StrPath
 from pparc.base.kinds import Kind, binary_kind, wrong_kind
@@ -24,6 +25,7 @@ from pparc.vectors.table import Vectors
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 
 
+@checked
 def load_vectors(
     path: StrPath,
     *,
@@ -70,6 +72,7 @@ def load_vectors(
         return word2vec.read_text(files.split_lines(text, name), selection)
 
 
+@checked
 def save_vectors(vectors: Vectors, path: StrPath, *, binary: bool | None = None) -> None:
     """Write word2vec's format: binary if the name ends in .bin, and otherwise text."""
     if binary is None:

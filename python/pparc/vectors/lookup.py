@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base import extension
+from pparc.base.errors import InputError
 
 UNKNOWN = -1
 # Answers for other spellings are remembered up to this many, so that streams stay in fixed memory.
@@ -63,9 +64,13 @@ class WordIndex:
         return _Answers(self)
 
     def rows(self, words: Iterable[str]) -> NDArray[np.int32]:
-        return extension.models.look_up(
-            words if type(words) is list else list(words), self._answers
-        )
+        if isinstance(words, str):
+            raise InputError(f"expected words, but found the string {words[:40]!r}", "give a list")
+        try:
+            listed = words if type(words) is list else list(words)
+            return extension.models.look_up(listed, self._answers)
+        except (TypeError, AttributeError) as error:
+            raise InputError(f"expected words ({error})", "give a list of strings") from error
 
     def find(self, word: str) -> int:
         exact = self.exact

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.limits import MAX_DIMENSIONS
 from pparc.base.modelfile import Saveable
@@ -23,10 +24,15 @@ class Vectors(Saveable):
 
     kind = "vectors"
 
+    @checked
     def __init__(self, words: Iterable[str], matrix: ArrayLike) -> None:
         self.words = list(words)
-        with np.errstate(over="ignore"):
-            self.matrix: NDArray[np.float32] = np.ascontiguousarray(matrix, np.float32)
+        try:
+            with np.errstate(over="ignore"):
+                self.matrix: NDArray[np.float32] = np.ascontiguousarray(matrix, np.float32)
+        except (TypeError, ValueError) as error:
+            finding = f"the matrix is not an array of numbers ({error})"
+            raise InputError(finding, "give a row of one length for each word") from error
         self._index = WordIndex(self.words)
         if self.matrix.ndim != 2 or len(self.matrix) != len(self.words):
             raise InputError(
@@ -82,6 +88,7 @@ class Vectors(Saveable):
         known = self.rows(words) != UNKNOWN
         return 100 * float(known.mean()) if len(known) else 100.0
 
+    @checked
     def subset(self, keep_words: Iterable[str] = (), commonest: int = 0) -> Vectors:
         """The first `commonest` rows and those that `keep_words` use, in their present order."""
         kept = np.arange(len(self)) < commonest

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.vectors.table import Vectors
 
@@ -28,6 +29,7 @@ def lower_case(vectors: Vectors) -> Vectors:
     return Vectors(words, vectors.lookup(words))
 
 
+@checked
 def reduce_dimensions(vectors: Vectors, dim: int) -> Vectors:
     """Centre the vectors, and project them on their first `dim` principal components."""
     if not 1 <= dim <= vectors.dim or not len(vectors):
@@ -51,6 +53,7 @@ def compact(vectors: Vectors, dim: int) -> Vectors:
     return normalise(reduce_dimensions(normalise(vectors), dim))
 
 
+@checked
 def concatenate(sets: Iterable[Vectors], *, balance: bool = True) -> Vectors:
     """Join sets side by side, over all their words; a set that lacks a word gives zeros.
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import regex
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError, warn
 from pparc.base.files import StrPath
 from pparc.corpus.attachment import Attachment
@@ -31,6 +32,7 @@ _CAN_BE_OBJECT = regex.compile(r"(?![:;=]-?[DPp]$|<3$).*?[\p{L}\p{N}\p{Sc}%â€°#Â
 _bundled = functools.cache(load_model)
 
 
+@checked
 def attach(
     text: Any,
     model: Model | StrPath = "fast",
@@ -59,6 +61,7 @@ def attach(
     return Phrases(iter_phrases(model, sentences, threshold, predicates))
 
 
+@checked
 def attach_many(
     texts: Iterable[Any],
     model: Model | StrPath = "fast",

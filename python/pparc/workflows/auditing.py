@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc.base.arguments import checked
 from pparc.base.progress import note
 from pparc.corpus.conll import format_sentence
 from pparc.corpus.conventions import PP, Convention
@@ -114,6 +115,7 @@ class Audit(list[Suspect], Report):
         return format_table([["Sentence", "Line", *cells], *rows])
 
 
+@checked
 def audit(
     sentences: Iterable[Sentence],
     model: Model | None = None,

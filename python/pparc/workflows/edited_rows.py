@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError, warn
 from pparc.base.files import StrPath, TextFile
 from pparc.base.kinds import Kind
@@ -34,6 +35,7 @@ _LINES_BEFORE_HEADING = 10
 _GUARD = re.compile(r"^'(?=[-=+@＝＋－＠])")  # what kept a spreadsheet from running a cell
 
 
+@checked
 def read_corrections(
     path: StrPath, model: Model | StrPath, *, encoding: str = "utf-8", skip_invalid: bool = False
 ) -> Instances:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, atomic_write, check_writable
 from pparc.base.progress import logger
@@ -86,6 +87,7 @@ class Experiment(Report):
         return stacked | {"With oracle PP arcs": self.oracle}
 
 
+@checked
 def run_experiment(
     train: Iterable[Sentence],
     dev: Iterable[Sentence] | None,

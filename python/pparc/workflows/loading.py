@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from pparc.base.arguments import checked
 from pparc.base.errors import ModelFileError, warn
 from pparc.base.files import StrPath
 from pparc.base.modelfile import read_parts
@@ -23,6 +24,7 @@ from pparc.parsing.protocol import Hook
 from pparc.vectors.table import Vectors
 
 
+@checked
 def load(path: StrPath, hooks: Iterable[Hook] = ()) -> Any:
     """Open a model, parser, hook or tagger that `save` wrote, or a bundled model by name.
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, atomic_write, check_writable
 from pparc.base.progress import note, progress
@@ -22,6 +23,7 @@ from pparc.workflows.loading import able_to_tag
 _BATCH_WORDS = 5_000  # the most that an interruption can cost
 
 
+@checked
 def teach(model: Model | StrPath, sentences: Iterable[Sentence], path: StrPath) -> int:
     """Write the model's decisions for `read_taught`, and give the number of PPs.
 

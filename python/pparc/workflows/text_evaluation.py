@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath
 from pparc.base.progress import progress
@@ -111,6 +112,7 @@ class _GoldObject(NamedTuple):
     genre: str
 
 
+@checked
 def evaluate_from_text(
     model: Model | StrPath,
     treebank: StrPath | Iterable[Sentence],

@@ -19,6 +19,7 @@ from typing import Any
 
 import numpy as np
 
+from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, display_name, read_lines
 from pparc.base.progress import progress
@@ -72,6 +73,7 @@ def is_taught_line(line: str) -> bool:
     return line.lstrip().startswith('{"taught"')
 
 
+@checked
 def read_taught(path: StrPath, *, encoding: str = "utf-8") -> Supervision:
     """What `teach` wrote, for a model's `fit(..., taught=)`.
 
