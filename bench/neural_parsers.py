@@ -27,7 +27,7 @@ import numpy as np
 import torch
 
 import pparc
-from common import Results, arguments, data, publish, vectors
+from common import Results, arguments, data, must_build, publish, vectors
 from pparc.adapters.marked import MarkedHook
 from pparc.base.files import atomic_write
 from pparc.workflows.prediction import annotate, annotate_out_of_fold
@@ -73,7 +73,7 @@ class Corpus:
 
     def path(self, split: str) -> str:
         path = self.folder / f"{split}.conllu"
-        if not path.exists():
+        if must_build(path):
             pparc.write_treebank(self.sentences(split), path)
         return str(path)
 
@@ -83,7 +83,7 @@ class Corpus:
     def embeddings(self) -> str:
         """Text with no header. Both parsers look up lower-case words, and keep them fixed."""
         path = self.folder / "vectors.txt"
-        if not path.exists():
+        if must_build(path):
             table = vectors(self.vectors_file)
             forms = {w.lower() for split in SPLITS for s in self.sentences(split) for w in s.words}
             words = sorted(word for word in forms if word.split() == [word])
@@ -158,7 +158,7 @@ def marked_hook(options: argparse.Namespace) -> MarkedHook:
     splits = SPLITS[:2] if options.trial else SPLITS
     paths = {split: options.work / "marked" / f"{options.hook}.{split}.conllu" for split in splits}
     for split, path in paths.items():
-        if not path.exists():
+        if must_build(path):
             if options.model is None:
                 raise SystemExit(f"{path} is missing; give --model to make it")
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -16,7 +16,7 @@ from typing import Any
 
 import pparc
 from accuracy import averaged, on_ewt
-from common import Results, arguments, data, publish, shared_vectors
+from common import Results, arguments, data, must_build, publish, shared_vectors
 from english import English
 from pparc.evaluation.scores import Comparison
 from pparc.workflows.loading import BUNDLED
@@ -66,8 +66,7 @@ class Ours:
         """Dev and test as one of our parsers reads them."""
         name = f"{seed}-{order}-{own_tags:d}-{model}-{hooks}"
         paths = {s: self.english.work / "parses" / f"{name}.{s}.conllu" for s in ("dev", "test")}
-        if not paths["test"].exists():
-            paths["test"].parent.mkdir(exist_ok=True)
+        if must_build(paths["test"]):
             its_hooks = []
             if hooks:
                 its_hooks = HOOKS[hooks](self.model(model, seed).set_params(threads=1))

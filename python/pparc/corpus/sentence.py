@@ -75,6 +75,11 @@ class Sentence:
     Heads and other positions count from 1, as in CoNLL, and 0 is the root. `tags` are universal
     tags, or the treebank's own where it has no others; `fine_tags` are XPOS. `states` holds a
     vector for each word, and `spans` each word's (start, end) in the raw text that it came from.
+
+    Example:
+        >>> sentence = pparc.Sentence(["Sit", "on", "it"], ["VERB", "ADP", "PRON"], [0, 3, 1])
+        >>> sentence.replace(heads=None).text
+        'Sit on it'
     """
 
     words: list[str]

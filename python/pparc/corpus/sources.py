@@ -33,8 +33,14 @@ def read_data(
 ) -> list[Sentence] | Instances:
     """Read a treebank as sentences, and any other format as instances.
 
-    `data` is a path, '-', the prefix of Belinkov files, or a name such as `ewt:dev`. The format
-    is recognised by content unless it is given.
+    Args:
+        data: A path, '-', the prefix of Belinkov files, or a name such as `ewt:dev`.
+        encoding: That of the files.
+        skip_invalid: Count malformed sentences or lines in a warning, and go on.
+        format: "conllu", "jsonl", "rrr" or "belinkov". By default the content decides.
+
+    Example:
+        >>> sentences = pparc.read_data("train.conllu")
     """
     opened = open_data(data, encoding=encoding, skip_invalid=skip_invalid, format=format)
     return opened if isinstance(opened, Instances) else list(opened)

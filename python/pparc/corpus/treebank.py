@@ -25,7 +25,17 @@ _DECLARATION = re.compile(r"^# *global\.columns *=(.*)$", re.MULTILINE)
 def read_treebank(
     path: StrPath, *, encoding: str = "utf-8", skip_invalid: bool = False
 ) -> list[Sentence]:
-    """All the sentences of a treebank. See `iter_treebank`."""
+    """All the sentences of a treebank, as a list.
+
+    Args:
+        path: A file in CoNLL-U, CoNLL-U Plus or CoNLL-X, perhaps compressed; '-' is standard input.
+        encoding: That of the file.
+        skip_invalid: Count malformed sentences in a warning instead of raising `InputError`. They
+            travel with their neighbours, and `write_treebank` puts them back.
+
+    Example:
+        >>> sentences = pparc.read_treebank("train.conllu")
+    """
     return list(iter_treebank(path, encoding=encoding, skip_invalid=skip_invalid))
 
 
@@ -33,10 +43,16 @@ def read_treebank(
 def iter_treebank(
     path: StrPath, *, encoding: str = "utf-8", skip_invalid: bool = False
 ) -> Iterator[Sentence]:
-    """The sentences of a treebank, one at a time; '-' is standard input.
+    """The sentences of a treebank, one at a time, so that it may be larger than memory.
 
-    With `skip_invalid`, malformed sentences are counted in a warning instead of raising
-    `InputError`. They travel with their neighbours, and `write_treebank` puts them back.
+    Args:
+        path: A file in CoNLL-U, CoNLL-U Plus or CoNLL-X, perhaps compressed; '-' is standard input.
+        encoding: That of the file.
+        skip_invalid: Count malformed sentences in a warning instead of raising `InputError`. They
+            travel with their neighbours, and `write_treebank` puts them back.
+
+    Example:
+        >>> n_words = sum(map(len, pparc.iter_treebank("train.conllu")))
     """
     return sentences_in(TextFile(path, encoding, "a treebank"), skip_invalid=skip_invalid)
 
@@ -87,6 +103,13 @@ def write_treebank(sentences: Iterable[Sentence], path: StrPath) -> None:
     """Write CoNLL-U, keeping every line and column that was read and has not been replaced.
 
     The file appears only when it is complete, so it may be the one being read.
+
+    Args:
+        sentences: Each has a tree, perhaps with several roots, or has no heads.
+        path: '-' is standard output. A name that ends in .gz, .bz2 or .xz is compressed.
+
+    Example:
+        >>> pparc.write_treebank(pparc.iter_treebank("train.conllu"), "train.conllu.gz")
     """
     with atomic_write(path) as stream:
         for text in format_treebank(sentences):

@@ -67,7 +67,15 @@ class Clusters(Saveable):
 
 @checked
 def read_clusters(path: StrPath, *, encoding: str = "utf-8") -> Clusters:
-    """Read Liang's `paths` (bits, word, count) or RRR's `bitstrings` (word, bits)."""
+    """Read Brown clusters, for the SVM baseline.
+
+    Args:
+        path: Liang's `paths` (bits, word, count) or RRR's `bitstrings` (word, bits).
+        encoding: That of the file.
+
+    Example:
+        >>> model = pparc.SVMRanker(clusters=pparc.read_clusters("paths"))  # doctest: +SKIP
+    """
     file = TextFile(path, encoding, "Brown clusters")
     rows = [(number, line.strip(" \t")) for number, line in file.lines() if line.strip()]
     if not rows:

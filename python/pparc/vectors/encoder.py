@@ -42,6 +42,9 @@ class Encoder(Saveable):
 
     States are rounded to float16 wherever they come from, so caching changes no result.
     The weights are loaded only when a sentence is in neither store.
+
+    Example:
+        >>> model = pparc.ContextRanker(pparc.Encoder("FacebookAI/roberta-base"))  # doctest: +SKIP
     """
 
     kind = "encoder"
@@ -160,7 +163,12 @@ class Encoder(Saveable):
 
 
 class TokenStates(Saveable):
-    """Reads the (words, dim) arrays that the user put in `Sentence.states`."""
+    """Reads the (words, dim) arrays that the user put in `Sentence.states`.
+
+    Example:
+        >>> pparc.TokenStates(2).states([pparc.Sentence(["Hi"], states=[[1, 2]])]).tolist()
+        [[1.0, 2.0]]
+    """
 
     kind = "token-states"
 

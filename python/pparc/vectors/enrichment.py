@@ -47,6 +47,9 @@ class Enrichment(Saveable):
         lexicons: More `Lexicon`s, or paths for `read_lexicon`. Each is a part of its own.
 
     After `fit`, `parts` holds the names in use and `columns` a name for each bit.
+
+    Example:
+        >>> model = pparc.HPCD(enrich=pparc.Enrichment("pos,next_pos"))
     """
 
     kind = "enrichment"

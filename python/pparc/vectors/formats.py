@@ -43,6 +43,9 @@ def load_vectors(
             arguments both sets of rows are kept, and with neither, all.
         encoding: That of the words. Bytes that do not fit it are kept as escapes such as `\\xe9`.
         trust_pickle: Load a file saved by gensim. It can run any code that its maker put in it.
+
+    Example:
+        >>> vectors = pparc.load_vectors("vectors.bin", words=["spoon"], limit=50_000)
     """
     name = files.display_name(path)
     selection = RowSelection(name, words, limit)
@@ -74,7 +77,16 @@ def load_vectors(
 
 @checked
 def save_vectors(vectors: Vectors, path: StrPath, *, binary: bool | None = None) -> None:
-    """Write word2vec's format: binary if the name ends in .bin, and otherwise text."""
+    """Write vectors in word2vec's text or binary format.
+
+    Args:
+        vectors: What to write. No word may hold a line feed.
+        path: '-' is standard output. A name that ends in .gz, .bz2 or .xz is compressed.
+        binary: Whether to write the binary format. By default, only if the name ends in .bin.
+
+    Example:
+        >>> pparc.save_vectors(pparc.Vectors(["soup"], [[1, 0]]), "soup.vec")
+    """
     if binary is None:
         suffixes = [s for s in Path(path).suffixes if s.lower() not in COMPRESSED_SUFFIXES]
         binary = suffixes[-1:] == [".bin"]

@@ -30,6 +30,10 @@ class Lexicon(Saveable):
         entries: Each form's labels. A label that begins "noun." or "verb." holds only where the
             word is tagged so.
         frames: The labels are not classes, but the prepositions that a verb takes.
+
+    Example:
+        >>> pparc.Lexicon("classes", {"baguettes": ["noun.food"]})["Baguettes"]
+        ['noun.food']
     """
 
     kind = "lexicon"

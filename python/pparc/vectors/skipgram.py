@@ -52,16 +52,21 @@ def train_vectors(
     seed: int = 0,
     threads: int | None = None,
 ) -> Vectors:
-    """Skip-gram vectors, commonest word first.
+    """Skip-gram vectors, commonest word first. This needs gensim.
 
     Args:
         sentences: Lists of words or `Sentence`s; for the syntactic methods, parsed `Sentence`s.
+        dim: How many values each vector has.
         method: "skipgram" (neighbouring words, hierarchical softmax), "bansal" or "levy-goldberg".
         window: By default 5 for "skipgram" and 2 for "bansal".
         epochs: By default 5, and up to 20 for a corpus of under 600,000 tokens.
         min_count: Rarer words are left out; by default 1 for a small corpus and otherwise 5.
-        lower: Put words in lower case.
+        lower: Put words in lower case. Turn it off where capitals are letters, as in Buckwalter.
+        seed: Of the first vectors and of the sampling.
         threads: With more than one, a corpus of over two million tokens gives varying results.
+
+    Example:
+        >>> vectors = pparc.train_vectors(pparc.iter_treebank("train.conllu"), 20, method="bansal")
     """
     _check(method, dim, window=window, epochs=epochs, min_count=min_count)
     word2vec = require_gensim("models.word2vec", "training skip-gram vectors")

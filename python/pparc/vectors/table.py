@@ -20,6 +20,10 @@ class Vectors(Saveable):
     """Distinct words, commonest first, and a float32 matrix with a row for each.
 
     Treat both as read-only: copies of a model share them.
+
+    Example:
+        >>> pparc.Vectors(["soup", "spoon"], [[1, 0], [0, 1]]).rows(["Spoon", "fork"]).tolist()
+        [1, -1]
     """
 
     kind = "vectors"

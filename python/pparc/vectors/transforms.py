@@ -31,7 +31,16 @@ def lower_case(vectors: Vectors) -> Vectors:
 
 @checked
 def reduce_dimensions(vectors: Vectors, dim: int) -> Vectors:
-    """Centre the vectors, and project them on their first `dim` principal components."""
+    """Centre the vectors, and project them on their first principal components.
+
+    Args:
+        vectors: The set to reduce, which is left as it is.
+        dim: How many components to keep.
+
+    Example:
+        >>> pparc.reduce_dimensions(pparc.Vectors(["a", "b"], [[1, 0], [0, 1]]), 1)
+        <Vectors: 2 words, 1 dimensions>
+    """
     if not 1 <= dim <= vectors.dim or not len(vectors):
         raise InputError(
             f"cannot reduce {len(vectors):,} vectors of {vectors.dim} dimensions to {dim}",
@@ -49,15 +58,22 @@ def reduce_dimensions(vectors: Vectors, dim: int) -> Vectors:
 
 
 def compact(vectors: Vectors, dim: int) -> Vectors:
-    """Unit length, `reduce_dimensions`, and unit length again: the recipe of en.100.bin."""
+    """Unit length, `reduce_dimensions`, and unit length again."""
     return normalise(reduce_dimensions(normalise(vectors), dim))
 
 
 @checked
 def concatenate(sets: Iterable[Vectors], *, balance: bool = True) -> Vectors:
-    """Join sets side by side, over all their words; a set that lacks a word gives zeros.
+    """Join sets side by side, over all their words. A set that lacks a word gives zeros.
 
-    With `balance`, each set is first scaled to a mean length of 1, so that none drowns another.
+    Args:
+        sets: One set or more.
+        balance: First scale each set to a mean length of 1, so that none drowns another.
+
+    Example:
+        >>> soup, tea = pparc.Vectors(["soup"], [[1, 0]]), pparc.Vectors(["tea"], [[1]])
+        >>> pparc.concatenate_vectors([soup, tea])
+        <Vectors: 2 words, 3 dimensions>
     """
     given = list(sets)
     if not given:
