@@ -177,7 +177,7 @@ def test_cross_fit_heeds_new_token_states():
 @pytest.mark.parametrize("wrong", ["train.conllu", ["She ate."], [["She", "ate"]]])
 def test_paths_and_texts_are_not_taken_for_sentences(model, wrong):
     for call in (pparc.PPArcHook(model).features, model.attach, model.clone().fit, pparc.extract):
-        with pytest.raises(pparc.InputError, match="expected sentences"):
+        with pytest.raises(pparc.InputError, match="read_treebank"):
             call(wrong)
 
 

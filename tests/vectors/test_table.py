@@ -82,7 +82,7 @@ def test_survives_saving_and_pickling(tmp_path):
         (["a", "a"], [[1], [2]], "several"),
         (["a", "b"], [[1], [np.nan]], "'b' holds NaN"),
         (["a"], [[1e60]], "infinity"),
-        ([1], [[1]], "not strings"),
+        (["a", 1], [[1], [2]], "not strings"),
     ],
 )
 def test_refuses(words, matrix, finding):

@@ -18,7 +18,9 @@ def test_reduction_agrees_with_the_svd():
 
 
 def test_normalising_leaves_zero_alone():
-    assert np.allclose(normalise(Vectors("ab", [[3, 4], [0, 0]])).matrix, [[0.6, 0.8], [0, 0]])
+    assert np.allclose(
+        normalise(Vectors(["a", "b"], [[3, 4], [0, 0]])).matrix, [[0.6, 0.8], [0, 0]]
+    )
 
 
 def test_lower_case_prefers_the_lower_case_row():
@@ -27,7 +29,7 @@ def test_lower_case_prefers_the_lower_case_row():
 
 
 def test_concatenation_balances_and_fills_with_zeros():
-    sets = Vectors("ab", [[10], [30]]), Vectors("bc", [[0, 1], [1, 0]])
+    sets = Vectors(["a", "b"], [[10], [30]]), Vectors(["b", "c"], [[0, 1], [1, 0]])
     joined = concatenate(sets)
     assert joined.words == ["a", "b", "c"]
     assert joined.matrix.tolist() == [[0.5, 0, 0], [1.5, 0, 1], [0, 1, 0]]

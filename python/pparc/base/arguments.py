@@ -16,14 +16,18 @@ F = TypeVar("F", bound=Callable[..., Any])
 _KNOWN_PACKAGES = ("builtins", "pathlib", "pparc")
 _LISTS = (Iterable, Sequence, list)
 _PLAIN_NAMES = {
-    bool: "True or False",
-    str: "a string",
-    int: "a whole number",
-    float: "a number",
-    os.PathLike: "a path",
-    types.NoneType: "None",
-    Callable: "a function",
-    Mapping: "a dictionary",
+    "bool": "True or False",
+    "str": "a string",
+    "int": "a whole number",
+    "float": "a number",
+    "PathLike": "a path",
+    "NoneType": "None",
+    "Callable": "a function",
+    "Mapping": "a dictionary",
+    "Sentence": "a Sentence, as from read_treebank or tokenize",
+    "Instances": "Instances (as from extract)",
+    "Vectors": "Vectors (as from load_vectors)",
+    "Supervision": "what read_taught returns",
 }
 
 
@@ -89,4 +93,5 @@ def _wanted(annotation: Any) -> str:
         return " or ".join(dict.fromkeys(map(_wanted, arguments)))
     if origin in _LISTS and arguments:
         return f"a list (each item {_wanted(arguments[0])})"
-    return _PLAIN_NAMES.get(origin) or f"of type {getattr(origin, '__name__', origin)}"
+    name = getattr(origin, "__name__", str(origin))
+    return _PLAIN_NAMES.get(name, f"an object of type {name}")
