@@ -1,6 +1,8 @@
 """pparc's speed beside PyTorch, NumPy, UDPipe and spaCy, and how it scales.
 
     python bench/throughput.py                  # 5 to 20 minutes
+    python bench/throughput.py --ratios         # the rows of the summary; about three minutes
+    PPARC_ISA=avx2 python bench/throughput.py --ratios    # the peers are held to AVX2 too
     python bench/throughput.py hpcd ranker      # rows by the start of their names
     python bench/throughput.py --quick --json
 
@@ -17,9 +19,11 @@ import time
 from dataclasses import fields
 from pathlib import Path
 
+from speed import instructions  # isort: skip (it must come before the libraries that it sets up)
+
 import torch
 
-from common import ROOT, hardware
+from common import ROOT, commit, hardware
 from pparc.base.resources import thread_count
 from speed import composition, context, parsing, report, scale, tensor
 from speed.race import Absent, Race
@@ -35,8 +39,10 @@ TABLES = {
         "ranker-training": context.training,
         "ranker-scoring": context.scoring,
         "hook-latency": context.latency,
+        "hook-batch": context.alone_and_batched,
     },
     "pipelines": {
+        "attach-text": parsing.from_text,
         "attach-encoder": parsing.with_encoder,
         "attach-plain": parsing.without_encoder,
         "parser-first-order": parsing.first_order,
@@ -44,6 +50,7 @@ TABLES = {
         "parser-bundled": parsing.bundled,
         "parser-training": parsing.training,
     },
+    "first-pass": {"first-pass": scale.first_pass},
     "streaming": {"scale-streaming": scale.streaming},
     "large": {"scale-data": scale.large_data},
     "lengths": {"scale-length": scale.by_length},
@@ -57,6 +64,7 @@ def arguments() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("rows", nargs="*", help=f"by default all of: {', '.join(ROWS)}")
+    add("--ratios", action="store_true", help="only the rows that the summary needs")
     add("--quick", action="store_true", help="little data and one run, to see that all works")
     add("--json", action="store_true", help="print JSON")
     add("--cpu-time", action="store_true", help="on one thread only, for a busy machine")
@@ -86,6 +94,9 @@ def arguments() -> argparse.Namespace:
 def main() -> None:
     options = arguments()
     names = [name for name in ROWS if name.startswith(tuple(options.rows) or "")]
+    if options.ratios:
+        names = [name for name in names if name in {row for _, row, _ in report.RATIOS}]
+    suffix = report.AVX2 if instructions.HELD_TO_AVX2 else ""
     threads = [1] if options.cpu_time or thread_count() == 1 else [1, 2]
     options.clock = time.process_time if options.cpu_time else time.perf_counter
     log = sys.stderr if options.json else sys.stdout
@@ -105,10 +116,13 @@ def main() -> None:
                 continue
             if isinstance(result, Race):
                 result = result.run(1 if options.quick else options.repeats, threads, options.clock)
-            results[name] = result | {"hardware": hardware()}
+            name += suffix
+            result = results[name] = result | {"hardware": hardware(), "commit": commit()}
             print(f"\n{report.as_text(result)}", file=log, flush=True)
             if not (options.quick or options.cpu_time):
                 report.record({name: results[name]}, {g: list(rows) for g, rows in TABLES.items()})
+    if options.ratios:
+        print("", *("  ".join(row) for row in report.ratios(results)[1:]), sep="\n", file=log)
     if options.json:
         print(json.dumps(results | skipped, indent=1))
 

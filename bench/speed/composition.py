@@ -1,6 +1,5 @@
 """HPCD, beside the same network in PyTorch."""
 
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -13,7 +12,17 @@ import pparc
 from pparc.models.neural.vector_model import Phase
 from pparc.models.training.supervision import Supervision
 from speed.race import Race, Runner, agree
-from speed.setting import Setting, adamw_epoch, cut, longs, our_epoch, runs, shuffled, with_unknown
+from speed.setting import (
+    Setting,
+    adamw_epoch,
+    cut,
+    longs,
+    our_epoch,
+    runs,
+    shuffled,
+    uncached,
+    with_unknown,
+)
 
 _DROPOUT = 0.2
 _SCORED_AT_ONCE = 500
@@ -93,24 +102,24 @@ class Twin:
         scores = hidden.tanh_() @ self.output
 
         rivals = batch.grid.gather(1, (scores[batch.grid] + batch.costs).argmax(1, True))[:, 0]
-        slopes = torch.zeros_like(scores).index_fill_(0, rivals, 1 / len(rivals))
-        slopes[batch.right] -= 1 / len(rivals)
-        rows = slopes.nonzero()[:, 0]
+        grads = torch.zeros_like(scores).index_fill_(0, rivals, 1 / len(rivals))
+        grads[batch.right] -= 1 / len(rivals)
+        rows = grads.nonzero()[:, 0]
         counts = np.diff(np.searchsorted(rows, np.cumsum([0, *batch.counts]))).tolist()
-        slopes, hidden, inputs = (x.index_select(0, rows) for x in (slopes, hidden, inputs))
-        self.output.grad = slopes @ hidden
-        slopes = torch.ops.aten.tanh_backward(slopes.outer(self.output), hidden)
+        grads, hidden, inputs = (x.index_select(0, rows) for x in (grads, hidden, inputs))
+        self.output.grad = grads @ hidden
+        grads = torch.ops.aten.tanh_backward(grads.outer(self.output), hidden)
         back = []
-        for top, bias, part, slope in zip(
-            self.tops, self.biases, inputs.split(counts), slopes.split(counts), strict=True
+        for top, bias, part, grad in zip(
+            self.tops, self.biases, inputs.split(counts), grads.split(counts), strict=True
         ):
-            top.grad, bias.grad = part.T @ slope, slope.sum(0)
-            back.append(slope @ top[n:].T)
+            top.grad, bias.grad = part.T @ grad, grad.sum(0)
+            back.append(grad @ top[n:].T)
         kept = torch.cat(back).mul_(inputs[:, n:] != 0)
-        slopes = torch.zeros_like(phrases)
-        slopes.index_add_(0, batch.owners[rows], kept, alpha=1 / (1 - dropout))
-        slopes = torch.ops.aten.tanh_backward(slopes, phrases)
-        self.bottom.grad, self.bottom_bias.grad = pairs.T @ slopes, slopes.sum(0)
+        grads = torch.zeros_like(phrases)
+        grads.index_add_(0, batch.owners[rows], kept, alpha=1 / (1 - dropout))
+        grads = torch.ops.aten.tanh_backward(grads, phrases)
+        self.bottom.grad, self.bottom_bias.grad = pairs.T @ grads, grads.sum(0)
 
 
 @cache
@@ -121,18 +130,18 @@ def _fitted(setting: Setting) -> tuple[pparc.HPCD, Twin]:
 
 def training(setting: Setting) -> Race:
     (model, twin), data = _fitted(setting), setting.tuples
-    weights, plan = model.ranker.members[0], model._config(Phase.GOLD, len(data), False)
+    weights, config = model.ranker.members[0], model._config(Phase.GOLD, len(data), False)
     phrases = model.ranker.encode(data, Supervision.from_gold(data).targets)
     order = shuffled(len(data))
-    batches = [twin.batch(chosen) for chosen in cut(order, plan.batch_size)]
+    batches = [twin.batch(chosen) for chosen in cut(order, config.batch_size)]
 
     plain = weights.network.objective(phrases, "hinge", 0.0)
-    _, expected = plain.gradient(weights.values, order[: plan.batch_size])
+    _, expected = plain.gradient(weights.values, order[: config.batch_size])
     differences = []
     for backward in (twin.backward, twin.backward_by_hand):
         backward(batches[0], 0.0)
         found = torch.cat([parameter.grad.ravel() for parameter in twin.parameters])
-        differences.append(agree("HPCD's gradient", expected / plan.batch_size, found))
+        differences.append(agree("HPCD's gradient", expected / config.batch_size, found))
 
     # A PP that violates the margin costs two half products forwards and back, and one more below.
     with torch.no_grad():
@@ -140,15 +149,15 @@ def training(setting: Setting) -> Race:
     violations = sum(int(b.costs.gather(1, m).sum()) for b, m in zip(batches, margins, strict=True))
     products = len(data) + len(data.candidates) + (2 * 1.5 + 1) * violations
     objective = weights.network.objective(phrases, "hinge", _DROPOUT)
-    by_autograd = adamw_epoch(twin.parameters, plan, batches, twin.backward)
-    by_hand = adamw_epoch(twin.parameters, plan, batches, twin.backward_by_hand)
+    by_autograd = adamw_epoch(twin.parameters, config, batches, twin.backward)
+    by_hand = adamw_epoch(twin.parameters, config, batches, twin.backward_by_hand)
     return Race(
         "HPCD training",
         "PPs",
         [
-            Runner("pparc", our_epoch(objective, weights, plan, order), len(data)),
-            Runner("PyTorch", by_autograd, len(data), 8),
-            Runner("PyTorch, gradients by hand", by_hand, len(data), 8),
+            Runner("pparc", our_epoch(objective, weights, config, order), len(data)),
+            Runner("PyTorch", by_autograd, len(data)),
+            Runner("PyTorch, gradients by hand", by_hand, len(data)),
         ],
         flops=2 * twin.bottom.numel() * products / len(data),
         difference=max(differences),
@@ -168,7 +177,7 @@ def scoring(setting: Setting) -> Race:
         return scores
 
     def from_strings(threads: int) -> None:
-        model.set_params(threads=threads).predict(replace(data))  # a copy has nothing cached
+        model.set_params(threads=threads).predict(uncached(data))
 
     return Race(
         "HPCD scoring",
@@ -176,7 +185,7 @@ def scoring(setting: Setting) -> Race:
         [
             Runner("pparc", lambda threads: scorer.score(phrases, threads), len(data)),
             Runner("pparc, from strings", from_strings, len(data)),
-            Runner("PyTorch", theirs, len(data), 4),
+            Runner("PyTorch", theirs, len(data)),
         ],
         flops=2 * twin.bottom.numel() * (1 + len(data.candidates) / len(data)),
         difference=agree("HPCD's scores", scorer.score(phrases, 1), theirs(1)),

@@ -17,7 +17,7 @@ from pparc.models.neural.vector_model import Phase
 from pparc.models.training.supervision import Supervision
 from speed.context_twin import Network, Pointing, Queries, Text, Words
 from speed.race import Race, Runner, agree
-from speed.setting import Setting, adamw_epoch, cut, longs, our_epoch, shuffled
+from speed.setting import Setting, adamw_epoch, cut, longs, our_epoch, present, shuffled
 
 _DROPOUT = 0.25
 _SENTENCES_AT_ONCE = 64
@@ -42,23 +42,25 @@ class Answers(NamedTuple):
     """A batch with what it should learn."""
 
     batch: Batch
-    aims: dict[str, Tensor]
+    targets: dict[str, Tensor]
     relations: Tensor
     cells: Tensor  # of each candidate, in `padding`
     padding: Tensor
     labels: Tensor
 
     @classmethod
-    def of(cls, lessons: Supervision, relations: np.ndarray, chosen: np.ndarray) -> "Answers":
-        data, aims = lessons.instances, {"object": lessons.objects, "head": lessons.heads}
-        batch = Batch.of(data, chosen, {arc: aim.weights[:, 0] > 0 for arc, aim in aims.items()})
+    def of(cls, gold: Supervision, relations: np.ndarray, chosen: np.ndarray) -> "Answers":
+        data, targets = gold.instances, {"object": gold.objects, "head": gold.heads}
+        batch = Batch.of(
+            data, chosen, {arc: target.weights[:, 0] > 0 for arc, target in targets.items()}
+        )
         words = {arc: batch.words.indices[at.words.numpy()] for arc, at in batch.pointings.items()}
         queries = batch.queries
         labels = data.labels[data.instance_of[queries.candidates[queries.places == 0]]]
         padding = torch.full((len(labels), queries.places.max(initial=0) + 1), -torch.inf)
         return cls(
             batch,
-            {arc: longs(aim.places[words[arc], 0]) for arc, aim in aims.items()},
+            {arc: longs(target.places[words[arc], 0]) for arc, target in targets.items()},
             longs(relations[words["head"]]),
             queries.owners * padding.shape[1] + longs(queries.places),
             padding,
@@ -76,7 +78,7 @@ def _backward(network: Network, text: Text, answers: Answers) -> float:
     loss = entropy(scores, answers.labels)
     for arc in ("object", "head"):
         scores, features = network.point(arc, states, batch.words, batch.pointings[arc])
-        loss += entropy(scores, answers.aims[arc])
+        loss += entropy(scores, answers.targets[arc])
     loss += entropy(network.linear(features, "relations"), answers.relations)
     (loss / batch.words.shape[1]).backward()
     return loss.item()
@@ -118,27 +120,32 @@ def _flops(model: pparc.ContextRanker, batches: list[Batch], repeated: int = 0) 
 
 def training(setting: Setting) -> Race:
     model, data = _fitted(setting), pparc.extract(setting.sentences("train", 480, 72))
-    reader, weights, lessons = (
+    featuriser, weights, gold = (
         model.ranker.featuriser,
         model.ranker.members[0],
         Supervision.from_gold(data),
     )
-    plan, order = model._config(Phase.GOLD, len(data.sentences)), shuffled(len(data.sentences))
-    numbers = {relation: number for number, relation in enumerate(reader.relations)}
+    never_asked = np.ones(len(data.words), bool)
+    never_asked[model.ranker.prepositions(data.batch)] = False
+    gold.objects.weights[never_asked] = 0
+    config, order = model._config(Phase.GOLD, len(data.sentences)), shuffled(len(data.sentences))
+    numbers = {relation: number for number, relation in enumerate(featuriser.relations)}
     relations = np.array([numbers.get(r, -1) for s in data.sentences for r in s.relations])
-    batches = [Answers.of(lessons, relations, chosen) for chosen in cut(order, plan.batch_size)]
-    text, n_words = Text(reader, data), len(data.words)
+    batches = [Answers.of(gold, relations, chosen) for chosen in cut(order, config.batch_size)]
+    text, n_words = Text(featuriser, data), len(data.words)
 
-    steady = copy.copy(reader)
-    steady.symbols = copy.copy(reader.vocabulary)
-    steady.symbols.dropout = lambda floor: [0 * chances for chances in reader.vocabulary.dropout(0)]
-    plain = steady.objective(weights, lessons, dropout=0.0)
-    loss, sums = plain.gradient(weights.values, order[: plan.batch_size])
-    expected = weights.holding(sums / plan.batch_size)
+    steady = copy.copy(featuriser)
+    steady.vocabulary = copy.copy(featuriser.vocabulary)
+    steady.vocabulary.dropout = lambda floor: [
+        0 * rates for rates in featuriser.vocabulary.dropout(0)
+    ]
+    plain = steady.objective(weights, gold, dropout=0.0)
+    loss, sums = plain.gradient(weights.values, order[: config.batch_size])
+    expected = weights.holding(sums / config.batch_size)
 
-    objective = reader.objective(weights, lessons, dropout=_DROPOUT, input_dropout=_DROPOUT)
+    objective = featuriser.objective(weights, gold, dropout=_DROPOUT, input_dropout=_DROPOUT)
     runners, differences = (
-        [Runner("pparc", our_epoch(objective, weights, plan, order), n_words)],
+        [Runner("pparc", our_epoch(objective, weights, config, order), n_words)],
         [],
     )
     for name, packed in _FORMS.items():
@@ -148,8 +155,8 @@ def training(setting: Setting) -> Race:
         theirs = torch.cat([matrix.grad.ravel() for matrix in network.own.values()])
         differences.append(agree("the ranker's gradient", ours, theirs))
         network.dropout = _DROPOUT
-        epoch = adamw_epoch(network.parameters, plan, batches, partial(_backward, network, text))
-        runners.append(Runner(name, epoch, n_words, 3))
+        epoch = adamw_epoch(network.parameters, config, batches, partial(_backward, network, text))
+        runners.append(Runner(name, epoch, n_words))
     flops = 3 * _flops(model, [answers.batch for answers in batches]) / n_words
     return Race("Context ranker training", "words", runners, flops, max(differences))
 
@@ -171,10 +178,10 @@ def scoring(setting: Setting) -> Race:
     our_text, text = model.ranker.featuriser.text(data), Text(model.ranker.featuriser, data)
 
     def ours(threads: int) -> np.ndarray:
-        reading = Encoded(model.ranker.members, our_text, data.batch, threads)
+        encoded = Encoded(model.ranker.members, our_text, data.batch, threads)
         for arc, words in pointing.items():
-            reading.point(f"{arc}s", words)
-        return reading.rank(data)
+            encoded.point(f"{arc}s", words)
+        return encoded.rank(data)
 
     @torch.inference_mode()
     def theirs(network: Network, _: int) -> np.ndarray:
@@ -188,7 +195,7 @@ def scoring(setting: Setting) -> Race:
 
     count = len(data.words)
     distinct = len(np.unique(np.vstack([text.rows, text.symbols]), axis=1).T)
-    twins = [Runner(n, partial(theirs, _network(model, p)), count, 4) for n, p in _FORMS.items()]
+    twins = [Runner(n, partial(theirs, _network(model, p)), count) for n, p in _FORMS.items()]
     return Race(
         "Context ranker scoring",
         "words",
@@ -204,7 +211,7 @@ def scoring(setting: Setting) -> Race:
     )
 
 
-class TorchReading(Encoded):
+class TorchEncoded(Encoded):
     """Stands in for `Encoded` on one sentence, so that the Python around both networks is ours."""
 
     @torch.inference_mode()
@@ -216,8 +223,8 @@ class TorchReading(Encoded):
     @torch.inference_mode()
     def point(self, arcs: str, words: np.ndarray) -> np.ndarray:
         at = Pointing.of(self.words, words)
-        chances = self.network.point(arcs[:-1], self.states, self.words, at)[0].softmax(1)
-        return chances.numpy().ravel()
+        probabilities = self.network.point(arcs[:-1], self.states, self.words, at)[0].softmax(1)
+        return probabilities.numpy().ravel()
 
     @torch.inference_mode()
     def rank(self, instances: pparc.Instances) -> np.ndarray:
@@ -230,8 +237,9 @@ def latency(setting: Setting) -> Race:
     twin = copy.copy(model)
     ranker, network = copy.copy(model.ranker), _network(model, packed=False)
     ranker.forward = lambda batch, _: ContextPass(
-        ranker, TorchReading(model, network, pparc.Instances.none_in(batch))
+        ranker, TorchEncoded(model, network, pparc.Instances.none_in(batch))
     )
+    ranker.predict = lambda *_: None
     twin.pipeline = dataclasses.replace(model.pipeline, ranker=ranker)
     hooks = pparc.PPArcHook(model), pparc.PPArcHook(twin)
 
@@ -245,7 +253,26 @@ def latency(setting: Setting) -> Race:
         "sentences",
         [
             Runner("pparc", partial(one_by_one, hooks[0]), len(sentences), threads=[1]),
-            Runner("PyTorch", partial(one_by_one, hooks[1]), len(sentences), 10, threads=[1]),
+            Runner("PyTorch", partial(one_by_one, hooks[1]), len(sentences), threads=[1]),
         ],
         difference=agree("the hook's arcs", *arcs),
+    )
+
+
+def alone_and_batched(setting: Setting) -> Race:
+    """The bundled model, on every sentence of the test set, whether or not it has a PP."""
+    hook = pparc.PPArcHook(pparc.load_model(present(setting.parser), threads=1))
+    sentences = [sentence.blind() for sentence in setting.sentences("test", None, 60)]
+    alone, together = (
+        (lambda _: list(map(hook.features, sentences))),
+        lambda _: hook.features(sentences),
+    )
+    return Race(
+        "The hook of `fast`",
+        "sentences",
+        [
+            Runner("pparc", together, len(sentences), threads=[1]),
+            Runner("pparc, one sentence at a time", alone, len(sentences), threads=[1]),
+        ],
+        difference=agree("the hook's rows", np.vstack(alone(1)), np.vstack(together(1)), 0),
     )

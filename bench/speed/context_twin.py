@@ -91,10 +91,10 @@ class Queries(NamedTuple):
 
 
 class Text:
-    def __init__(self, reader: Featuriser, instances: pparc.Instances) -> None:
-        table, self.rows = with_unknown(reader.inputs.table(instances))
+    def __init__(self, featuriser: Featuriser, instances: pparc.Instances) -> None:
+        table, self.rows = with_unknown(featuriser.inputs.table(instances))
         self.vectors = table.index_select(0, longs(self.rows))
-        self.symbols = longs(np.stack(reader.vocabulary(instances)))
+        self.symbols = longs(np.stack(featuriser.vocabulary(instances)))
 
 
 class Network:

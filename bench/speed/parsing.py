@@ -12,6 +12,7 @@ from speed.setting import Setting, present
 
 _SPACY_TRANSFORMER = "en_core_web_trf"
 _TRANSFORMER_SENTENCES = 80
+_TEXT_PARTS = 12
 
 
 def _written(setting: Setting, name: str, sentences: Iterable[pparc.Sentence]) -> Path:
@@ -44,7 +45,7 @@ def _udpipe_slice(setting: Setting) -> list[pparc.Sentence]:
     return setting.sentences("train", 200, 40)
 
 
-def _peers(setting: Setting, race: Race, source: Path, target: float) -> None:
+def _peers(setting: Setting, race: Race, source: Path) -> None:
     count, output = race.runners[0].amount, setting.temporary / "peer.conllu"
     if importlib.util.find_spec("ufal"):
         model = setting.work / "speed" / f"{len(_udpipe_slice(setting))}.udpipe"
@@ -52,46 +53,47 @@ def _peers(setting: Setting, race: Race, source: Path, target: float) -> None:
             model.parent.mkdir(parents=True, exist_ok=True)
             model.write_bytes(_train_udpipe(setting))
         race.runners += [
-            Remote(name, Process("udpipe", model, source, output, options), count, goal, [1])
-            for name, options, goal in [
-                ("UDPipe", "", target),
-                ("UDPipe, greedy", "beam_search=1", None),
-            ]
+            Remote(name, Process("udpipe", model, source, output, options), count, [1])
+            for name, options in [("UDPipe", ""), ("UDPipe, greedy", "beam_search=1")]
         ]
     else:
         race.notes.append("UDPipe is not installed")
+    _add_small_spacy(setting, race, "spacy", source, output, "tok2vec", "parser")
+
+
+def _add_small_spacy(setting: Setting, race: Race, job: str, *arguments: object) -> None:
     small = setting.spacy_small
     if importlib.util.find_spec("spacy") and (
         Path(small).is_dir() or importlib.util.find_spec(small)
     ):
-        job = Process("spacy", small, source, output, "tok2vec", "parser")
-        race.runners.append(Remote("spaCy, small", job, count, target, [1]))
+        work = Process(job, small, *arguments)
+        race.runners.append(Remote("spaCy, small", work, race.runners[0].amount, [1]))
     else:
         race.notes.append("spaCy's small model is not installed")
 
 
-def _parsing(setting: Setting, title: str, parser: Path | str, target: float) -> Race:
+def _parsing(setting: Setting, title: str, parser: Path | str) -> Race:
     gold = setting.sentences("test", None, 150)
     source = _written(setting, "blind", (sentence.blind() for sentence in gold))
     output = setting.temporary / "parsed.conllu"
     ours = Remote("pparc", Process("pparc_parser", parser, source, output), _count(gold))
     accuracy = f"UAS {pparc.score(gold, output).uas:.1f}"
     race = Race(title, "words", [ours], notes=[accuracy])
-    _peers(setting, race, source, target)
+    _peers(setting, race, source)
     return race
 
 
 def first_order(setting: Setting) -> Race:
     parser = setting.first_order or setting.trained_parser(1, None)
-    return _parsing(setting, "First-order parsing", parser, 10)
+    return _parsing(setting, "First-order parsing", parser)
 
 
 def with_hook(setting: Setting) -> Race:
-    return _parsing(setting, "Default parser with its hook", setting.hooked_parser(), 3)
+    return _parsing(setting, "Default parser with its hook", setting.hooked_parser())
 
 
 def bundled(setting: Setting) -> Race:
-    return _parsing(setting, "Bundled parser, with stacked heads", present(setting.parser), 3)
+    return _parsing(setting, "Bundled parser, with stacked heads", present(setting.parser))
 
 
 def training(setting: Setting) -> Race:
@@ -105,13 +107,13 @@ def training(setting: Setting) -> Race:
     race = Race("First-order parser training", "words", [ours])
     if importlib.util.find_spec("ufal"):
         count = _count(_udpipe_slice(setting))
-        race.runners.append(Runner("UDPipe", lambda _: _train_udpipe(setting), count, 50, [1]))
+        race.runners.append(Runner("UDPipe", lambda _: _train_udpipe(setting), count, [1]))
     else:
         race.notes.append("UDPipe is not installed")
     return race
 
 
-def _attaching(setting: Setting, title: str, model: str, count: int | None, target: float) -> Race:
+def _attaching(setting: Setting, title: str, model: str, count: int | None) -> Race:
     def file_of(count: int | None) -> tuple[Path, int]:
         sentences = setting.sentences("test", count, 20)
         return _written(setting, f"words-{len(sentences)}", sentences), _count(sentences)
@@ -131,7 +133,7 @@ def _attaching(setting: Setting, title: str, model: str, count: int | None, targ
         )
         python = setting.spacy_python or sys.executable
         job = Process("spacy", _SPACY_TRANSFORMER, *files, *pipes, python=python)
-        race.runners.append(Remote("spaCy, transformer", job, words, target, [1]))
+        race.runners.append(Remote("spaCy, transformer", job, words, [1]))
     else:
         race.notes.append("spaCy's transformer model is not installed")
     return race
@@ -141,8 +143,19 @@ def with_encoder(setting: Setting) -> Race:
     if setting.quick or not importlib.util.find_spec("transformers"):
         raise Absent("the encoder needs transformers, and is too large for a quick run")
     model = present(setting.accurate)
-    return _attaching(setting, "Words to PPs, with an encoder", model, _TRANSFORMER_SENTENCES, 2)
+    return _attaching(setting, "Words to PPs, `accurate`", model, _TRANSFORMER_SENTENCES)
 
 
 def without_encoder(setting: Setting) -> Race:
-    return _attaching(setting, "Words to PPs, with no encoder", present(setting.parser), None, 50)
+    return _attaching(setting, "Words to PPs, `fast`", present(setting.parser), None)
+
+
+def from_text(setting: Setting) -> Race:
+    """Each round takes a part of the text that neither side has met, so no cache flatters them."""
+    sentences, source = setting.sentences("train", None, 600), setting.temporary / "text.txt"
+    source.write_text("\n".join(sentence.text for sentence in sentences), "utf-8")
+    job = Process("pparc_text", present(setting.parser), source, _TEXT_PARTS)
+    ours = Remote("pparc", job, _count(sentences) // _TEXT_PARTS, [1])
+    race = Race("Raw text to phrases, `fast`", "words", [ours])
+    _add_small_spacy(setting, race, "spacy_text", source, _TEXT_PARTS)
+    return race

@@ -38,7 +38,6 @@ class Runner:
     name: str
     work: Callable[[int], object]
     amount: int
-    target: float | None = None  # for a peer: how many times faster we mean to be
     threads: Sequence[int] = (1, 2)
 
     def seconds(self, threads: int, clock: Callable[[], float]) -> float:
@@ -135,7 +134,6 @@ class Race:
                         "rate": median,
                         "spread": (max(own) - min(own)) / 2 / median,
                         "ratio": statistics.median(ours) / median,
-                        "target": runner.target,
                         "gemm_share": self.flops and self.flops * median / limits[count],
                         "megabytes": memory[runner.name],
                     }

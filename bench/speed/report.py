@@ -1,16 +1,18 @@
 """The figures as tables and a plot."""
 
 import json
+from collections.abc import Callable
+from contextlib import suppress
 
 from common import ROOT, Results, publish
 from pparc.base.files import atomic_write
 from speed.race import Figures
 
-_LIMIT_SHARE = 0.75  # of the GEMM rate, which stands in for a ratio that would exceed it
 _HEADING = [
-    *("Work", "Run by", "Per second", "Spread", "pparc is faster by", "Target", "Share of GEMM"),
-    *("Peak MB", "Two threads", "Gain"),
+    *("Work", "Run by", "Per second", "Spread", "pparc is faster by", "Share of GEMM", "Peak MB"),
+    *("Two threads", "Gain", "Commit"),
 ]
+AVX2 = "@avx2"  # ends the name of a result for which everything was held to AVX2
 
 
 def _number(value: object) -> str:
@@ -18,18 +20,6 @@ def _number(value: object) -> str:
         return str(value or "")
     rounded = value if isinstance(value, int) else float(f"{value:.3g}")
     return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:g}"
-
-
-def _verdict(run: Figures, ours: Figures) -> str:
-    if not run["target"]:
-        return ""
-    target = f"{run['target']}×"
-    if run["ratio"] >= run["target"]:
-        return f"{target}: met"
-    if (needed := run["target"] * (run["gemm_share"] or 0)) > 1:
-        outcome = "met" if ours["gemm_share"] >= _LIMIT_SHARE else "missed"
-        return f"{target} is {needed:.0%} of GEMM; {_LIMIT_SHARE:.0%} {outcome}"
-    return f"{target}: missed"
 
 
 def _race_rows(race: Figures) -> list[list[str]]:
@@ -43,11 +33,11 @@ def _race_rows(race: Figures) -> list[list[str]]:
             f"{_number(run['rate'])} {race['unit']}",
             f"±{run['spread']:.0%}",
             "" if run["name"].startswith("pparc") else f"{run['ratio']:.1f}×",
-            _verdict(run, singles[0]),
             f"{run['gemm_share']:.0%}" if run["gemm_share"] else "",
             f"{run['megabytes']:,.0f}" if run["megabytes"] is not None else "",
             _number(double := doubles.get(run["name"])),
             f"{double / run['rate']:.2f}×" if double else "",
+            race["commit"] if run is singles[0] else "",
         ]
         for run in singles
     ]
@@ -57,7 +47,64 @@ def table(results: list[Figures]) -> list[list[str]]:
     """A heading and rows, for results of one kind."""
     if "runs" in results[0]:
         return [_HEADING, *(row for race in results for row in _race_rows(race))]
-    return [results[0]["columns"], *([*map(_number, row)] for x in results for row in x["rows"])]
+    rows = ([*map(_number, row), x["commit"]] for x in results for row in x["rows"])
+    return [[*results[0]["columns"], "Commit"], *rows]
+
+
+def _run(race: Figures, name: str = "pparc", threads: int = 1) -> Figures:
+    return {(run["name"], run["threads"]): run for run in race["runs"]}[name, threads]
+
+
+def _share(race: Figures) -> str:
+    return f"{_run(race)['gemm_share']:.0%}"
+
+
+def _two_threads(race: Figures) -> str:
+    gain, limits = _run(race, threads=2)["rate"] / _run(race)["rate"], race["gemm_gflops"]
+    return f"{gain:.2f}× (GEMM: {limits['2'] / limits['1']:.2f}×)"
+
+
+def _from_strings(race: Figures) -> str:
+    return f"{1 / _run(race, 'pparc, from strings')['ratio']:.0%}"
+
+
+def _against(peer: str) -> Callable[[Figures], str]:
+    return lambda race: f"{_run(race, peer)['ratio']:.1f}×"
+
+
+RATIOS = [
+    (
+        "`fast`, raw text to phrases, against spaCy's small model",
+        "attach-text",
+        _against("spaCy, small"),
+    ),
+    ("The bundled parser, against spaCy's small model", "parser-bundled", _against("spaCy, small")),
+    (
+        "Cost of one sentence alone, against its cost in a batch",
+        "hook-batch",
+        _against("pparc, one sentence at a time"),
+    ),
+    ("HPCD training, share of GEMM", "hpcd-training", _share),
+    ("Tensor training, share of GEMM", "tensor-training", _share),
+    ("HPCD training, two threads against one", "hpcd-training", _two_threads),
+    ("Tensor training, two threads against one", "tensor-training", _two_threads),
+    ("HPCD training, against PyTorch", "hpcd-training", _against("PyTorch, gradients by hand")),
+    ("Tensor training, against PyTorch", "tensor-training", _against("PyTorch")),
+    ("HPCD scoring from strings, share of the rate from arrays", "hpcd-scoring", _from_strings),
+    ("Tensor scoring from strings, share of the rate from arrays", "tensor-scoring", _from_strings),
+]
+
+
+def ratios(results: dict[str, Figures]) -> list[list[str]]:
+    """The summary. A cell is empty where its row or peer was not run."""
+
+    def cell(name: str, read: Callable[[Figures], str]) -> str:
+        with suppress(KeyError):
+            return read(results[name])
+        return ""
+
+    rows = [[title, cell(name, read), cell(name + AVX2, read)] for title, name, read in RATIOS]
+    return [["Ratio", "Widest instructions", "All held to AVX2"], *rows]
 
 
 def as_text(result: Figures) -> str:
@@ -82,6 +129,7 @@ def record(fresh: dict[str, Figures], groups: dict[str, list[str]]) -> None:
     for group, names in groups.items():
         if found := [results[name] for name in names if name in results]:
             publish("speed.md", group, table(found))
+    publish("speed.md", "ratios", ratios(results))
 
     ordered = [results[name] for names in groups.values() for name in names if name in results]
     races = [result for result in ordered if "runs" in result]
@@ -92,6 +140,8 @@ def record(fresh: dict[str, Figures], groups: dict[str, list[str]]) -> None:
             facts.append([f"GEMM, {words}", f"{min(rates):.0f} to {max(rates):.0f} GFLOP/s"])
     if differences := [race["difference"] for race in races if race["difference"] is not None]:
         facts.append(["Largest difference from a twin", f"{max(differences):.0e}"])
+    if held := {result["commit"] for name, result in results.items() if name.endswith(AVX2)}:
+        facts.append(["Commit of the AVX2 run", ", ".join(sorted(held))])
     publish("speed.md", "machine", facts)
     _plot(races)
 
@@ -101,26 +151,24 @@ def _plot(races: list[Figures]) -> None:
     from matplotlib.figure import Figure
 
     bars = [
-        (f"{race['title']}: {run['name']}", run["ratio"], run["target"])
+        (f"{race['title']}: {run['name']}", run["ratio"])
         for race in races
         for run in race["runs"]
-        if run["threads"] == 1 and run["target"]
+        if run["threads"] == 1 and not run["name"].startswith("pparc")
     ]
     if not bars:
         return
-    labels, ratios, targets = zip(*bars, strict=True)
+    labels, times = zip(*bars, strict=True)
     figure = Figure((9, 1 + 0.27 * len(bars)), layout="constrained")
     axes = figure.subplots()
-    axes.barh(labels, [ratio - 1 for ratio in ratios], left=1, color="#7fb0dc")
+    axes.barh(labels, [ratio - 1 for ratio in times], left=1, color="#7fb0dc")
     figures = axes.secondary_yaxis("right")
-    figures.set_yticks(range(len(bars)), [f"{ratio:.1f}×" for ratio in ratios])
+    figures.set_yticks(range(len(bars)), [f"{ratio:.1f}×" for ratio in times])
     figures.tick_params(length=0)
-    axes.plot(targets, labels, "|", color="#c0392b", markersize=12, label="target")
     axes.set(xscale="log", xlabel="How many times faster pparc is, on one thread")
-    axes.set_xlim(min(1, *ratios), 1.6 * max(*ratios, *targets))
+    axes.set_xlim(0.8 * min(1, *times), 1.6 * max(times))
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
     with rc_context({"svg.hashsalt": "speed", "svg.fonttype": "none"}):
         figure.savefig(ROOT / "docs" / "speed.svg", metadata={"Date": None})

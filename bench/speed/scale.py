@@ -1,6 +1,9 @@
 """How time and memory grow with the input."""
 
+import json
 import shutil
+import subprocess
+import sys
 from itertools import chain, cycle, islice
 from pathlib import Path
 
@@ -96,3 +99,24 @@ def by_length(setting: Setting) -> Figures:
             row.append(1e3 * (setting.clock() - start) / len(sentences))
         rows.append(row)
     return _table("Milliseconds a sentence", ["Words", *map(str, _LENGTHS)], rows)
+
+
+def first_pass(setting: Setting) -> Figures:
+    """What `pparc bench` says of each bundled model, on the words of EWT test and one thread."""
+    source = setting.temporary / "words.conllu"
+    test = setting.sentences("test", None, 100)
+    pparc.write_treebank((pparc.Sentence(sentence.words) for sentence in test), source)
+    columns = {
+        "words_per_second": "Words a second",
+        "sentence_ms": "One sentence, median ms",
+        "sentence_p99_ms": "99th percentile",
+        "load_seconds": "Seconds to load",
+        "peak_mb": "Peak MB",
+    }
+    rows = []
+    for model in ["fast"] if setting.quick else map(present, ["fast", "balanced", "accurate"]):
+        options = ["--model", model, "--threads", "1", "--seconds", "1" if setting.quick else "20"]
+        command = [sys.executable, "-m", "pparc", "bench", source, *options, "--json"]
+        figures = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+        rows.append([f"`{model}`", *map(figures.get, columns)])
+    return _table("A first pass", ["Model", *columns.values()], rows)

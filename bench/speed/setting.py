@@ -1,7 +1,7 @@
 """The data that the rows share, and what the twins of all three models have in common."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -79,7 +79,7 @@ def present(model: str) -> str:
 
 
 def our_epoch(
-    objective: Any, start: Weights, plan: TrainingConfig, order: np.ndarray
+    objective: Any, start: Weights, config: TrainingConfig, order: np.ndarray
 ) -> Callable[[int], np.ndarray]:
     """One epoch of the core's loop, from the same weights each time. It returns the new ones."""
 
@@ -87,15 +87,15 @@ def our_epoch(
         values = start.values.copy()
         objective.train_epoch(
             values,
-            *plan.fresh_memory(len(values)),
+            *config.initial_state(len(values)),
             order=order,
-            batch_size=plan.batch_size,
-            rates=plan.rates(0, len(cut(order, plan.batch_size))),
+            batch_size=config.batch_size,
+            rates=config.rates(0, len(cut(order, config.batch_size))),
             block_rates=np.ones(len(start.network.blocks), np.float32),
-            optimiser="sgd" if plan.optimiser == "fobos" else plan.optimiser,
-            l2=plan.l2,
-            nuclear=plan.nuclear,
-            prox_every=plan.prox_every,
+            optimiser="sgd" if config.optimiser == "fobos" else config.optimiser,
+            l2=config.l2,
+            nuclear=config.nuclear,
+            prox_every=config.prox_every,
             steps_before=0,
             seed=0,
             threads=threads,
@@ -107,7 +107,7 @@ def our_epoch(
 
 def adamw_epoch(
     parameters: list[torch.Tensor],
-    plan: TrainingConfig,
+    config: TrainingConfig,
     batches: list[Any],
     backward: Callable[[Any], Any],
 ) -> Callable[[int], None]:
@@ -116,9 +116,9 @@ def adamw_epoch(
 
     def run(_: int) -> None:
         optimiser = torch.optim.AdamW(
-            parameters, betas=ADAM_DECAYS, weight_decay=plan.l2, fused=True
+            parameters, betas=ADAM_DECAYS, weight_decay=config.l2, fused=True
         )
-        for batch, rate in zip(batches, plan.rates(0, len(batches)).tolist(), strict=True):
+        for batch, rate in zip(batches, config.rates(0, len(batches)).tolist(), strict=True):
             optimiser.param_groups[0]["lr"] = rate
             optimiser.zero_grad()
             backward(batch)
@@ -128,6 +128,11 @@ def adamw_epoch(
                 parameter.copy_(values)
 
     return run
+
+
+def uncached(data: pparc.Instances) -> pparc.Instances:
+    """A copy that has to gather its words and tags from the sentences again."""
+    return replace(data, sentences=list(data.sentences))
 
 
 def shuffled(count: int) -> np.ndarray:

@@ -1,7 +1,6 @@
 """The tensor product, beside PyTorch factored as we are, and beside the slides' own algorithm."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from pparc.models.neural.weights import Weights
 from pparc.models.training.config import TrainingConfig
 from pparc.models.training.supervision import Supervision
 from speed.race import Race, Runner, agree
-from speed.setting import Setting, cut, longs, our_epoch, runs, shuffled, with_unknown
+from speed.setting import Setting, cut, longs, our_epoch, runs, shuffled, uncached, with_unknown
 
 _STRENGTH = 1e-3
 _DEFAULT_DIM = pparc.TensorProduct().preposition_dim
@@ -82,36 +81,36 @@ class Twin:
             torch.mm(part, matrix, out=out)
         return wanted.view(-1, heads.shape[1]).index_select(0, batch.slots).mul_(heads).sum(1)
 
-    def slopes(self, batch: Batch, scores: Tensor) -> Tensor:
-        """The slope of the mean loss by W · β(p, m), for each PP."""
-        chances = batch.padding.put(batch.cells, scores).softmax(1).take(batch.cells)
+    def grads(self, batch: Batch, scores: Tensor) -> Tensor:
+        """The gradient of the mean loss by W · β(p, m), for each PP."""
+        probabilities = batch.padding.put(batch.cells, scores).softmax(1).take(batch.cells)
         heads = self.table.index_select(0, batch.heads)
-        heads *= (chances - batch.is_right)[:, None] / len(batch.objects)
-        slopes = torch.zeros(len(batch.objects) * self.n_positions, heads.shape[1])
-        return slopes.index_add_(0, batch.slots, heads).view(len(batch.objects), -1)
+        heads *= (probabilities - batch.is_right)[:, None] / len(batch.objects)
+        grads = torch.zeros(len(batch.objects) * self.n_positions, heads.shape[1])
+        return grads.index_add_(0, batch.slots, heads).view(len(batch.objects), -1)
 
-    def epoch(self, start: Weights, plan: TrainingConfig, batches: list[Batch]) -> Tensor:
+    def epoch(self, start: Weights, config: TrainingConfig, batches: list[Batch]) -> Tensor:
         weights = torch.tensor(start["weights"])
         flat = weights.view(self.prepositions.shape[1], -1)
         room, gradient = torch.empty(len(self.prepositions), flat.shape[1]), torch.empty_like(flat)
-        squares, threshold = plan.initial_squares, 0.0
-        rates = plan.rates(0, len(batches)).tolist()
+        squares, threshold = config.initial_squares, 0.0
+        rates = config.rates(0, len(batches)).tolist()
         for step, (batch, rate) in enumerate(zip(batches, rates, strict=True), 1):
             matrices = self.contract(weights, batch.types, room[: len(batch.types)])
-            slopes = self.slopes(batch, self.scores(batch, list(matrices))).split(batch.counts)
+            grads = self.grads(batch, self.scores(batch, list(matrices))).split(batch.counts)
             objects = self.table.index_select(0, batch.objects).split(batch.counts)
-            for part, slope, out in zip(objects, slopes, matrices, strict=True):
-                torch.mm(part.T, slope, out=out)
+            for part, grad, out in zip(objects, grads, matrices, strict=True):
+                torch.mm(part.T, grad, out=out)
             factors = self.prepositions[batch.types].T, matrices.flatten(1)
-            if plan.optimiser == "fobos":
+            if config.optimiser == "fobos":
                 flat.addmm_(*factors, alpha=-rate)
             else:
                 torch.mm(*factors, out=gradient)
                 squares += float(gradient.ravel() @ gradient.ravel())
                 rate /= squares**0.5
                 flat.add_(gradient, alpha=-rate)
-            threshold += rate * plan.nuclear
-            if step % plan.prox_every == 0 or step == len(batches):
+            threshold += rate * config.nuclear
+            if step % config.prox_every == 0 or step == len(batches):
                 weights.copy_(_shrunk(weights, threshold))
                 threshold = 0.0
         return weights
@@ -126,16 +125,16 @@ class Twin:
         return (torch.from_numpy(wanted).view(-1, heads.shape[1])[batch.slots] * heads).sum(1)
 
     def slides_epoch(
-        self, start: Weights, plan: TrainingConfig, batches: list[Batch]
+        self, start: Weights, config: TrainingConfig, batches: list[Batch]
     ) -> np.ndarray:
         """FOBOS on explicit products, with an SVD at each step."""
         weights = start["weights"].copy()
-        for batch, rate in zip(batches, plan.rates(0, len(batches)), strict=True):
+        for batch, rate in zip(batches, config.rates(0, len(batches)), strict=True):
             products = self.products(batch)
-            slopes = self.slopes(batch, self.unfactored_scores(batch, products @ weights))
-            weights -= products.T @ (rate * slopes.numpy())
+            grads = self.grads(batch, self.unfactored_scores(batch, products @ weights))
+            weights -= products.T @ (rate * grads.numpy())
             left, values, right = np.linalg.svd(weights, full_matrices=False)
-            weights = (left * np.maximum(values - rate * plan.nuclear, 0)) @ right
+            weights = (left * np.maximum(values - rate * config.nuclear, 0)) @ right
         return weights
 
 
@@ -160,45 +159,45 @@ def _fitted(
 
 
 def _training(
-    setting: Setting, title: str, plan: TrainingConfig, order: np.ndarray, dim: int | None
+    setting: Setting, title: str, config: TrainingConfig, order: np.ndarray, dim: int | None
 ) -> Race:
     (model, weights, twin), data = _fitted(setting, dim), setting.tuples
     prepared = model.ranker.encode(data, Supervision.from_gold(data).targets)
-    ours = our_epoch(weights.network.objective(*prepared, "logistic", 0.0), weights, plan, order)
-    batches = [twin.batch(chosen) for chosen in cut(order, plan.batch_size)]
-    epochs: dict[str, tuple[Callable[..., Tensor | np.ndarray], int]] = {"PyTorch": (twin.epoch, 3)}
-    if plan.optimiser == "fobos":
-        epochs["NumPy, the slides' algorithm"] = twin.slides_epoch, 10
+    ours = our_epoch(weights.network.objective(*prepared, "logistic", 0.0), weights, config, order)
+    batches = [twin.batch(chosen) for chosen in cut(order, config.batch_size)]
+    epochs: dict[str, Callable[..., Tensor | np.ndarray]] = {"PyTorch": twin.epoch}
+    if config.optimiser == "fobos":
+        epochs["NumPy, the slides' algorithm"] = twin.slides_epoch
 
     start, runners, differences = weights["weights"], [Runner("pparc", ours, len(order))], []
     moved = weights.holding(ours(1))["weights"] - start
-    for name, (epoch, target) in epochs.items():
-        runner = Runner(name, lambda _, e=epoch: e(weights, plan, batches), len(order), target)
+    for name, epoch in epochs.items():
+        runner = Runner(name, lambda _, e=epoch: e(weights, config, batches), len(order))
         differences.append(agree(title, moved, np.asarray(runner.work(1)) - start, 1e-2))
         runners.append(runner)
 
     # Forwards and back; then for each prox, half a Gram product in double, and one in single.
     contractions = sum(len(batch.types) for batch in batches) * start.size
     slots = sum(len(batch.slots.unique()) for batch in batches) * twin.table.shape[1] ** 2
-    proxes = -(-len(batches) // plan.prox_every) * start.size * start.shape[1]
+    proxes = -(-len(batches) // config.prox_every) * start.size * start.shape[1]
     flops = 4 * (contractions + slots + proxes) / len(order)
     return Race(title, "PPs", runners, flops, max(differences))
 
 
 def training(setting: Setting) -> Race:
     count = len(setting.tuples)
-    plan = _fitted(setting, _DEFAULT_DIM)[0]._plan(_STRENGTH, Phase.GOLD, count, False)
+    config = _fitted(setting, _DEFAULT_DIM)[0]._config(_STRENGTH, Phase.GOLD, count, False)
     return _training(
-        setting, "Tensor training, a prox each epoch", plan, shuffled(count), _DEFAULT_DIM
+        setting, "Tensor training, a prox each epoch", config, shuffled(count), _DEFAULT_DIM
     )
 
 
 def fobos(setting: Setting) -> Race:
     """As in the slides, with the preposition's whole vector."""
     size = 100 if setting.quick else 1_000
-    plan = TrainingConfig("fobos", 1.0, 1, size, nuclear=_STRENGTH)
+    config = TrainingConfig("fobos", 1.0, 1, size, nuclear=_STRENGTH)
     order = shuffled(len(setting.tuples))[:size]
-    return _training(setting, "Tensor training, a prox each batch", plan, order, None)
+    return _training(setting, "Tensor training, a prox each batch", config, order, None)
 
 
 def scoring(setting: Setting) -> Race:
@@ -223,7 +222,7 @@ def scoring(setting: Setting) -> Race:
         return twin.unfactored_scores(sample, twin.products(sample) @ weights["weights"])
 
     def from_strings(threads: int) -> None:
-        model.set_params(threads=threads).predict(replace(data))
+        model.set_params(threads=threads).predict(uncached(data))
 
     slots = sum(len(batch.slots.unique()) for batch in batches) * twin.table.shape[1] ** 2
     return Race(
@@ -232,8 +231,8 @@ def scoring(setting: Setting) -> Race:
         [
             Runner("pparc", ours, len(data)),
             Runner("pparc, from strings", from_strings, len(data)),
-            Runner("PyTorch", factored, len(data), 3),
-            Runner("NumPy, unfactored", unfactored, len(sample.objects), 30),
+            Runner("PyTorch", factored, len(data)),
+            Runner("NumPy, unfactored", unfactored, len(sample.objects)),
         ],
         flops=2 * (len(twin.prepositions) * matrix.numel() + slots) / len(data),
         difference=max(

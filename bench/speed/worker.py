@@ -11,7 +11,8 @@ import json
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import cycle
 from pathlib import Path
 
 Work = Callable[[int], object]
@@ -39,6 +40,26 @@ def pparc_attacher(model: str, source: str, states: str = "fresh") -> Work:
     if isinstance(encoder, pparc.Encoder) and states == "fresh":
         encoder._memory = MemoryStore(0)
     return lambda _: ranker.attach(pparc.Sentence(s.words) for s in pparc.iter_treebank(source))
+
+
+def _parts(source: str, count: str) -> Iterator[list[str]]:
+    lines = Path(source).read_text("utf-8").split("\n")
+    return cycle([lines[first :: int(count)] for first in range(int(count))])
+
+
+def pparc_text(model: str, source: str, count: str) -> Work:
+    import pparc
+
+    ranker, parts = pparc.load_model(model, threads=1), _parts(source, count)
+    return lambda _: list(pparc.attach_many(next(parts), model=ranker))
+
+
+def spacy_text(model: str, source: str, count: str) -> Work:
+    import spacy
+
+    nlp, parts = spacy.load(model), _parts(source, count)
+    nlp.select_pipes(enable=["tok2vec", "tagger", "parser"])
+    return lambda _: list(nlp.pipe(next(parts)))
 
 
 def pparc_command(*arguments: str) -> Work:
