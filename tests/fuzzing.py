@@ -98,8 +98,9 @@ def reader(read):
 
 @functools.cache
 def model_parts(name):
-    label, arrays = modelfile._map_arrays(FORMATS / f"{name}.pparc")
-    return label.split(" ", 2)[2], arrays
+    path = FORMATS / f"{name}.pparc"
+    with safetensors.safe_open(path, "np") as file:
+        return file.metadata()["pparc"].split(" ", 2)[2], safetensors.numpy.load_file(path)
 
 
 def places(node):
@@ -139,7 +140,7 @@ def forged_model(data, folder):
         else:
             node[key] = ODD_VALUES[how % len(ODD_VALUES)]
     text = json.dumps(tree)
-    label = {"pparc": f"1 {modelfile._digest(text, arrays)} {text}"}
+    label = {"pparc": f"1 {modelfile.checksum(text, arrays)} {text}"}
     (folder / "model").unlink(missing_ok=True)  # the last one may still be mapped
     model = pparc.load(written(folder / "model", safetensors.numpy.save(arrays, label)))
     with contextlib.suppress(Exception):

@@ -37,7 +37,7 @@ _CHUNK_BYTES = 1 << 18
 
 # A decoder's own error knows no line. This puts a mark, which no valid text holds, at the place.
 _UNDECODABLE = "\udcff"
-codecs.register_error("pparc.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("pparc.mark", lambda error: (_UNDECODABLE, error.end))
 
 
 class _Copy(str):

@@ -5,14 +5,12 @@ Notes go to the `pparc` logger at level INFO. Setting that logger to ERROR hides
 
 import logging
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from pparc.base.terminal import printable
 
 if TYPE_CHECKING:
     from tqdm import tqdm
-
-T = TypeVar("T")
 
 logger = logging.getLogger("pparc")
 
@@ -22,12 +20,12 @@ def note(text: str) -> None:
 
 
 def progress(
-    iterable: Iterable[T] | None = None,
+    iterable: Iterable[Any] | None = None,
     *,
     total: int | None = None,
     desc: str = "",
     unit: str = "it",
-) -> "tqdm[T]":
+) -> "tqdm[Any]":
     """A bar that appears on a terminal once the work has taken a second."""
     from tqdm import tqdm
 

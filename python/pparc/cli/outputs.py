@@ -48,7 +48,7 @@ def check_outputs(options: Options) -> None:
 def _inputs(options: Options) -> Iterator[str]:
     """Whatever might name a file, so that a new option needs no mention here."""
     for name, value in vars(options).items():
-        if name not in (*_OUTPUTS, "command"):
+        if name not in (*_OUTPUTS, "command", "folder"):
             for item in value if isinstance(value, list) else [value]:
                 if isinstance(item, str | Path):
                     yield str(item)

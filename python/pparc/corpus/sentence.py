@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from numbers import Integral
 from operator import attrgetter
@@ -109,7 +109,7 @@ class Sentence:
         for name, column in zip(_COLUMN_NAMES, _columns_of(self), strict=True):
             if column is None or (type(column) is list and len(column) == length):
                 continue
-            if isinstance(column, str | bytes) or not isinstance(column, Sized):
+            if isinstance(column, str | bytes) or not isinstance(column):
                 raise self.error(f"`{name}` is not a list", "give one item for each word")
             if len(column) != length:
                 raise self.error(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,7 +59,7 @@ def count_vectors(instances: Instances, dim: int | None = None, *, seed: int = 0
     emphasis = np.fromiter(frequencies.values(), float) ** 0.25
     weighted = roots * emphasis[rows]
     # A randomised SVD (Halko et al., 2011), kept on the side of the words, which is the short one.
-    basis = np.random.default_rng(seed).normal(size=(len(words), dim + _OVERSAMPLING))
+    basis: NDArray[Any] = np.random.default_rng(seed).normal(size=(len(words), dim + _OVERSAMPLING))
     for _ in progress(range(_POWER_ITERATIONS + 1), desc="making vectors", unit="pass"):
         basis = np.linalg.qr(basis).Q
         images = (np.bincount(columns, weighted * axis[rows]) for axis in basis.T)

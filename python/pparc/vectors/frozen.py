@@ -35,7 +35,7 @@ class EncoderShape(NamedTuple):
     may_end_in_norm: bool
 
 
-class Window(NamedTuple):
+class PieceWindow(NamedTuple):
     """Pieces [start, stop) are read together; the states of [first, last) are kept."""
 
     start: int
@@ -44,7 +44,7 @@ class Window(NamedTuple):
     last: int
 
 
-def windows(length: int, size: int) -> list[Window]:
+def windows(length: int, size: int) -> list[PieceWindow]:
     """Cover `length` pieces so that each has a quarter window of context on both sides."""
     margin = size // 4
     found, first = [], 0
@@ -52,7 +52,7 @@ def windows(length: int, size: int) -> list[Window]:
         start = max(0, min(first - margin, length - size))
         stop = min(length, start + size)
         last = stop if stop == length else stop - margin
-        found.append(Window(start, stop, first, last))
+        found.append(PieceWindow(start, stop, first, last))
         first = last
     return found
 
@@ -192,8 +192,10 @@ class FrozenTransformer:
         )["input_ids"]
         return pieces
 
-    def _batches(self, jobs: list[tuple[int, Window]]) -> Iterator[list[tuple[int, Window]]]:
-        batch: list[tuple[int, Window]] = []
+    def _batches(
+        self, jobs: list[tuple[int, PieceWindow]]
+    ) -> Iterator[list[tuple[int, PieceWindow]]]:
+        batch: list[tuple[int, PieceWindow]] = []
         for index, window in jobs:
             width = window.stop - window.start + len(self._opening) + len(self._closing)
             if batch and (len(batch) + 1) * width > BATCH_PIECES[self._device]:
