@@ -1,11 +1,16 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 import pparc
 from pparc.workflows.loading import DATA
 
 
-def test_the_weights_stay_under_30_megabytes():
-    assert 0 < sum(path.stat().st_size for path in DATA.glob("*.pparc")) < 30e6
+def test_the_weights_stay_small_enough_for_the_wheel():
+    assert 0 < sum(path.stat().st_size for path in DATA.glob("*.pparc")) < 88e6
+    assert (DATA / "accurate.pparc").stat().st_size < 20e6
 
 
 def test_attach_gives_typed_phrases_that_draw_themselves():
@@ -41,7 +46,17 @@ def test_cross_fit_on_ewt_warns(data):
         pparc.PPArcHook(pparc.load("fast")).cross_fit(pparc.read_data("ewt:train")[:50])
 
 
-def test_accurate_names_its_encoder_and_needs_it_only_to_predict():
+def test_accurate_merges_with_its_base_once(data):
     model = pparc.load("accurate")
-    assert "roberta-base" in model.describe()["vectors"]
+    assert "roberta-base" in model.describe()["encoder"]
     assert model.tag([pparc.Sentence(["on", "Monday"])])[0].tags == ["ADP", "PROPN"]
+    assert pparc.evaluate_from_text(model, pparc.read_data("ewt:dev")[:150]).f1 > 88
+
+
+def test_offline_accurate_says_what_to_download(tmp_path):
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "PPARC_CACHE": str(tmp_path)}
+    command = [sys.executable, "-m", "pparc", "attach", "Sit on it.", "--model", "accurate"]
+    done = subprocess.run(command, env=os.environ | offline, capture_output=True, text=True)
+    assert done.returncode
+    assert "hf download FacebookAI/roberta-base" in done.stderr
+    assert "Traceback" not in done.stderr

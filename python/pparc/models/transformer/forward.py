@@ -8,20 +8,21 @@ from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pparc.corpus.batch import Batch, Indices, offsets_of
-from pparc.corpus.conventions import Convention, case_pps
+from pparc.corpus.batch import Batch, Indices, offsets_of, ranges
+from pparc.corpus.conventions import Convention, base_relation, case_pps, is_pp_relation
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import BLANK
 from pparc.models.pipeline import calibration, segments
 from pparc.models.pipeline.pairs import LEAST_PP_PROBABILITY, Pairs
 from pparc.models.pipeline.ranker import ForwardPass, Ranker, Supplies
-from pparc.models.pipeline.segments import Floats
+from pparc.models.pipeline.segments import TOP_K, Floats, TopK
 from pparc.models.training.supervision import Supervision
 from pparc.models.transformer.engine import Engine
 from pparc.models.transformer.output_layers import OutputLayers, Outputs
 from pparc.models.transformer.pieces import PieceTokenizer
-from pparc.models.transformer.stored import StoredEncoder
+from pparc.models.transformer.storage import StoredEncoder
 from pparc.models.transformer.targets import word_targets
 
 _CANDIDATES = 8  # the likeliest words; the rest hold next to no probability
@@ -66,7 +67,7 @@ class TransformerNetwork(Ranker):
         truth = np.concatenate([sentence.prepositions for sentence in targets])
         known = truth >= 0
         layers = self.output_layers.scaled(
-            arcs=calibration.fit_weights(forward.logits(dev), dev)[0],
+            arcs=calibration.fit_weights(forward.logits(dev)[:, :1], dev)[0],
             prepositions=calibration.fit_binary_weight(
                 forward.outputs.prepositions[known], truth[known] > 0
             ),
@@ -89,6 +90,8 @@ class TransformerPass(ForwardPass):
         self.outputs, self._layers = outputs, network.output_layers
         self._convention, labels = network.convention, network.output_layers.labels
         self.relations = [] if labels.relations == [BLANK] else labels.relations
+        is_ud = self._convention.heads == "ud"
+        self._is_pp_relation = np.array([is_ud and is_pp_relation(r) for r in self.relations], bool)
         tags = _best_labels(outputs.tags, labels.tags, batch)
         fine_tags = _best_labels(outputs.fine_tags, labels.fine_tags, batch)
         self.batch = Batch(
@@ -99,19 +102,23 @@ class TransformerPass(ForwardPass):
         )
 
     def pairs(self) -> Pairs:
-        """A PP's probability is that of its preposition, times that of the arc to its object."""
+        """A PP's probability is that of its preposition, times that of the arc to its object.
+
+        In UD the relations give a second opinion, and the two are averaged.
+        """
         is_preposition = 0.5 + 0.5 * np.tanh(self.outputs.prepositions / 2)
         if self._convention.heads == "ud":
-            lower = prepositions = np.flatnonzero(is_preposition >= LEAST_PP_PROBABILITY)
-            objects = self._best_heads[prepositions]
+            prepositions = np.flatnonzero(is_preposition >= LEAST_PP_PROBABILITY).astype(np.int32)
+            lower, objects = prepositions, self._best_heads[prepositions]
         else:
             prepositions, objects = self._pairs_of_best_heads()
             lower = objects
-        arcs = self.outputs.arcs[
-            self.batch.rows[lower] + self.batch.places[self._best_heads[lower]]
-        ]
-        probabilities = is_preposition[prepositions] * np.exp(arcs) * (prepositions != objects)
-        return Pairs(prepositions.astype(np.int32), objects, probabilities).surest()
+        probabilities = is_preposition[prepositions] * np.exp(
+            self._arcs(lower, self._best_heads[lower])
+        )
+        if self._is_pp_relation.any():
+            probabilities = (probabilities + self._by_relations(prepositions, objects)) / 2
+        return Pairs(prepositions, objects, probabilities * (prepositions != objects)).surest()
 
     def candidates(self, pairs: Pairs, rule: str, convention: Convention) -> Instances:
         """The words that the network likes best, however far away, in place of the rule's."""
@@ -136,15 +143,44 @@ class TransformerPass(ForwardPass):
         )
 
     def logits(self, instances: Instances) -> Floats:
-        dependents = instances.objects if self._convention.heads == "ud" else instances.prepositions
-        rows = self.batch.rows[dependents][instances.instance_of]
-        return self.outputs.arcs[rows + self.batch.places[instances.candidates], None]
+        """The arc's log-probability and, in UD, that of its relation being a PP's."""
+        arcs = instances.arcs(self._convention)[0][instances.instance_of], instances.candidates
+        if not self._is_pp_relation.any():
+            return self._arcs(*arcs)[:, None]
+        as_pp = self._relation_probability(*arcs, self._is_pp_relation)
+        return np.column_stack([self._arcs(*arcs), np.log(as_pp + 1e-9)])
 
     def heads(self) -> Floats:
         return np.exp(self.outputs.arcs)
 
     def relation_logits(self, heads: Indices) -> Floats:
-        return self._layers.relation_logits(self.outputs, heads)[:, : len(self.relations)]
+        logits = self._layers.relation_logits(self.outputs, slice(None), heads)
+        return logits[:, : len(self.relations)]
+
+    def _arcs(self, dependents: Indices, heads: Indices) -> Floats:
+        return self.outputs.arcs[self.batch.rows[dependents] + self.batch.places[heads]]
+
+    def _relation_probability(
+        self, dependents: Indices, heads: Indices, wanted: NDArray[np.bool_]
+    ) -> Floats:
+        logits = self._layers.relation_logits(self.outputs, dependents, heads)
+        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return np.asarray((weights * wanted).sum(axis=1) / weights.sum(axis=1))
+
+    def _by_relations(self, prepositions: Indices, objects: Indices) -> Floats:
+        """How likely each preposition is a `case`, and its object an `obl` or `nmod`."""
+        batch = self.batch
+        offsets = offsets_of(batch.rows[objects + 1] - batch.rows[objects])
+        top = TopK.of(np.exp(self.outputs.arcs[ranges(batch.rows[objects], offsets)]), offsets)
+        heads = batch.firsts[objects, None] + top.places
+        as_pp = self._relation_probability(
+            objects.repeat(TOP_K), heads.ravel(), self._is_pp_relation
+        )
+        attached = top.weights * as_pp.reshape(heads.shape) * (heads != objects[:, None])
+        is_case = np.array([base_relation(name) == "case" for name in self.relations])
+        return np.asarray(
+            attached.sum(axis=1) * self._relation_probability(prepositions, objects, is_case)
+        )
 
     @cached_property
     def _best_heads(self) -> Indices:
@@ -153,7 +189,7 @@ class TransformerPass(ForwardPass):
     def _pairs_of_best_heads(self) -> tuple[Indices, Indices]:
         """Where prepositions are heads, it takes their dependents' relations to tell the object."""
         batch, heads = self.batch, self._best_heads
-        logits = self._layers.relation_logits(self.outputs, heads)
+        logits = self._layers.relation_logits(self.outputs, slice(None), heads)
         relations = _best_labels(logits, self._layers.labels.relations, batch)
         positions = np.where(heads == np.arange(len(heads)), 0, batch.places[heads] + 1).tolist()
         found = [

@@ -83,9 +83,11 @@ class OutputLayers(Saveable):
             self._affine("relation_head", states),
         )
 
-    def relation_logits(self, outputs: Outputs, heads: Indices) -> Floats:
-        """`heads` gives each word's head by its index in the batch."""
-        hidden = outputs.as_dependent + outputs.as_head[heads]
+    def relation_logits(
+        self, outputs: Outputs, dependents: Indices | slice, heads: Indices
+    ) -> Floats:
+        """A row for each of some arcs, whose words are given by their indices in the batch."""
+        hidden = outputs.as_dependent[dependents] + outputs.as_head[heads]
         return self._affine("relations", hidden.clip(min=0))
 
     def _affine(self, name: str, inputs: Floats) -> Floats:

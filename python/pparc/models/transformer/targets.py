@@ -56,9 +56,7 @@ def word_targets(data: Supervision, labels: Labels, convention: Convention) -> l
     has_head = heads.weights[:, 0] > 0
     is_parsed = np.bincount(batch.firsts, ~has_head, len(has_head))[batch.firsts] == 0
     prepositions = np.where(is_parsed, 0, UNKNOWN).astype(np.float32)
-    upper, lower = found.objects, found.prepositions
-    if convention.heads != "ud":
-        upper, lower = lower, upper
+    upper, lower = found.arcs(convention)
 
     # A teacher's targets for a PP's candidates sum to its probability of being a PP at all.
     is_pp = np.add.reduceat(data.targets, found.offsets[:-1])

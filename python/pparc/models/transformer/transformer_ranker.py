@@ -16,7 +16,7 @@ from pparc.models.transformer import pretrained
 from pparc.models.transformer.forward import TransformerNetwork
 from pparc.models.transformer.output_layers import OutputLayers
 from pparc.models.transformer.pieces import PieceTokenizer
-from pparc.models.transformer.stored import (
+from pparc.models.transformer.storage import (
     EncoderChanges,
     WholeEncoder,
     parameters_of,
@@ -101,7 +101,7 @@ class TransformerRanker(Model):
         return network.calibrated(data.dev, trainer.threads) if data.dev else network
 
     def _refit(self, data: TrainingSet, trainer: Trainer) -> TransformerNetwork:
-        """With the temperatures of a tenth that is held out, as the whole model had."""
+        """The temperatures are in the network, so a tenth is held out to fit them."""
         train, dev = data.train.split(0.1)
         return self.clone(storage="whole")._fit(TrainingSet.of(train, dev), trainer)
 
