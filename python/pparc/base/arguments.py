@@ -5,7 +5,7 @@ import inspect
 import numbers
 import os
 import types
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar, Union, cast, get_args, get_origin
 
 from pparc.base.errors import InputError

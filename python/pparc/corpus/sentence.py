@@ -109,7 +109,7 @@ class Sentence:
         for name, column in zip(_COLUMN_NAMES, _columns_of(self), strict=True):
             if column is None or (type(column) is list and len(column) == length):
                 continue
-            if isinstance(column, str | bytes) or not isinstance(column):
+            if isinstance(column, str | bytes) or not hasattr(column, "__len__"):
                 raise self.error(f"`{name}` is not a list", "give one item for each word")
             if len(column) != length:
                 raise self.error(
