@@ -9,7 +9,7 @@ export CCACHE_NOHASHDIR := 1
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 INSTALL := $(BIN)/pip install --quiet --no-build-isolation
 
-.PHONY: demo test lint packaging sanitize sanitize-threads fuzz clean
+.PHONY: demo test docs lint packaging sanitize sanitize-threads fuzz clean
 
 demo: .venv/installed
 	$(BIN)/pparc demo
@@ -17,7 +17,11 @@ demo: .venv/installed
 test: .venv/with-test
 	$(BIN)/pytest
 
-lint: .venv/with-lint
+docs: .venv/with-lint
+	$(BIN)/python -W error::UserWarning -m pdoc --docformat google --output-directory build/api \
+	  pparc pparc.adapters.marked pparc.adapters.rows
+
+lint: docs
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

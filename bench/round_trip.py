@@ -10,6 +10,7 @@ import argparse
 import subprocess
 import sys
 import time
+from itertools import takewhile
 from statistics import median
 
 import pparc
@@ -35,7 +36,7 @@ def main() -> None:
             started = time.perf_counter()
             server.stdin.write(request)
             server.stdin.flush()
-            reply = b"".join(iter(server.stdout.readline, b"\n"))
+            reply = b"".join(takewhile(bytes.strip, server.stdout))
             streamed.append(1000 * (time.perf_counter() - started))
             assert reply.count(b"\n") == len(sentence), reply
     added = median(b - a for a, b in zip(direct, streamed, strict=True))

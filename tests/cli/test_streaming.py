@@ -2,6 +2,8 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -34,17 +36,21 @@ def test_a_stream_gives_what_a_file_does(run):
 def test_each_reply_comes_while_the_input_is_still_open():
     command = [*PPARC, "predict", "-", "--stream", "--model", MODEL]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        watchdog = threading.Timer(120, process.kill)  # A reply that is held back never comes.
+        watchdog.daemon = True
+        watchdog.start()
 
         def ask(request):
             process.stdin.write(request)
             process.stdin.flush()
-            return b"".join(iter(process.stdout.readline, b"\n"))
+            return b"".join(takewhile(bytes.strip, process.stdout))
 
         first = ask(GOOD + b"\n")
         assert b"PPObject=4" in first
         assert ask(b"1\tcut\n\n").startswith(b"# error = <stdin>:6: expected 10 columns")
         assert ask((GOOD + b"\n").replace(b"\n", b"\r\n")) == first
         process.stdin.close()
+        watchdog.cancel()
     assert process.returncode == 0
 
 
@@ -93,7 +99,9 @@ def test_a_client_gets_the_hooks_features(language, sample, tmp_path):
     sentences = [pparc.Sentence(s.words, s.tags) for s in trees]
     lines = [" ".join(map("/".join, zip(s.words, s.tags, strict=True))) for s in sentences]
     text = "\n".join(["a\tb/NOUN", *lines]).encode()
-    done = subprocess.run([*client, *PPARC], input=text, stdout=subprocess.PIPE, check=True)
+    done = subprocess.run(
+        [*client, *PPARC], input=text, stdout=subprocess.PIPE, check=True, timeout=120
+    )
     refusal, *answers = done.stdout.decode().splitlines()
 
     hook = pparc.PPArcHook(pparc.load_model("fast"))

@@ -52,8 +52,11 @@ def display_name(path: StrPath) -> str:
 
 
 @contextmanager
-def open_binary(path: StrPath) -> Iterator[io.BufferedReader]:
-    """Open a file, or standard input for '-'. A name in .gz, .bz2 or .xz is decompressed."""
+def open_binary(path: StrPath, *, interactive: bool = False) -> Iterator[io.BufferedReader]:
+    """Open a file, or standard input for '-'. A name in .gz, .bz2 or .xz is decompressed.
+
+    Reading waits for a full buffer, so that `peek` sees enough of a pipe, unless `interactive`.
+    """
     if path == "-" and sys.stdin is None:
         raise InputError("it is closed", "name a file", display_name(path))
     try:
@@ -62,7 +65,8 @@ def open_binary(path: StrPath) -> Iterator[io.BufferedReader]:
         finding = f"cannot read it: {_reason(error)}"
         raise InputError(finding, "check the path", display_name(path)) from None
     with opened as stream, _compression(path, stream, "rb") as plain:
-        yield io.BufferedReader(_Guarded(plain, path), _CHUNK_BYTES)
+        is_direct = interactive and not _is_compressed(path)
+        yield plain if is_direct else io.BufferedReader(_Guarded(plain, path), _CHUNK_BYTES)
 
 
 class _Guarded(io.RawIOBase):

@@ -66,8 +66,9 @@ def measure_arithmetic(n_pps: int = 10_000) -> Arithmetic:
         ends: list[float] = []
         model.set_params(epochs=_REPEATS + 1, batch_size=_BATCH, threads=1)
         model.fit(pps, pps[:10], callback=lambda _: ends.append(time.process_time()))
-        # A copy of the instances has nothing cached.
-        return [n_pps / np.diff(ends).min(), n_pps / _quickest(lambda: model.predict(replace(pps)))]
+        # With a new list of sentences, nothing is cached.
+        scoring = _quickest(lambda: model.predict(replace(pps, sentences=list(pps.sentences))))
+        return [n_pps / np.diff(ends).min(), n_pps / scoring]
 
     # HPCD composes the phrase once, and each candidate with it. With random labels nearly every PP
     # violates the margin, and its gradient costs as much as four more compositions.

@@ -23,7 +23,7 @@ def serve(hook: PPArcHook, requests: StrPath, replies: StrPath, encoding: str = 
     single comment `# error = path:line: finding; remedy`.
     """
     name = display_name(requests)
-    with open_binary(requests) as raw, atomic_write(replies, "wb") as output:
+    with open_binary(requests, interactive=True) as raw, atomic_write(replies, "wb") as output:
         # `TextFile` reads far ahead, and would wait here for text that is never sent.
         try:
             lines = io.TextIOWrapper(raw, encoding, "surrogateescape")
