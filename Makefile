@@ -17,8 +17,10 @@ demo: .venv/installed
 test: .venv/with-test
 	$(BIN)/pytest
 
+# Any warning fails, but for the annotations that pdoc cannot resolve, which it prints as written.
 docs: .venv/with-lint
-	$(BIN)/python -W error::UserWarning -m pdoc --docformat google --output-directory build/api \
+	$(BIN)/python -W error::UserWarning -W 'ignore:Error parsing type annotation' \
+	  -W 'ignore:Failed to run TYPE_CHECKING' -m pdoc --docformat google -o build/api \
 	  pparc pparc.adapters.marked pparc.adapters.rows
 
 lint: docs

@@ -1,5 +1,8 @@
 """Runs the manual's examples, each page's in order, on small files with the names that they use."""
 
+import ast
+import doctest
+import inspect
 import re
 import shlex
 from pathlib import Path
@@ -55,3 +58,20 @@ def test_every_name_and_command_is_in_the_manual():
     listed = re.findall(r"^    ([a-z-]+)", argument_parser().format_help(), re.M)
     assert len(listed) > 10
     assert [name for name in listed if f"| `{name}" not in commands] == []
+
+
+@pytest.mark.parametrize(
+    "name", [n for n in pparc.__all__ if inspect.isfunction(getattr(pparc, n))]
+)
+def test_a_public_function_documents_its_arguments_and_has_an_example(name):
+    function = getattr(pparc, name)
+    text = inspect.getdoc(function)
+    prose = text.partition(">>>")[0]
+    arguments = inspect.signature(function).parameters
+    assert [argument for argument in arguments if not re.search(rf"\b{argument}\b", prose)] == []
+    code = "".join(example.source for example in doctest.DocTestParser().get_examples(text))
+    calls = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Call)]
+    own = [call for call in calls if ast.unparse(call.func) in (name, f"pparc.{name}")]
+    assert own, "no example calls it"
+    for call in own:  # Raises if the example does not suit the signature.
+        inspect.signature(function).bind(*call.args, **{k.arg: None for k in call.keywords})

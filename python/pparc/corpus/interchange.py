@@ -14,7 +14,14 @@ from pparc.corpus.tags import tag_set
 
 
 def from_conllu(tokens: Any) -> Sentence:
-    """The sentence in a `conllu.TokenList`, with its comments and multiword tokens."""
+    """Make a sentence from the `conllu` package's form of it.
+
+    Args:
+        tokens: A `conllu.TokenList`. Its comments and multiword tokens are kept.
+
+    Example:
+        >>> sentences = [pparc.from_conllu(tokens) for tokens in conllu.parse(text)]
+    """
     if not hasattr(tokens, "serialize"):
         raise InputError(f"{type(tokens).__name__} is no TokenList", "make one with conllu.parse")
     return parse_sentence(Source(None, 1, tokens.serialize().strip("\n")))
@@ -22,7 +29,14 @@ def from_conllu(tokens: Any) -> Sentence:
 
 @checked
 def to_conllu(sentence: Sentence) -> Any:
-    """A `conllu.TokenList`."""
+    """Make a `conllu.TokenList`.
+
+    Args:
+        sentence: Any sentence, with whichever columns it has.
+
+    Example:
+        >>> print(pparc.to_conllu(pparc.Sentence(["Hello"])).serialize())
+    """
     import conllu
 
     return (
@@ -33,9 +47,13 @@ def to_conllu(sentence: Sentence) -> Any:
 
 
 def from_spacy(doc: Any) -> list[Sentence]:
-    """The sentences of a spaCy `Doc`, or its whole text as one if it has no boundaries.
+    """The sentences of a spaCy document, or its whole text as one if it has no boundaries.
 
-    Every token becomes a word, white space too, so that positions carry over.
+    Args:
+        doc: A `Doc`. Every token becomes a word, white space too, so that positions carry over.
+
+    Example:
+        >>> sentences = pparc.from_spacy(nlp("She ate spaghetti with chopsticks."))
     """
     if len(doc) == 0:
         return []
@@ -66,10 +84,17 @@ def document_sentences(document: Any) -> list[Sentence] | None:
 
 
 def to_spacy(sentences: Sentence | Iterable[Sentence], vocab: Any = None) -> Any:
-    """One spaCy `Doc` that holds these sentences. Pass `nlp.vocab` to use it with a pipeline.
+    """One spaCy `Doc` that holds these sentences.
 
     spaCy has no multiword tokens. Words that spell their token ("do", "n't") are joined with no
     space, and others ("de", "le" for "du") keep one between them.
+
+    Args:
+        sentences: One sentence, or any number.
+        vocab: Pass `nlp.vocab` to use the document with a pipeline.
+
+    Example:
+        >>> doc = pparc.to_spacy(pparc.read_treebank("test.conllu"), nlp.vocab)
     """
     spacy = require("spacy", "spacy")
     given = [sentences] if isinstance(sentences, Sentence) else list(sentences)

@@ -170,13 +170,19 @@ def evaluate(
     threshold: float = 0.9,
     convention: Convention | str | None = None,
 ) -> Evaluation:
-    """Measure a model on a treebank or on instances, given as such, as a path or as a name.
+    """Measure how often a model gives a PP its gold head.
 
-    With `objects="found"`, the default on a treebank, the model sees words and tags only and has
-    to find the PPs. With "gold" it is handed each preposition and object, as it always is by
-    instances that have no trees. An answer whose probability reaches `threshold` is confident.
+    Args:
+        model: A PP model.
+        data: A treebank or instances, given as such, as a path or as a data set's name.
+        objects: With "found", the default on a treebank, the model sees words and tags only and has
+            to find the PPs. With "gold" it is handed each preposition and object, as it always is
+            by instances that have no trees.
+        threshold: An answer whose probability reaches this counts as confident.
+        convention: "ud" or "preposition"; by default, that of the data.
 
-        print(pparc.evaluate(pparc.load_model("fast"), "test.conllu"))
+    Example:
+        >>> print(pparc.evaluate(pparc.load_model("fast"), "test.conllu"))
     """
     if not 0 <= threshold <= 1:
         raise InputError(f"the threshold is {threshold}", "give a probability, from 0 to 1")
@@ -218,7 +224,15 @@ def compare_models(
     threshold: float = 0.9,
     convention: Convention | str | None = None,
 ) -> ModelComparison:
-    """Evaluate two models on the same data, as `evaluate` does, and test the difference."""
+    """Evaluate two models on the same data, and test the difference.
+
+    Args:
+        first, second: The PP models.
+        data, objects, threshold, convention: As for `evaluate`.
+
+    Example:
+        >>> print(pparc.compare_models(old_model, new_model, "test.conllu"))
+    """
     loaded = _loaded(data)
     a, b = (
         evaluate(model, loaded, objects, threshold=threshold, convention=convention)

@@ -130,10 +130,16 @@ def score(
     encoding: str = "utf-8",
     skip_invalid: bool = False,
 ) -> Score:
-    """Score a parser's trees, `system`, against `gold` trees over the same words.
+    """Score a parser's trees against gold trees over the same words.
 
-    Each is a path or sentences: `score("test.conllu", "parsed.conllu").las`. By default the
-    `convention` is that of the gold trees; the other arguments are those of `read_treebank`.
+    Args:
+        gold: A treebank's path, or its sentences.
+        system: The parser's output, likewise.
+        convention: "ud" or "preposition"; by default, that of the gold trees.
+        encoding, skip_invalid: As for `read_treebank`.
+
+    Example:
+        >>> pparc.score("test.conllu", "parsed.conllu").las
     """
     convention, rows = aligned(gold, [system], convention, encoding, skip_invalid)
     scorer = _Scorer(convention)
@@ -154,7 +160,13 @@ def compare(
 ) -> Comparison:
     """Score two parses, count the PPs that the second fixes and breaks, and test the difference.
 
-    The arguments are those of `score`: `compare(gold, parsed, repaired).p_value`.
+    Args:
+        gold: A treebank's path, or its sentences.
+        before, after: The two parses, likewise.
+        convention, encoding, skip_invalid: As for `score`.
+
+    Example:
+        >>> pparc.compare("test.conllu", "parsed.conllu", "repaired.conllu").p_value
     """
     convention, rows = aligned(gold, [before, after], convention, encoding, skip_invalid)
     first, second = _Scorer(convention), _Scorer(convention)

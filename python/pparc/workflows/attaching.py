@@ -72,8 +72,10 @@ def attach_many(
 ) -> Iterator[Phrases]:
     """Lazily yield what `attach` gives for each text. Short texts share the model's batches.
 
-    The arguments are those of `attach`. An item that is not text, such as a missing value,
-    gets an empty list and a warning.
+    Args:
+        texts: Each as for `attach`. An item that is not text, such as a missing value, gets an
+            empty list and a warning.
+        model, threshold, predicates, language: As for `attach`.
 
     Example:
         >>> [len(pps) for pps in pparc.attach_many(["Go to bed.", "Sleep."])]
