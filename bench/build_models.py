@@ -1,38 +1,48 @@
-"""Rebuild the bundled English models, python/pparc/data/{fast,accurate}.pparc. Resumable.
+"""Rebuild the bundled models in python/pparc/data. Resumable; about two hours on one core.
 
 python bench/build_vectors.py work en.300
-python bench/corpora.py work/corpora
+python bench/corpora.py work/corpora --only teaching
 python bench/build_models.py --work work
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import pparc
-from common import ROOT, cached_model
+from common import ROOT
 from english import English
+from multilingual import multilingual
+from pparc.models.stored import BUNDLED
 
 DATA = ROOT / "python" / "pparc" / "data"
 
 
-def build_parser(english: English) -> pparc.Parser:
-    """For raw text, so it learns from predicted tags."""
-    student = english.student(0).set_params(tagger=english.tagger)
-    hooks = [pparc.PPArcHook(student), pparc.StackHook(student)]
-    parser = pparc.Parser(hooks, vectors=english.vectors, predicted_tags=True)
-    return parser.fit(english.train, english.dev)
+def fast(english: English) -> pparc.Parser:
+    """The parser, whose hooks hold the ranker. The file holds their tagger once."""
+    parser = english.parser()
+    for hook in parser.hooks:
+        hook.model.forget_prior().set_params(tagger=parser.tagger)
+    return parser
+
+
+def transformer(name: str, work: Path) -> pparc.TransformerRanker:
+    """It is never refitted on folds, which would take as long as this recipe."""
+    model = multilingual(work) if name == "multilingual" else getattr(English(work), name)()
+    model.pipeline = replace(model.pipeline, ranker=replace(model.ranker, can_refit=False))
+    return model
 
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("names", nargs="*", default=BUNDLED)
     arguments.add_argument("--work", type=Path, default=ROOT / "work")
-    english = English(arguments.parse_args().work)
-
-    english.teachers().forget_prior().save(DATA / "accurate.pparc", quantise=True)
-    parser = cached_model(english.work / "parser.pparc", lambda: build_parser(english))
-    for hook in parser.hooks:
-        hook.model.forget_prior().set_params(tagger=parser.tagger)
-    parser.save(DATA / "fast.pparc", quantise=True)
+    options = arguments.parse_args()
+    for name in options.names:
+        if name == "fast":
+            fast(English(options.work)).save(DATA / "fast.pparc", quantise=True)
+        else:
+            transformer(name, options.work).save(DATA / f"{name}.pparc")
 
 
 if __name__ == "__main__":

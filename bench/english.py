@@ -13,7 +13,7 @@ from typing import Any
 import contrasts
 import frames
 import pparc
-from common import cached_model, data, vectors
+from common import cached_model, data, must_build, vectors
 from pparc.corpus.batch import Batch
 from pparc.models.training.distillation import tagger_data
 from pparc.models.training.supervision import Supervision
@@ -66,8 +66,11 @@ class English:
         def build() -> pparc.Tagger:
             taught = self.taught.instances.sentences
             half = list(map(_recased, taught[: len(taught) // 2], range(len(taught))))
-            sentences = tagger_data(2 * self.train, half)
-            return pparc.Tagger(self.vectors, epochs=4, threads=1).fit(sentences, self.dev)
+            gold, dev = (
+                [s.replace(morphology=None) for s in part] for part in (self.train, self.dev)
+            )
+            tagger = pparc.Tagger(self.vectors, epochs=4, threads=1)
+            return tagger.fit(tagger_data(2 * gold, half), dev)
 
         return cached_model(self.work / "tagger.pparc", build)
 
@@ -77,8 +80,8 @@ class English:
         def build() -> pparc.Parser:
             ranker = self.fast().set_params(threads=1)
             hooks = [pparc.PPArcHook(ranker), pparc.StackHook(ranker)]
-            parser = pparc.Parser(hooks, vectors=self.vectors, predicted_tags=True, threads=1)
-            return parser.fit(self.train, self.dev)
+            parser = pparc.Parser(hooks, predicted_tags=True, threads=1)
+            return parser.fit(self.train, self.dev, tagger=self.tagger())
 
         return cached_model(self.work / "parser.pparc", build)
 
@@ -88,7 +91,7 @@ class English:
 
     def taught_file(self) -> Path:
         path = self.work / "taught.jsonl"
-        if not path.exists():
+        if must_build(path):
             pparc.teach(self.accurate().set_params(threads=1), self._teaching_text(), path)
         return path
 

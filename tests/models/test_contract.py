@@ -14,7 +14,8 @@ from pparc.base import extension
 from pparc.corpus.tuples import Fragment, from_fragments
 from pparc.models.catalogue import MODELS, new_model
 
-VARIANTS = {name: (name, {}) for name in MODELS} | {
+# The transformer needs an encoder, and makes these promises in test_transformer.py.
+VARIANTS = {name: (name, {}) for name in MODELS if name != "transformer"} | {
     "hpcd-full": ("hpcd", {"enrich": "pos,next_pos", "relearn": True}),
     "hpcd-paper": ("hpcd", {"paper": True, "batch_size": 20}),
     "tensor-l2": ("tensor", {"penalty": "l2", "relearn": True}),

@@ -369,3 +369,11 @@ def test_a_real_parse_is_valid_and_keeps_nothing_of_the_old_tree(kind, data, tmp
     assert pparc.score(gold, parsed).las > 80
     bare = parser.parse(Sentence(s.words) for s in gold)
     assert [s for s in parsed + bare if errors(s)] == []
+
+
+def test_a_trained_tagger_takes_the_place_of_the_parsers_own(sample):
+    shouting = [sentence.replace(fine_tags=["LOUD"] * len(sentence)) for sentence in sample]
+    tagger = pparc.Tagger(epochs=1).fit(shouting)
+    parser = pparc.Parser(order=1, epochs=1).fit(sample, tagger=tagger)
+    (parsed,) = parser.parse([pparc.Sentence(sample[0].words)])
+    assert set(parsed.fine_tags) == {"LOUD"}

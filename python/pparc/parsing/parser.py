@@ -115,11 +115,13 @@ class Parser(Saveable):
         *,
         callback: Callable[[ParserEpoch], object] | None = None,
         checkpoint: StrPath | None = None,
+        tagger: Tagger | None = None,
     ) -> Self:
         """Learn from tagged trees, and keep the epoch that parses `dev` best.
 
         Without `dev`, the last tenth of `train` is held out. `callback` hears of each epoch. The
         file `checkpoint` is written after each, and if it exists, training goes on from there.
+        A trained `tagger`, with its word clusters, takes the place of one trained here.
         """
         threads, hooks = thread_count(self.threads), self.hooks
         if checkpoint is not None:
@@ -132,7 +134,9 @@ class Parser(Saveable):
 
         if self.predicted_tags:
             sentences = [s.replace(lemmas=None, morphology=None) for s in sentences]
-        tagger = Tagger(self.vectors, seed=self.seed, threads=threads).fit(sentences[:size])
+        if tagger is None:
+            tagger = Tagger(self.vectors, seed=self.seed, threads=threads).fit(sentences[:size])
+        tagger = copy.copy(tagger)
         tagger.vectors = tagger.clusters
         encoding = Encoding.fit(sentences[:size], tagger)
         if self.predicted_tags:
