@@ -1,117 +1,92 @@
-"""The context ranker's accuracy on every data set, for docs/accuracy.md. Resumable.
+"""The accuracy of the bundled English models, and of rankers on the papers' sets. Resumable.
 
-The English models come from english.py, and need the vectors and the text that it names.
+It writes the tables of docs/accuracy.md. The `context` rows need bench/build_vectors.py first.
 """
 
-import itertools
+import functools
 import statistics
 from collections.abc import Callable
-from functools import partial
-from typing import Any, NamedTuple
-
-import numpy as np
+from pathlib import Path
+from typing import Any
 
 import contrasts
 import pparc
-from common import Results, arguments, cached_model, data, publish, shared_vectors, vectors
-from english import English
-from pparc.workflows.loading import BUNDLED
+from common import Results, arguments, cached_model, data, publish, vectors
 
 RESULTS = Results("accuracy")
-TUPLE_MEMBERS = 3
+ENGLISH = ("fast", "balanced", "accurate")
+DATA_TITLES = {"belinkov-en": "Belinkov English", "belinkov-ar": "Belinkov Arabic", "rrr": "RRR"}
+
+Figures = dict[str, Any]
 
 
-class Row(NamedTuple):
-    data: str
-    title: str
-    build: Callable[[English, int], pparc.Model]
-    seeds: int = 3
+def context(source: str, work: Path, **settings: Any) -> pparc.Model:
+    return pparc.ContextRanker(vectors(work / "vectors" / f"{source}.bin"), **settings)
 
 
-def on_ewt(english: English, seed: int) -> pparc.Model:
-    model = pparc.ContextRanker(shared_vectors(), seed=seed, threads=1, tagger=False)
-    path = english.work / f"ewt-{seed}.pparc"
-    return cached_model(path, lambda: model.fit(english.train, english.dev))
+def transformer(_: Path, epochs: int) -> pparc.Model:
+    return pparc.TransformerRanker(frozen_layers=4, epochs=epochs, learning_rate=6e-5)
 
 
-def on_tuples(name: str, source: str, english: English, seed: int, **settings: Any) -> pparc.Model:
-    def build() -> pparc.Model:
-        model = pparc.ContextRanker(vectors_named(source, english), **settings)
-        return model.set_params(seed=seed, threads=1).fit(data(f"{name}:train"), dev_of(name))
-
-    return cached_model(english.work / f"{name}-{source}-{seed}.pparc", build)
-
-
-def vectors_named(source: str, english: English) -> pparc.Vectors | pparc.Encoder:
-    if source == "encoder":
-        return english.encoder
-    if source == "en.100":
-        return shared_vectors()
-    return vectors(english.made_by("build_vectors.py", f"vectors/{source}.bin"))
-
-
-def dev_of(name: str) -> pparc.Instances | list[pparc.Sentence] | None:
-    return data(f"{name}:dev") if name in ("ewt", "rrr") else None
-
-
-def averaged(key: str, english: English, _: int) -> pparc.Model:
-    row = ROWS[key]
-    models = [row.build(english, seed) for seed in range(TUPLE_MEMBERS)]
-    dev = dev_of(row.data) or data(f"{row.data}:train").split(0.1)[1]
-    return pparc.ContextRanker.ensemble(models, dev)
-
-
-def tuple_rows(name: str, source: str, title: str, **settings: Any) -> dict[str, Row]:
-    key = f"{name}/{source}"
-    return {
-        key: Row(name, title, partial(on_tuples, name, source, **settings)),
-        f"{key}-averaged": Row(name, "the three averaged", partial(averaged, key), 1),
-    }
-
-
-ROWS = {
-    "ewt/en.100": Row("ewt", "`en.100.bin` alone", on_ewt),
-    "ewt/en.100-averaged": Row("ewt", "the three averaged", partial(averaged, "ewt/en.100"), 1),
-    "ewt/taught": Row("ewt", "taught; no transformer at run time", English.student),
-    "ewt/encoder": Row("ewt", "`roberta-base`", English.teacher),
-    "ewt/encoder-averaged": Row(
-        "ewt", "the three averaged", lambda english, _: english.teachers(), 1
+# By data set and name, a row's title and its untrained model.
+TUPLE_ROWS: dict[str, tuple[str, Callable[[Path], pparc.Model]]] = {
+    "belinkov-en/en.300": ("`context`, `en.300`", functools.partial(context, "en.300")),
+    "belinkov-en/transformer": ("`transformer`", functools.partial(transformer, epochs=1)),
+    "rrr/en.300": ("`context`, `en.300`", functools.partial(context, "en.300")),
+    "rrr/transformer": ("`transformer`", functools.partial(transformer, epochs=2)),
+    "belinkov-ar/ar-counts.100": (
+        "`context`, no outside data",
+        functools.partial(context, "ar-counts.100", enrich="next_pos"),
     ),
-    **tuple_rows("belinkov-en", "en.100", "`en.100.bin` alone"),
-    **tuple_rows("belinkov-en", "mixed.100", "`mixed.100`, enriched", enrich=True),
-    **tuple_rows("belinkov-ar", "ar-counts.100", "no outside data", enrich="next_pos"),
-    **tuple_rows("rrr", "en.100", "`en.100.bin` alone"),
-    **tuple_rows("rrr", "mixed.100", "`mixed.100`, enriched", enrich=True),
-    **tuple_rows("rrr", "encoder", "`roberta-base`, enriched", enrich=True),
 }
 
 
-def measure(row: Row, english: English, seed: int) -> dict[str, Any]:
-    model = row.build(english, seed)
-    result = pparc.evaluate(model, data(f"{row.data}:test")).as_dict()
-    names = "accuracy", "accuracy_without_of", "calibration_error", "instances"
-    return {name: result[name] for name in names}
+def on_tuples(key: str, work: Path, seed: int) -> Figures:
+    name = key.partition("/")[0]
+
+    def build() -> pparc.Model:
+        model = TUPLE_ROWS[key][1](work).set_params(seed=seed, threads=1)
+        dev = data("rrr:dev") if name == "rrr" else None
+        return model.fit(data(f"{name}:train"), dev, callback=print)
+
+    model = cached_model(work / f"{key.replace('/', '-')}-{seed}.pparc", build)
+    result = pparc.evaluate(model.set_params(threads=1), data(f"{name}:test")).as_dict()
+    return {k: result[k] for k in ("accuracy", "accuracy_without_of", "calibration_error")}
 
 
-def bundled(name: str, english: English) -> dict[str, Any]:
-    """The shipped file, beside the model that it was quantised from."""
-    model, whole = pparc.load(name), english.student(0) if name == "fast" else english.teachers()
-    untagged = [s.replace(tags=None, fine_tags=None) for s in data("ewt:test")]
-    found = [{(pp.head, pp.object) for pp in attachments} for attachments in model.attach(untagged)]
-    gold = pparc.extract(data("ewt:test"))
-    right = [(pp.head, pp.object) in found[s] for pp, s in zip(gold, gold.sentence_of, strict=True)]
-    result = pparc.evaluate(model, data("ewt:test"))
+def bundled(name: str) -> Figures:
+    model, gold = pparc.load_model(name, threads=1), data("ewt:test")
+    from_text = pparc.evaluate_from_text(model, gold)
+    parser = pparc.load_parser(name, threads=1)
+    parsed = pparc.score(gold, parser.parse([pparc.Sentence(s.words) for s in gold]))
     return {
-        "accuracy": result.accuracy,
-        "unquantised": pparc.evaluate(whole, data("ewt:test")).accuracy,
-        "own_tags": 100 * sum(right) / result.instances,
-        "calibration_error": result.calibration_error,
+        **{k: getattr(from_text, k) for k in ("precision", "recall", "f1", "calibration_error")},
+        "by_genre": {genre: counts.f1 for genre, counts in from_text.by_genre.items()},
+        "pp_accuracy": pparc.evaluate(model, gold).accuracy,
         "contrasts": contrasts.accuracy(model, "test"),
+        "uas": parsed.uas,
+        "las": parsed.las,
     }
 
 
-def spacy_corrected(name: str, pipeline: str) -> dict[str, Any]:
-    """The contrast pairs as spaCy's small parser reads them, alone and with our component."""
+@functools.cache
+def parses(work: Path, hook: str = "") -> list[pparc.Sentence]:
+    """The bundled models have seen EWT train, so this parser learns from EWT dev."""
+    hooks = [pparc.PPArcHook(pparc.load_model(hook, threads=1))] if hook else []
+    path = work / f"dev-parser-{hook or 'alone'}.pparc"
+    parser = cached_model(path, lambda: pparc.Parser(hooks, threads=1).fit(data("ewt:dev")))
+    return parser.parse(data("ewt:test"))
+
+
+def as_hook(name: str, work: Path) -> Figures:
+    result = pparc.compare(data("ewt:test"), parses(work), parses(work, name)).as_dict()
+    for side in ("before", "after"):
+        result[side] = {k: result[side][k] for k in ("uas", "las", "pp_accuracy")}
+    return result
+
+
+def spacy_corrected(name: str, pipeline: str) -> Figures:
+    """The contrast sentences as spaCy's small parser reads them, alone and with our component."""
     import spacy
 
     def accuracy() -> float:
@@ -126,104 +101,67 @@ def spacy_corrected(name: str, pipeline: str) -> dict[str, Any]:
     return {"alone": alone, "corrected": accuracy()}
 
 
-def audit_precision(english: English) -> dict[str, Any]:
-    """Move 2% of EWT's training PPs to another noun or verb among their three nearest."""
-    random, sentences, planted = np.random.default_rng(0), list(english.train), set()
-    instances = pparc.extract(sentences)
-    wanted = round(0.02 * len(instances))
-    for i in random.permutation(len(instances)):
-        pp, s = instances[i], instances.sentence_of[i]
-        sentence, heads = sentences[s], list(sentences[s].heads)
-        nominal_or_verb = (
-            c for c in pp.candidates if sentence.tags[c - 1] in ("NOUN", "PROPN", "VERB")
-        )
-        others = [c for c in nominal_or_verb if c != pp.head and not descends(heads, c, pp.object)]
-        if others and pp.head and len(planted) < wanted:
-            head = int(random.choice(sorted(others, key=lambda c: abs(c - pp.preposition))[:3]))
-            relations = list(sentence.relations)
-            heads[pp.object - 1] = head
-            relations[pp.object - 1] = "obl" if sentence.tags[head - 1] == "VERB" else "nmod"
-            sentences[s] = sentence.replace(heads=heads, relations=relations)
-            planted.add(sentence.place(pp.object)[1])
-    suspects = pparc.audit(sentences)
-    hits = list(itertools.accumulate(suspect.line in planted for suspect in suspects))
-    return {"planted": len(planted), "in_top_100": hits[99], "found": hits[-1], "listed": len(hits)}
-
-
-def descends(heads: list[int], word: int, ancestor: int) -> bool:
-    while word not in (0, ancestor):
-        word = heads[word - 1]
-    return word == ancestor
+def publish_by_model(table: str, stage: str, columns: dict[str, Callable[[Figures], Any]]) -> None:
+    rows = [["Model", *columns]]
+    for name in ENGLISH:
+        if run := RESULTS.all().get(f"{stage}/{name}"):
+            cells = (column(run) for column in columns.values())
+            rows.append([f"`{name}`", *(c if isinstance(c, str) else f"{c:.1f}" for c in cells)])
+    publish("accuracy.md", table, rows)
 
 
 def write_tables() -> None:
-    table = [["Test set", "Input", "Accuracy", "Each seed", 'Without "of"', "Calibration error"]]
-    for key, row in ROWS.items():
+    def plain(**keys: str) -> dict[str, Callable[[Figures], Any]]:
+        return {title: lambda run, key=key: run[key] for key, title in keys.items()}
+
+    def change(key: str) -> Callable[[Figures], str]:
+        return lambda run: f"{run['before'][key]:.1f} → {run['after'][key]:.1f}"
+
+    def genres(run: Figures) -> str:
+        return f"{min(run['by_genre'].values()):.1f} to {max(run['by_genre'].values()):.1f}"
+
+    headline = plain(f1="PP F1", precision="Precision", recall="Recall")
+    headline |= {"F1 by genre": genres} | plain(calibration_error="Calibration error")
+    publish_by_model("from-text", "bundled", headline)
+    others = plain(pp_accuracy="PP accuracy", contrasts="Contrasts", uas="UAS", las="LAS")
+    publish_by_model("from-words", "bundled", others)
+    publish_by_model("spacy", "spacy", plain(alone="spaCy alone", corrected="Corrected"))
+    hook = {"PP accuracy": change("pp_accuracy")} | plain(errors_removed="PP errors removed, %")
+    hook |= {"UAS": change("uas"), "LAS": change("las")}
+    hook["p, PP / UAS"] = lambda run: f"{run['p_value']:.1g} / {run['uas_p_value']:.1g}"
+    publish_by_model("hook", "hook", hook)
+
+    table = [["Test set", "Model", "Accuracy", "Each seed", 'Without "of"']]
+    for key, (title, _) in TUPLE_ROWS.items():
         if runs := RESULTS.over_seeds(key):
-            accuracy, without_of, error = (
-                statistics.mean(run[name] for run in runs)
-                for name in ("accuracy", "accuracy_without_of", "calibration_error")
+            means = (
+                f"{statistics.mean(run[k] for run in runs):.1f}"
+                for k in ("accuracy", "accuracy_without_of")
             )
-            seeds = ", ".join(f"{run['accuracy']:.1f}" for run in runs) if row.seeds > 1 else ""
-            table.append(
-                [
-                    row.data,
-                    row.title,
-                    f"**{accuracy:.1f}**",
-                    seeds,
-                    f"{without_of:.1f}",
-                    f"{error:.1f}",
-                ]
-            )
-    publish("accuracy.md", "ranker", table)
-
-    table = [
-        [
-            "Model",
-            "EWT, gold tags",
-            "Before quantising",
-            "EWT, own tags",
-            "Calibration error",
-            "Contrast pairs",
-        ]
-    ]
-    for name in BUNDLED:
-        if run := RESULTS.all().get(f"bundled/{name}"):
-            columns = "accuracy", "unquantised", "own_tags", "calibration_error", "contrasts"
-            table.append([f"`{name}`", *(f"{run[column]:.1f}" for column in columns)])
-    publish("accuracy.md", "bundled", table)
-
-    table = [["Model", "spaCy alone", "Corrected"]]
-    for name in BUNDLED:
-        if run := RESULTS.all().get(f"spacy/{name}"):
-            table.append([f"`{name}`", f"{run['alone']:.1f}", f"{run['corrected']:.1f}"])
-    publish("accuracy.md", "spacy", table)
-
-    if run := RESULTS.all().get("audit"):
-        heading = ["Errors planted", "Among the top 100", "Among all suspects", "Suspects"]
-        counts = [f"{run[name]:,}" for name in ("planted", "in_top_100", "found", "listed")]
-        publish("accuracy.md", "audit", [heading, counts])
+            seeds = ", ".join(f"{run['accuracy']:.1f}" for run in runs)
+            table.append([DATA_TITLES[key.partition("/")[0]], title, next(means), seeds, *means])
+    publish("accuracy.md", "tuples", table)
 
 
 def main() -> None:
-    stages = dict.fromkeys([*ROWS, "bundled", "spacy", "audit"])
+    stages = dict.fromkeys(["bundled", "hook", "spacy", *TUPLE_ROWS])
     parser = arguments(__doc__, stages)
+    parser.add_argument("--models", nargs="+", default=ENGLISH, choices=ENGLISH)
     parser.add_argument("--spacy-small", default="en_core_web_sm", metavar="NAME|FOLDER")
     options = parser.parse_args()
-    english = English(options.work)
+    by_model = {
+        "bundled": bundled,
+        "hook": functools.partial(as_hook, work=options.work),
+        "spacy": functools.partial(spacy_corrected, pipeline=options.spacy_small),
+    }
     for stage in options.stages or stages:
-        if stage == "audit":
-            RESULTS.measure("audit", partial(audit_precision, english))
-        elif stage == "bundled":
-            for name in BUNDLED:
-                RESULTS.measure(f"bundled/{name}", partial(bundled, name, english))
-        elif stage == "spacy":
-            for name in BUNDLED:
-                run = partial(spacy_corrected, name, options.spacy_small)
-                RESULTS.measure(f"spacy/{name}", run)
+        if stage in by_model:
+            for name in options.models:
+                RESULTS.measure(f"{stage}/{name}", functools.partial(by_model[stage], name))
         else:
-            for seed in options.seeds[: ROWS[stage].seeds]:
-                RESULTS.measure(f"{stage}/{seed}", partial(measure, ROWS[stage], english, seed))
+            for seed in options.seeds:
+                run = functools.partial(on_tuples, stage, options.work, seed)
+                RESULTS.measure(f"{stage}/{seed}", run)
         write_tables()
 
 
