@@ -19,6 +19,7 @@ import pparc
 from pparc.base import extension
 from pparc.base.files import atomic_write
 from pparc.base.resources import thread_count
+from pparc.evaluation.scores import Comparison
 
 ROOT = Path(__file__).parents[1]
 SEEDS = (0, 1, 2)
@@ -106,8 +107,10 @@ class Results:
     def all(self) -> dict[str, Any]:
         return json.loads(self.path.read_text()) if self.path.exists() else {}
 
-    def measure(self, key: str, run: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-        if key in self.all():
+    def measure(
+        self, key: str, run: Callable[[], dict[str, Any]], *, again: bool = False
+    ) -> dict[str, Any]:
+        if key in self.all() and not again:
             _warn_if_stale(f"a figure in {self.path}", self.all()[key].get("commit", "unknown"))
         else:
             origin = {"hardware": hardware(), "commit": commit()}
@@ -123,6 +126,13 @@ class Results:
 
     def over_seeds(self, key: str) -> list[dict[str, Any]]:
         return [run for name, run in self.all().items() if name.rpartition("/")[0] == key]
+
+
+def figures(comparison: Comparison) -> dict[str, Any]:
+    result = comparison.as_dict()
+    for side in ("before", "after"):
+        result[side] = {name: result[side][name] for name in ("uas", "las", "pp_accuracy")}
+    return result
 
 
 def publish(page: str, name: str, rows: list[list[str]]) -> None:

@@ -1,6 +1,7 @@
 """What pparc does for parsers, for docs/accuracy.md. Resumable.
 
-Stanza and supar are in neural_parsers.py, which adds its rows to the same results.
+Repair is in treebanks.py. Stanza and supar are in neural_parsers.py, which adds its rows
+to the same results.
 """
 
 import functools
@@ -16,10 +17,8 @@ from typing import Any
 
 import pparc
 from accuracy import averaged, on_ewt
-from common import Results, arguments, data, must_build, publish, shared_vectors
+from common import Results, arguments, data, figures, must_build, publish, shared_vectors
 from english import English
-from pparc.evaluation.scores import Comparison
-from pparc.workflows.loading import BUNDLED
 
 RESULTS = Results("parsers")
 MODELS: dict[str, Callable[[English, int], pparc.Model]] = {
@@ -45,14 +44,6 @@ CONDITIONS = {
     "order 3, own tags, PP arcs": (3, "en.100", "rich", True),
 }
 TREEBANKS = ("sequoia", "sequoia-sud", "padt", "hindi-pud")
-REPAIRED = ("rbg-basic", "rbg-standard", "udpipe")
-
-
-def figures(comparison: Comparison) -> dict[str, Any]:
-    result = comparison.as_dict()
-    for side in ("before", "after"):
-        result[side] = {name: result[side][name] for name in ("uas", "las", "pp_accuracy")}
-    return result
 
 
 class Ours:
@@ -87,24 +78,6 @@ class Ours:
             self.parses(seed, order, own_tags, model, hooks),
         )
         return figures(pparc.compare(data("ewt:test"), alone["test"], helped["test"]))
-
-    @functools.cache  # noqa: B019
-    def repair_settings(self, model: str) -> dict[str, Any]:
-        """Chosen on the dev output of our third-order parser."""
-        gold, parsed = self.english.dev, data(self.parses(0, 3, False)["dev"])
-        ranker, options = pparc.load_model(model), []
-        for rebuild in (False, True):
-            weight = pparc.tune_repair_weight(gold, parsed, ranker, rebuild=rebuild)
-            result = pparc.score(gold, pparc.repair(parsed, ranker, weight=weight, rebuild=rebuild))
-            print(f"dev, {model}: {rebuild=} {weight=} {result.uas:.2f} {result.pp_accuracy:.2f}")
-            options.append((result.uas, {"weight": weight, "rebuild": rebuild}))
-        return max(options, key=lambda option: option[0])[1]
-
-    def repair(self, parser: str, model: str) -> dict[str, Any]:
-        parsed = data(Path(os.environ["PPARC_DATA"], "parsed", f"{parser}.en_ewt-test.conllu.gz"))
-        settings = self.repair_settings(model)
-        repaired = pparc.repair(parsed, pparc.load_model(model), **settings)
-        return figures(pparc.compare(data("ewt:test"), parsed, repaired)) | settings
 
 
 def experiment(name: str, work: Path) -> dict[str, Any]:
@@ -161,13 +134,6 @@ def write_tables() -> None:
     everything = RESULTS.all()
     ours = [table_row(t, runs) for t in CONDITIONS if (runs := RESULTS.over_seeds(f"ours/{t}"))]
     publish("accuracy.md", "ours", [heading, *ours])
-    repairs = [
-        table_row(f"{parser}, `{model}`", [everything[key]])
-        for model in BUNDLED
-        for parser in REPAIRED
-        if (key := f"repair/{parser}/{model}") in everything
-    ]
-    publish("accuracy.md", "repair", [row[:-1] for row in [heading, *repairs]])
     experiments = [[*heading[:-1], "Oracle UAS", "CPU minutes", "Peak memory"]]
     for name in ("ewt", *TREEBANKS):
         if run := everything.get(f"experiment/{name}"):
@@ -179,15 +145,11 @@ def write_tables() -> None:
 
 
 def main() -> None:
-    stages = dict.fromkeys(["ewt", *TREEBANKS, *CONDITIONS, "repair"])
+    stages = dict.fromkeys(["ewt", *TREEBANKS, *CONDITIONS])
     options = arguments(__doc__, stages).parse_args()
     ours = Ours(English(options.work))
     for stage in options.stages or stages:
-        if stage == "repair":
-            for model in BUNDLED:
-                for parser in REPAIRED:
-                    RESULTS.measure(f"repair/{parser}/{model}", partial(ours.repair, parser, model))
-        elif stage in CONDITIONS:
+        if stage in CONDITIONS:
             for seed in options.seeds:
                 RESULTS.measure(
                     f"ours/{stage}/{seed}", partial(ours.measure, seed, *CONDITIONS[stage])

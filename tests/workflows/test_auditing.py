@@ -34,9 +34,16 @@ def test_what_only_the_pretrained_model_doubts_ranks_low():
         found = pparc.audit([soup(3)], own, pretrained=Prefers(2, 0.99))
         return found[0].probability if found else 0
 
-    assert probability(Prefers(2)) > 0.95
+    assert probability(Prefers(2)) > 0.9
     assert 0.5 < probability(Prefers(3)) < 0.8
     assert probability(Prefers(3, 0.999)) == 0
+
+
+def test_what_the_treebank_does_time_after_time_ranks_below_a_lone_oddity():
+    odd = soup(3).replace(words=[*soup().words[:3], "at", *soup().words[4:]])
+    first, *others = pparc.audit([*[soup(3)] * 10, odd], Prefers(2), pretrained=Prefers(2, 0.99))
+    assert first.sentence is odd
+    assert first.probability > 0.9 > 0.75 > max(other.probability for other in others)
 
 
 def test_a_pretrained_model_that_has_seen_the_treebank_is_left_out(sample, ranker):

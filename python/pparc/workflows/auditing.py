@@ -1,7 +1,7 @@
 """Finding the PPs of a treebank that are likely to be annotated wrongly."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -33,6 +33,7 @@ _Probabilities = list[NDArray[np.float64]]  # for each PP, of each candidate
 _ENGLISH_MODEL = "fast"
 _ENGLISH_COVERAGE = 90  # the percentage of words that the bundled vectors must know
 _LEAST_PROBABILITY = 1e-6
+_PRIOR_PPS = 10  # imagined agreements, so that a few disputes are not taken for a convention
 _LEXICAL_PATTERN = 3  # suspects that must share a head word for it to name their pattern
 
 COLUMNS = (
@@ -135,8 +136,8 @@ def audit(
             if it has none. By default, a `ContextRanker`.
         folds: How many parts the treebank is cut into.
         convention: Of the treebank; by default, it is detected.
-        pretrained: A second model, from other data. Its probabilities and the first's are
-            combined by their geometric mean, so that what is only a difference of convention
+        pretrained: A second model, from other data. It is discounted where the treebank keeps
+            overruling it, and then averaged with the first, so that a mere difference of convention
             ranks low. True, the default unless `model` is given, takes the bundled one for English.
 
     Example:
@@ -158,8 +159,8 @@ def audit(
 
     probabilities = _out_of_fold(model, instances, folds)
     if pretrained:
-        second = pretrained.predict_proba(instances)
-        probabilities = list(map(_geometric_mean, probabilities, second))
+        second = _allowing_for_conventions(pretrained.predict_proba(instances), instances)
+        probabilities = [(a + b) / 2 for a, b in zip(probabilities, second, strict=True)]
     scheme = Scheme.of(instances.sentences, instances.convention or Convention())
     found = (
         _suspect(instances[i], row, scheme)
@@ -186,9 +187,31 @@ def _out_of_fold(model: Model, instances: Instances, folds: int) -> _Probabiliti
     return [rows[i] for i in range(len(instances))]
 
 
-def _geometric_mean(first: NDArray[np.float64], second: NDArray[np.float64]) -> Any:
-    mean = np.sqrt(np.maximum(first, _LEAST_PROBABILITY) * np.maximum(second, _LEAST_PROBABILITY))
-    return mean / mean.sum()
+def _allowing_for_conventions(rows: _Probabilities, instances: Instances) -> _Probabilities:
+    """Discount a model wherever the treebank keeps overruling it in the same way.
+
+    Of the PPs with one preposition to which the model gives a head with one tag, let a share r,
+    the PP in hand aside, be annotated with a head of some other tag. The model's probabilities for
+    such a PP are scaled by 1 - r, and r goes to the annotated head. Each PP counts by the model's
+    confidence in it.
+    """
+    predicted: dict[tuple[str, ...], float] = defaultdict(float)
+    overruled: dict[tuple[str, ...], float] = defaultdict(float)
+    disputed = {}
+    for i, (pp, row) in enumerate(zip(instances, rows, strict=True)):
+        if pp.label >= 0:
+            best, tags = int(row.argmax()), pp.sentence.tags or []
+            kind = pp.sentence.words[pp.preposition - 1].lower(), tags[pp.candidates[best] - 1]
+            predicted[kind] += row[best]
+            if best != pp.label:
+                disputed[i] = (*kind, tags[pp.candidates[pp.label] - 1])
+                overruled[disputed[i]] += row[best]
+    allowed = list(rows)
+    for i, pattern in disputed.items():
+        share = (overruled[pattern] - rows[i].max()) / (predicted[pattern[:2]] + _PRIOR_PPS)
+        allowed[i] = rows[i] * (1 - share)
+        allowed[i][instances.labels[i]] += share
+    return allowed
 
 
 def _suspect(instance: Instance, row: NDArray[np.float64], scheme: Scheme) -> Suspect | None:
