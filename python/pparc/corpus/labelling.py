@@ -55,7 +55,7 @@ def label_trees(
     if len(heads) and validity.is_universal(relations):
         for i in _screen(tuple(relations)).doubtful(trees, starts, heads, labels):
             own = slice(starts[i], starts[i + 1])
-            keep = set() if forced is None else set(np.flatnonzero(forced[own]) + 1)
+            keep = set() if forced is None else set((np.flatnonzero(forced[own]) + 1).tolist())
             trees[i] = _made_valid(trees[i], scores[own], relations, keep)
     return trees
 

@@ -24,7 +24,7 @@ from pparc.evaluation.breakdown import (
     percent,
 )
 from pparc.evaluation.diagrams import Arc, Diagrams
-from pparc.evaluation.matching import PPModel, Prediction, match
+from pparc.evaluation.matching import MatchedPP, PPModel, match
 from pparc.evaluation.reliability import Bin, calibration_error, reliability
 from pparc.evaluation.report import Figure, Page, Report, as_json, format_figures
 from pparc.evaluation.significance import PairedTest
@@ -54,7 +54,7 @@ class Evaluation(Report):
     by_distance: Breakdown = field(repr=False)  # in candidates, for data without sentences
     by_candidates: Breakdown = field(repr=False)
     reliability: list[Bin] = field(repr=False)
-    decisions: list[Prediction] = field(repr=False, compare=False)
+    decisions: list[MatchedPP] = field(repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
         return dict(as_json(self))
@@ -254,5 +254,5 @@ def _loaded(data: Data) -> Instances | list[Sentence]:
     return data if isinstance(data, Instances) else list(data)
 
 
-def _counts(decisions: list[Prediction]) -> Counts:
+def _counts(decisions: list[MatchedPP]) -> Counts:
     return Counts(sum(d.right for d in decisions), len(decisions))

@@ -19,7 +19,7 @@ class PPModel(Protocol):
     def attach(self, sentences: list[Sentence]) -> Sequence[Sequence[Attachment]]: ...
 
 
-class Prediction(NamedTuple):
+class MatchedPP(NamedTuple):
     """A gold PP, and the head that the model gave it: None if it missed the PP."""
 
     sentence: Sentence
@@ -42,7 +42,7 @@ class Prediction(NamedTuple):
 
 
 class Matching(NamedTuple):
-    each: list[Prediction]
+    each: list[MatchedPP]
     instances: Instances
     proposed: int | None = None  # how many PPs the model found, if it had to find them
     real: int = 0  # and how many of those are gold PPs
@@ -77,10 +77,10 @@ def match(
     return _matched(instances, instances.convention, model.attach(blind) if blind else [])
 
 
-def _on_instances(model: PPModel, instances: Instances) -> list[Prediction]:
+def _on_instances(model: PPModel, instances: Instances) -> list[MatchedPP]:
     rows = model.predict_proba(instances) if len(instances) else []
     return [
-        Prediction(
+        MatchedPP(
             instance.sentence,
             index,
             PP(instance.head or -1, instance.preposition, instance.object),
@@ -109,5 +109,5 @@ def _matched(
             real += bool(offers)
             probability, head = max(((a.probability, a.head) for a in offers), default=(0.0, None))
             size = sizes.get(starts[index] + pp.preposition - 1, 0)
-            each.append(Prediction(sentence, index, pp, size, head, probability))
+            each.append(MatchedPP(sentence, index, pp, size, head, probability))
     return Matching(each, instances, sum(map(len, found)), real)

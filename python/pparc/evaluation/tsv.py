@@ -28,7 +28,7 @@ def read_tsv(text: str, name: str, required: Sequence[str]) -> list[dict[str, st
             continue
         rows = ([cell.strip() for cell in row] for row in table if "".join(row).strip())
         for cells in rows:
-            if set(required) <= set(heading := [cell.lower() for cell in cells]):
+            if set(required) <= set(heading := [c.lower().replace(" ", "_") for c in cells]):
                 return [dict(zip(heading, row, strict=False)) for row in rows]
     raise InputError(
         f"no heading has the columns {', '.join(required)}", "keep the first line", name

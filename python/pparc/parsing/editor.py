@@ -10,7 +10,7 @@ from pparc.corpus.sentence import Sentence, word_on_cycle
 from pparc.corpus.tree import DependencyTree
 from pparc.parsing.scheme import Scheme
 
-CROSSING_COST = 1.5  # in log-probability; chosen on EWT dev
+CROSSING_COST = 3.0  # in log-probability; chosen on EWT dev
 _GUIDED_ROUNDS = 3
 
 
@@ -54,7 +54,7 @@ class TreeEditor:
         self.scheme, self.crossing_cost = scheme, crossing_cost
         self.tree = self._original = DependencyTree(sentence)
         self.made: dict[int, Move] = {}  # by the word that attaches the PP
-        self._guide = guide and DependencyTree(guide)
+        self._guide = None if guide is None else DependencyTree(guide)
 
     def result(self) -> Sentence:
         """The edited sentence, with its DEPS in step; the same object if nothing was moved."""
@@ -128,10 +128,11 @@ class TreeEditor:
 
     def _follow_guide(self, trial: DependencyTree, words: Iterable[int]) -> bool:
         """Give these words the guide's arcs, but for either root. Returns whether any changed."""
-        guide, changed = self._guide, False
-        for word in words if guide else ():
-            assert guide is not None
-            head, relation = guide.arc(word)
+        if self._guide is None:
+            return False
+        changed = False
+        for word in words:
+            head, relation = self._guide.arc(word)
             if relation not in self.scheme.relations:
                 relation = base_relation(relation)
             if head and trial.heads[word] and trial.arc(word) != (head, relation):

@@ -150,16 +150,14 @@ def audit(
     require_parses(instances.sentences)
     if not len(instances):
         return Audit()
-    if pretrained is True:
-        pretrained = _is_english(instances) and load_model(_ENGLISH_MODEL)
-        pretrained = pretrained and pretrained.set_params(threads=model.threads)
-    if pretrained and pretrained.metadata.has_seen(instances.sentences):
+    second_model = _english_model(instances, model) if pretrained is True else pretrained or None
+    if second_model and second_model.metadata.has_seen(instances.sentences):
         note("the pretrained model has seen this treebank, so it is not consulted")
-        pretrained = False
+        second_model = None
 
     probabilities = _out_of_fold(model, instances, folds)
-    if pretrained:
-        second = _allowing_for_conventions(pretrained.predict_proba(instances), instances)
+    if second_model:
+        second = _allowing_for_conventions(second_model.predict_proba(instances), instances)
         probabilities = [(a + b) / 2 for a, b in zip(probabilities, second, strict=True)]
     scheme = Scheme.of(instances.sentences, instances.convention or Convention())
     found = (
@@ -168,6 +166,10 @@ def audit(
         if label >= 0 and row[label] < row.max()  # A head that is no candidate is not judged.
     )
     return Audit(sorted(_with_patterns([*filter(None, found)]), key=lambda s: -s.probability))
+
+
+def _english_model(instances: Instances, first: Model) -> Model | None:
+    return load_model(_ENGLISH_MODEL, threads=first.threads) if _is_english(instances) else None
 
 
 def _is_english(instances: Instances) -> bool:
