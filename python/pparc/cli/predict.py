@@ -7,6 +7,7 @@ from pparc.cli.options import Commands, Options, command
 from pparc.corpus.treebank import write_treebank
 from pparc.models.training.folds import FOLDS
 from pparc.parsing.hook import MODES, PPArcHook
+from pparc.text.shown import as_written
 from pparc.workflows.loading import able_to_tag
 from pparc.workflows.prediction import annotate, annotate_out_of_fold
 from pparc.workflows.streaming import serve
@@ -40,4 +41,4 @@ def predict(options: Options) -> None:
         model, flags.text_or_treebank(options, options.input, model.tokenizers)
     )
     mark = annotate_out_of_fold if options.out_of_fold else annotate
-    write_treebank(mark(hook, flags.counted(text, "predicting")), options.output)
+    write_treebank(map(as_written, mark(hook, flags.counted(text, "predicting"))), options.output)

@@ -67,7 +67,7 @@ _OPENERS = {"The", "This", "That", "It", "I", "We", "You", "He", "She", "They", 
 
 def cut(chunk: str) -> list[Offsets]:
     """The tokens of a run of characters with no space in it."""
-    tokens = []
+    tokens: list[Offsets] = []
     for match in _TOKEN.finditer(chunk):
         start, end = match.span()
         before, _, after = (match["dotted"] or "").partition(".")

@@ -50,7 +50,7 @@ class NormalisedText:
     def __init__(self, original: str, *, join_lines: bool = True) -> None:
         self._starts: list[int] = []  # of each replacement that changed the length, in `text`
         self._edits: list[tuple[int, int, int]] = []  # its end there, and its original offsets
-        pieces, done, length = [], 0, 0
+        pieces, done, length = list[str](), 0, 0
         for match in _ODDITY.finditer(original):
             start, end = match.span()
             new = _replacement(match) if join_lines or not match["hyphen"] else match[0]

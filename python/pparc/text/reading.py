@@ -110,7 +110,7 @@ class TextReader:
                 f" contractions and elisions are not split; if the text has any, {_TOKENISE_IT}"
             )
         elif self.tokenizer.rules is None and is_plainly_not_english(words):
-            other = f"pass --language, with one of {languages}" if languages else None
+            other = f"pass --language, with one of {languages}" if languages else ""
             warn(
                 "the text does not seem to be English, but is read as English; "
                 + (other or "use --model multilingual, or train on a treebank with `# text`")

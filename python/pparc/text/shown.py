@@ -11,7 +11,7 @@ import regex
 from pparc.corpus.conventions import base_relation
 from pparc.corpus.multiword import surface_tokens
 from pparc.corpus.sentence import BLANK, Sentence
-from pparc.text.tokenizer import MARKUP, on_one_line
+from pparc.text.assembly import MARKUP, on_one_line
 
 _COLUMNS = ("words", "tags", "fine_tags", "lemmas", "morphology", "misc", "spans")
 _CHILDLESS = {"punct", "case", "mark", "cc", "aux", "cop", "det", "fixed", "goeswith", "clf"}
@@ -80,8 +80,8 @@ def _with_markup(tree: Sentence, original: Sentence) -> Sentence:
     rows, passed = [], 0
     for position, word in enumerate(original.words, 1):
         if passed < len(tree) and kept[passed + 1] == position:
-            tags = (column[passed] if column else BLANK for column in (tree.tags, tree.fine_tags))
-            rows.append((*tags, kept[tree.heads[passed]], relations[passed]))
+            own = (column[passed] if column else BLANK for column in (tree.tags, tree.fine_tags))
+            rows.append((*own, kept[tree.heads[passed]], relations[passed]))
             passed += 1
             continue
         host = min(passed + 1, len(tree))

@@ -19,22 +19,18 @@ from pparc.corpus.multiword import (
     SurfaceToken,
     offsets_in_text,
     surface_tokens,
-    word_offsets,
 )
-from pparc.corpus.sentence import BLANK, Excerpt, Sentence, Source
+from pparc.corpus.sentence import Excerpt, Sentence, Source
 from pparc.corpus.skipping import Skipped
 from pparc.text import english_rules, segmentation
+from pparc.text.assembly import SentenceTokens, assemble
 from pparc.text.language import is_plainly_not_english
 from pparc.text.learnt_rules import LearntRules
 from pparc.text.markup import Block, blocks, find_markup
 from pparc.text.normalisation import NormalisedText
 
-MARKUP = "Markup=Yes"  # in the MISC of a token that models are not shown
-NO_SPACE = "SpaceAfter=No"
-
 _CHUNK = re.compile(r"\S+")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
-_BREAK = re.compile(r"\s*[^\S \xa0]\s*")
 _UNFINISHED_SENTENCES = 3  # at the end of what has been read, where more text may move a boundary
 _PIECE = 1 << 18  # characters
 _LONGEST_CACHED, _MOST_CACHED = 24, 20_000
@@ -50,17 +46,14 @@ class Origin(NamedTuple):
     line: int = 1
 
 
-class _Tokens(NamedTuple):
-    """A sentence's tokens, as offsets in the normalised text."""
-
-    offsets: list[Offsets]
-    markup: set[Offsets]
-    was_cut: bool
-
-
 @dataclass(eq=False, repr=False)
 class Tokenizer(Saveable):
     """Splits text into sentences and words: by default, as the English Web Treebank does.
+
+    Args:
+        language: Picks the abbreviations that do not end a sentence.
+        rules: What `learn` found in a treebank, in place of the English rules.
+        word_f1: Their score on sentences that were held out from that treebank.
 
     Example:
         >>> french = Tokenizer.learn(pparc.read_treebank("fr_sequoia-ud-train.conllu"))
@@ -70,9 +63,9 @@ class Tokenizer(Saveable):
 
     kind = "tokenizer"
 
-    language: str = "en"  # picks the abbreviations that do not end a sentence
+    language: str = "en"
     rules: LearntRules | None = None
-    word_f1: float | None = None  # of learnt rules, on sentences held out from their treebank
+    word_f1: float | None = None
 
     def __post_init__(self) -> None:
         self._cuts: dict[str, list[Offsets]] = {}
@@ -131,7 +124,11 @@ class Tokenizer(Saveable):
             if following is not None and len(pending) < min(4 * held, MAX_SENTENCE_BYTES):
                 continue  # What was held back is not read again and again.
             clean = NormalisedText(pending, join_lines=not one_per_line)
-            found = list(self._sentences(clean.text, one_per_line))
+            found = [
+                tokens
+                for block in blocks(clean.text, one_per_line=one_per_line)
+                for tokens in self._sentences(clean.text, block, one_per_line)
+            ]
             done = clean_done = 0
             for tokens in found if following is None else found[:-_UNFINISHED_SENTENCES]:
                 first, last = tokens.offsets[0][0], tokens.offsets[-1][1]
@@ -144,7 +141,7 @@ class Tokenizer(Saveable):
                 if tokens.was_cut:
                     _warn_of_cut(origin)
                 try:
-                    yield self._sentence(clean, tokens, offset, source)
+                    yield assemble(tokens, clean, offset, source)
                 except InputError as error:
                     skipped.add(error)
                 line += pending.count("\n", start, end)
@@ -159,35 +156,26 @@ class Tokenizer(Saveable):
                 raise InputError(finding, remedy, origin.path, max(line, 1))
         skipped.report()
 
-    def _sentences(self, text: str, one_per_line: bool) -> Iterator[_Tokens]:
-        for block in blocks(text, one_per_line=one_per_line):
-            yield from self._sentences_of(text, block, one_per_line)
-
-    def _sentences_of(self, text: str, block: Block, is_one: bool) -> Iterator[_Tokens]:
-        shift = block.start
+    def _sentences(self, text: str, block: Block, is_one: bool) -> Iterator[SentenceTokens]:
+        shift, own = block.start, text[block.start : block.end]
         marks = [(start - shift, end - shift) for start, end in find_markup(text, block)]
-        text = text[block.start : block.end]
-        prose = _blanked(text, marks)
-        marks = [chunk.span() for span in marks for chunk in _CHUNK.finditer(text, *span)]
+        prose = _blanked(own, marks)
+        marks = [chunk.span() for span in marks for chunk in _CHUNK.finditer(own, *span)]
         tokens = sorted(self._tokens(prose) + marks)
         markup = {(start + shift, end + shift) for start, end in marks}
-        starts = [0] if is_one else segmentation.sentence_starts(text, prose, tokens, self.language)
+        starts = [0] if is_one else segmentation.sentence_starts(own, prose, tokens, self.language)
         if self.rules:  # They know the treebank's abbreviations, which sentencex may not.
-            starts = [
-                i for i in starts if not (i and _is_abbreviation(text[slice(*tokens[i - 1])]))
-            ]
-        for first, end in pairwise([*starts, len(tokens)]):
-            parts = [(first, end)] if is_one else [*segmentation.pieces(text, tokens, first, end)]
+            starts[1:] = [i for i in starts[1:] if not _is_abbreviation(own[slice(*tokens[i - 1])])]
+        for whole in pairwise([*starts, len(tokens)]):
+            parts = [whole] if is_one else list(segmentation.pieces(own, tokens, *whole))
             for part in parts:
-                offsets = [(a + shift, b + shift) for a, b in tokens[slice(*part)]]
-                yield _Tokens(self._with_final_stop(offsets, text, shift), markup, len(parts) > 1)
-
-    def _with_final_stop(self, offsets: list[Offsets], text: str, shift: int) -> list[Offsets]:
-        """The stop of an abbreviation that ends a sentence is a token of its own."""
-        start, end = offsets[-1]
-        if not self.rules and _is_abbreviation(text[start - shift : end - shift]):
-            offsets[-1:] = (start, end - 1), (end - 1, end)
-        return offsets
+                offsets = [(start + shift, end + shift) for start, end in tokens[slice(*part)]]
+                start, end = offsets[-1]
+                if not self.rules and _is_abbreviation(text[start:end]):
+                    offsets[-1:] = (start, end - 1), (end - 1, end)  # The stop is the sentence's.
+                forms = [text[start:end] for start, end in offsets]
+                splits = (self.rules or english_rules).split(forms)
+                yield SentenceTokens(offsets, forms, splits, markup, len(parts) > 1)
 
     def _tokens(self, prose: str) -> list[Offsets]:
         tokens = []
@@ -204,51 +192,6 @@ class Tokenizer(Saveable):
             tokens += [(start + shift, end + shift) for start, end in cuts]
         return tokens
 
-    def _sentence(
-        self, clean: NormalisedText, tokens: _Tokens, offset: int, source: Source
-    ) -> Sentence:
-        text, excerpt = clean.text, source.excerpt
-        assert excerpt is not None
-
-        def original(spans: list[Offsets]) -> list[Offsets]:
-            moved = map(clean.original_offsets, spans) if clean.has_moved else spans
-            return [(start + offset, end + offset) for start, end in moved]
-
-        words = [text[start:end] for start, end in tokens.offsets]
-        spans = original(tokens.offsets)
-        misc = [NO_SPACE if text[end : end + 1].strip() else BLANK for _, end in tokens.offsets]
-        is_plain = excerpt.text == text[tokens.offsets[0][0] : tokens.offsets[-1][1]]
-        written = excerpt.text if is_plain else _with_plain_gaps(excerpt, spans, misc)
-        if tokens.markup and not tokens.markup.issuperset(tokens.offsets):
-            for place, span in enumerate(tokens.offsets):
-                if span in tokens.markup:
-                    misc[place] = MARKUP if misc[place] == BLANK else f"{MARKUP}|{misc[place]}"
-        lines = [source.text, f"# text = {on_one_line(written)}"]
-
-        splits = (self.rules or english_rules).split(words)
-        if any(splits):
-            forms, notes, token_spans = words, misc, spans
-            words, misc, spans = [], [], []
-            for form, note, span, parts, (start, _) in zip(
-                forms, notes, token_spans, splits, tokens.offsets, strict=True
-            ):
-                if parts:
-                    numbers = f"{len(words) + 1}-{len(words) + len(parts)}"
-                    lines.append(_row(numbers, on_one_line(excerpt.at(*span)), note))
-                for word in parts or [form]:
-                    words.append(word)
-                    misc.append(BLANK if parts else note)
-                    lines.append(_row(str(len(words)), word, misc[-1]))
-                spans += original(word_offsets(form, parts, start)) if parts else [span]
-        if not written.isascii():
-            words = [unicodedata.normalize("NFC", word) for word in words]
-        return Sentence(
-            words,
-            misc=misc if misc.count(BLANK) < len(misc) else None,
-            spans=spans,
-            source=source._replace(text="\n".join(lines)),
-        )
-
 
 def learnt_tokenizers(treebank: Iterable[Sentence]) -> dict[str, Tokenizer]:
     """What a model or a parser keeps in `tokenizers` after training on these sentences."""
@@ -259,9 +202,8 @@ def learnt_tokenizers(treebank: Iterable[Sentence]) -> dict[str, Tokenizer]:
 def choose_tokenizer(tokenizers: Mapping[str, Tokenizer], language: str | None) -> Tokenizer:
     """A model's tokeniser for this language, or else its only one, or else the English rules."""
     found = tokenizers.get(language or "") or tokenizers.get("") or _ENGLISH
-    return (
-        replace(found, language=language) if language not in (None, "en", found.language) else found
-    )
+    is_other = language not in (None, "en", found.language)
+    return replace(found, language=str(language)) if is_other else found
 
 
 _ENGLISH = Tokenizer()
@@ -274,6 +216,7 @@ def tokenize(
     """Split text into sentences and words. Each sentence's `spans` index into `text`.
 
     Args:
+        text: Plain text or Markdown, of any length.
         language: Picks the abbreviations that do not end a sentence, and a `model`'s tokeniser
             if it has several.
         one_per_line: Take each line as one sentence. Otherwise a line break counts as a space,
@@ -289,11 +232,6 @@ def tokenize(
         raise InputError(f"{type(model).__name__} is no model or parser", "open one with load")
     tokenizer = choose_tokenizer(model.tokenizers if model else {}, language)
     return tokenizer(text, one_per_line=one_per_line)
-
-
-def on_one_line(text: str) -> str:
-    """Text as a CoNLL-U file can hold it: in NFC, with a space for each line break or tab."""
-    return unicodedata.normalize("NFC", text if text.isprintable() else _BREAK.sub(" ", text))
 
 
 def _is_abbreviation(token: str) -> bool:
@@ -320,21 +258,8 @@ def _spaced_as_in_text(sentence: Sentence) -> list[SurfaceToken]:
     return tokens
 
 
-def _with_plain_gaps(excerpt: Excerpt, spans: list[Offsets], misc: list[str]) -> str:
-    """The tokens as written, with nothing between them but white space."""
-    parts = []
-    for ((start, end), (following, _)), note in zip(pairwise(spans), misc, strict=False):
-        gap = excerpt.at(end, following)
-        parts += excerpt.at(start, end), "" if note == NO_SPACE else gap if gap.isspace() else " "
-    return "".join([*parts, excerpt.at(*spans[-1])])
-
-
-def _row(number: str, form: str, misc: str) -> str:
-    return f"{number}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{misc}"
-
-
 def _blanked(text: str, spans: list[Offsets]) -> str:
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     for start, end in spans:
         pieces += text[done:start], " " * (end - start)
         done = end

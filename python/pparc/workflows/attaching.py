@@ -18,14 +18,16 @@ from pparc.corpus.multiword import Offsets
 from pparc.corpus.sentence import BLANK, Sentence, Source, batches
 from pparc.models.model import Model
 from pparc.models.pipeline.segments import TopK
+from pparc.models.stored import as_model
+from pparc.text.assembly import NO_SPACE
 from pparc.text.constituents import Constituents, Extent
 from pparc.text.reading import TextReader
 from pparc.text.shown import without_markup
-from pparc.text.tokenizer import NO_SPACE, Origin
+from pparc.text.tokenizer import Origin
 from pparc.workflows.loading import BUNDLED, able_to_tag, load_model
 from pparc.workflows.phrases import Alternative, Phrase, Phrases
 
-_BATCH_WORDS = 20_000
+_BATCH_WORDS = 8_000
 _CAN_BE_PREPOSITION = regex.compile(r"\p{L}|^@$")
 _CAN_BE_OBJECT = regex.compile(r"(?![:;=]-?[DPp]$|<3$).*?[\p{L}\p{N}\p{Sc}%‰#§°]")
 
@@ -102,9 +104,8 @@ def iter_phrases(
 
 
 def _opened(model: Model | StrPath) -> Model:
-    if isinstance(model, Model):
-        return model
-    return _bundled(model) if model in BUNDLED else load_model(model)
+    """A bundled model is opened only once."""
+    return _bundled(model) if isinstance(model, str) and model in BUNDLED else as_model(model)
 
 
 def _groups(reader: TextReader, texts: Iterable[Any]) -> Iterator[list[list[Sentence]]]:
@@ -175,7 +176,7 @@ def _phrases(
     sentence: Sentence, parts: Constituents, pps: Sequence[Attachment], threshold: float
 ) -> Iterator[Phrase]:
     words, tags = ["", *sentence.words], ["", *(sentence.tags or [BLANK] * len(sentence))]
-    spans: list[Any] = [None, *(sentence.spans or [None] * len(sentence))]
+    spans: list[Any] = [None, *sentence.spans] if sentence.spans else [None] * len(words)
     source = sentence.source or Source(None, 1, "")
     excerpt, listed = source.excerpt, set()
     for pp in pps:
