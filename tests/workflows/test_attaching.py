@@ -42,7 +42,7 @@ def test_many_texts_give_what_each_gives_alone(sample, monkeypatch):
     assert next(pparc.attach_many(itertools.repeat(""), "fast")) == []
     with pytest.warns(pparc.PparcWarning, match="index 1"):
         assert [len(pps) for pps in pparc.attach_many([TEXT, None, TEXT], "fast")] == [2, 0, 2]
-    with pytest.raises(pparc.InputError, match="use attach"):
+    with pytest.raises(pparc.InputError, match="attach_many"):
         pparc.attach_many(TEXT)
 
 
