@@ -89,7 +89,8 @@ Node ContextArchitecture::rank(Tape& tape, Node states, const PPCandidates& pps,
 
   Indices owners, places, distances, ranks;
   for (int32_t q = 0; q < std::ssize(pps.objects); ++q) {
-    const auto [first, last] = std::minmax(pps.prepositions[q], pps.objects[q]);
+    const int32_t first = std::min(pps.prepositions[q], pps.objects[q]);
+    const int32_t last = std::max(pps.prepositions[q], pps.objects[q]);
     const auto begin = pps.candidates.begin() + pps.offsets[q];
     const auto end = pps.candidates.begin() + pps.offsets[q + 1];
     const auto n_left = std::count_if(begin, end, [&](int32_t word) { return word < first; });

@@ -82,14 +82,21 @@ class TreeSearch {
   // short.
   static constexpr size_t kMostHookHeads = 16;
 
+  // Clang 14 cannot compile libstdc++'s `ranges::equal_range`.
+  static std::span<const HookRow> rows_with(std::span<const HookRow> sorted,
+                                            int32_t HookRow::* field, int value) {
+    return {std::ranges::lower_bound(sorted, value, {}, field),
+            std::ranges::upper_bound(sorted, value, {}, field)};
+  }
+
   std::span<const HookRow> hook_rows(int dependent) const {
-    return std::ranges::equal_range(hook_rows_, dependent, {}, &HookRow::dependent);
+    return rows_with(hook_rows_, &HookRow::dependent, dependent);
   }
 
   template <class Sink>
   float score_arc(const Sink& sink, int head, int dependent, std::span<const HookRow> rows) {
     return features_.arc(sink, head, dependent, pruner_.log_odds(head, dependent),
-                         std::ranges::equal_range(rows, head, {}, &HookRow::head));
+                         rows_with(rows, &HookRow::head, head));
   }
 
   void add_likely(int word) {
