@@ -9,7 +9,7 @@ export CCACHE_NOHASHDIR := 1
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 INSTALL := $(BIN)/pip install --quiet --no-build-isolation
 
-.PHONY: demo test docs lint packaging sanitize sanitize-threads fuzz clean
+.PHONY: demo test docs lint packaging sanitize sanitize-threads aarch64 newest-python workflows fuzz clean
 
 demo: .venv/installed
 	$(BIN)/pparc demo
@@ -37,6 +37,17 @@ sanitize: .venv/with-test
 
 sanitize-threads: .venv/with-test
 	bash .ci/sanitize thread
+
+aarch64: .venv/tools
+	bash .ci/aarch64
+
+# These two need micromamba, for conda-forge's Python 3.14 and actionlint.
+newest-python: .venv/with-lint
+	bash .ci/packaging newest
+
+workflows:
+	micromamba create --quiet --yes --prefix build/actionlint --channel conda-forge actionlint
+	build/actionlint/bin/actionlint
 
 fuzz: .venv/with-test .venv/with-fuzz
 	for target in corpora text words models; do \
