@@ -7,6 +7,7 @@ vectors, WordNet, the open text of corpora.py, and the model-labelled sentences 
 import functools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from pparc.models.training.supervision import Supervision
 
 TAUGHT_WORDS = 1_700_000
 SENTENCES_PER_READING = 40  # of a frame; see frames.py
+FINAL = {"epochs": 5, "learning_rate": 0.0008, "dropout": None}
 
 
 class English:
@@ -49,30 +51,37 @@ class English:
         return self._stage("balanced", lambda fit: fit(model, self._gold(), taught=self.taught))
 
     def fast(self) -> pparc.ContextRanker:
+        """It learns from tags with mistakes, as it will meet them: each text gets the tags of a
+        tagger that has not seen it."""
+
         def build(fit: Callable[..., pparc.Model]) -> pparc.Model:
             model = pparc.ContextRanker(
                 self.vectors, enrich="supersense", vocabulary=50_000, units=128, hidden=128
             )
-            model.set_params(tagger=self.tagger(), taught_epochs=3, epochs=6)
-            made = contrasts.instances(frames.generate(SENTENCES_PER_READING), self.tagger())
-            gold = pparc.Instances.concatenate([self._gold(self.tagger()), made])
-            return fit(model, gold, taught=self._as_users_give_it())
+            model.set_params(tagger=self.tagger(), taught_epochs=5, **FINAL)
+            marked = chain(contrasts.read("train"), frames.generate(SENTENCES_PER_READING))
+            gold = pparc.extract(_retagged(self.train, self.tagger("taught")))
+            gold = pparc.Instances.concatenate([gold, contrasts.instances(marked, self.tagger())])
+            text = Batch(_retagged(self._recased_text, self.tagger("gold")))
+            taught = replace(self.taught, instances=replace(self.taught.instances, sentences=text))
+            fit(model, gold, _retagged(self.dev, self.tagger()), taught=taught)
+            model.pp_threshold = 0.5
+            return model
 
         return self._stage("fast-ranker", build)
 
-    def tagger(self) -> pparc.Tagger:
-        """It leaves the second half of the taught text unseen, for `_as_users_give_it`."""
+    def tagger(self, source: str = "all") -> pparc.Tagger:
+        """Trained on the "gold" tags, on the "taught" ones, or on "all"."""
 
         def build() -> pparc.Tagger:
-            taught = self.taught.instances.sentences
-            half = list(map(_recased, taught[: len(taught) // 2], range(len(taught))))
             gold, dev = (
                 [s.replace(morphology=None) for s in part] for part in (self.train, self.dev)
             )
-            tagger = pparc.Tagger(self.vectors, epochs=4, threads=1)
-            return tagger.fit(tagger_data(2 * gold, half), dev)
+            taught = tagger_data(gold, self._recased_text)[len(gold) :]
+            train = {"gold": gold, "taught": taught, "all": 3 * gold + taught}[source]
+            return pparc.Tagger(self.vectors, epochs=3, threads=1).fit(train, dev)
 
-        return cached_model(self.work / "tagger.pparc", build)
+        return cached_model(self.work / f"tagger-{source}.pparc", build)
 
     def parser(self) -> pparc.Parser:
         """For raw text, so it learns from predicted tags."""
@@ -96,36 +105,36 @@ class English:
         return path
 
     def _teaching_text(self) -> Iterator[pparc.Sentence]:
-        count = 0
+        size = 0
         with self.made_by("corpora.py", "corpora/teaching.txt").open() as text:
             for words in map(str.split, text):
-                if (count := count + len(words)) > TAUGHT_WORDS:
+                if (size := size + len(words)) > TAUGHT_WORDS:
                     return
                 yield pparc.Sentence(words)
 
-    def _as_users_give_it(self) -> Supervision:
-        """The taught text, some of it in one case, and half of it with the tagger's mistakes."""
-        taught = self.taught.instances
-        sentences = list(map(_recased, taught.sentences, range(len(taught.sentences))))
-        half = len(sentences) // 2
-        retagged = self.tagger().tag(pparc.Sentence(s.words) for s in sentences[half:])
-        sentences[half:] = (
-            old.replace(tags=new.tags, fine_tags=new.fine_tags)
-            for old, new in zip(sentences[half:], retagged, strict=True)
-        )
-        return replace(self.taught, instances=replace(taught, sentences=Batch(sentences)))
+    @functools.cached_property
+    def _recased_text(self) -> list[pparc.Sentence]:
+        return list(map(_recased, self.taught.instances.sentences, count()))
 
-    def _gold(self, tagger: pparc.Tagger | None = None) -> pparc.Instances:
-        marked = contrasts.instances(contrasts.read("train"), tagger)
+    def _gold(self) -> pparc.Instances:
+        marked = contrasts.instances(contrasts.read("train"), None)
         return pparc.Instances.concatenate([pparc.extract(self.train), marked])
 
     def _stage(self, name: str, build: Callable[[Callable[..., pparc.Model]], pparc.Model]) -> Any:
-        def fit(model: pparc.Model, gold: pparc.Instances, **more: Any) -> pparc.Model:
+        def fit(model: pparc.Model, gold: pparc.Instances, dev: Any = self.dev, **more: Any) -> pparc.Model:
             checkpoint = self.work / f"{name}.checkpoint"
             model.set_params(threads=1)
-            return model.fit(gold, self.dev, checkpoint=checkpoint, callback=print, **more)
+            return model.fit(gold, dev, checkpoint=checkpoint, callback=print, **more)
 
         return cached_model(self.work / f"{name}.pparc", lambda: build(fit))
+
+
+def _retagged(sentences: list[pparc.Sentence], tagger: pparc.Tagger) -> list[pparc.Sentence]:
+    tagged = tagger.tag(pparc.Sentence(sentence.words) for sentence in sentences)
+    return [
+        old.replace(tags=new.tags, fine_tags=new.fine_tags)
+        for old, new in zip(sentences, tagged, strict=True)
+    ]
 
 
 def _recased(sentence: pparc.Sentence, number: int) -> pparc.Sentence:
