@@ -45,10 +45,16 @@ class English:
         return self._stage("accurate", lambda fit: fit(model, self._gold()))
 
     def balanced(self) -> pparc.TransformerRanker:
-        model = pparc.TransformerRanker(
-            "sentence-transformers/all-MiniLM-L6-v2", epochs=4, learning_rate=4e-4, dropout=0.05
-        )
-        return self._stage("balanced", lambda fit: fit(model, self._gold(), taught=self.taught))
+        """Two rounds, each with one pass over the taught text."""
+
+        def train(name: str, start: Any, **settings: Any) -> pparc.TransformerRanker:
+            model = pparc.TransformerRanker(start, **settings)
+            return self._stage(name, lambda fit: fit(model, self._gold(), taught=self.taught))
+
+        encoder = "sentence-transformers/all-MiniLM-L6-v2"
+        first = train("balanced-1", encoder, epochs=4, learning_rate=4e-4, dropout=0.05)
+        second = train("balanced-2", first, epochs=2, learning_rate=3e-4, dropout=0.0, seed=1)
+        return second.set_params(encoder=encoder)  # The file need not hold the first round.
 
     def fast(self) -> pparc.ContextRanker:
         """It learns from tags with mistakes, as it will meet them: each text gets the tags of a

@@ -98,9 +98,8 @@ def test_rows_correct_a_bundled_model_in_a_small_file(fast, phrases, tmp_path, c
     assert heads == ["soup", *(pp.head for pp in phrases[1:])]
 
     stale = read_model_file(output)
-    Changes(stale.base, "0" * 64, stale.patch).save(output)
-    with pytest.raises(pparc.ModelFileError, match=r"mine.pparc: .* another version of the model"):
-        pparc.load_model(output)
+    Changes(stale.base, "of an earlier release", None, stale.corrections).save(output)
+    assert [pp.head for pp in pparc.attach(TEXT, pparc.load_model(output))] == heads
 
 
 def test_accuracy_is_measured_by_a_run_that_has_not_seen_the_sentences(fast):

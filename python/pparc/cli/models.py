@@ -17,11 +17,11 @@ from pparc.evaluation.accuracy import compare_models, evaluate
 from pparc.models.catalogue import DEFAULT_MODEL, MODELS
 from pparc.models.model import Model
 from pparc.models.neural.vector_model import VectorModel
-from pparc.models.stored import Changes, base_of
+from pparc.models.stored import Changes, Corrections, base_of, english_replay
 from pparc.models.training.distillation import read_taught
 from pparc.text.shown import without_markup
 from pparc.vectors.formats import save_vectors
-from pparc.workflows.correcting import correct, english_replay
+from pparc.workflows.correcting import correct
 from pparc.workflows.edited_rows import holds_rows, read_corrections
 from pparc.workflows.teaching import teach
 from pparc.workflows.text_evaluation import evaluate_from_text
@@ -47,7 +47,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--self-contained",
         action="store_true",
-        help="with --from a bundled model, write all of it and not just the changes",
+        help="on correcting a bundled model, write all of it and not just the changes",
     )
     flags.checkpoint(parser)
     parser.add_argument("--export-vectors", metavar="FILE", help="write the relearned vectors")
@@ -77,11 +77,10 @@ def register(commands: Commands) -> None:
 def train(options: Options) -> None:
     """Train a PP model, or correct one with --from."""
     model, data, facts = _corrected(options) if options.start else _trained(options)
-    base = options.start and not options.self_contained and base_of(options.start)
-    if base:
-        Changes.of(model, base).save(options.output)
-    else:
-        model.save(options.output, quantise=options.quantise)
+    changes = None
+    if options.start and not options.self_contained and data.whole and not data.sentences[0].heads:
+        changes = Changes.of(model, options.start, Corrections.of(data, options.epochs))
+    (changes or model).save(options.output, quantise=options.quantise and not changes)
     if options.export_vectors:
         if not isinstance(model, VectorModel):
             raise InputError(

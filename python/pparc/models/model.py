@@ -59,7 +59,7 @@ class Model(Estimator, Saveable):
     can_learn_heads: ClassVar[bool] = False  # of every word, if it is trained on a treebank
     can_be_taught: ClassVar[bool] = False
     # A PP that is less likely is taken for a particle, or for a predicate as in "She is in Rome".
-    pp_threshold: ClassVar[float] = 0.3
+    pp_threshold = 0.3
 
     tagger: Tagger | bool = True
     seed: int = 0
@@ -336,7 +336,8 @@ class Model(Estimator, Saveable):
         return self.get_params() | {"tagger": self.tagger is not False, "threads": None}
 
     def _state(self) -> State:
-        own = {name: getattr(self, name) for name in ("history", "tokenizers", "repair_weights")}
+        names = "history", "tokenizers", "repair_weights", "pp_threshold"
+        own = {name: getattr(self, name) for name in names}
         return to_state(self.pipeline) | own | {"settings": self._settings()}
 
     @classmethod
@@ -345,6 +346,7 @@ class Model(Estimator, Saveable):
         model.history = [Epoch(*epoch) for epoch in state.pop("history")]
         model.tokenizers = state.pop("tokenizers", {})
         model.repair_weights = tuple(state.pop("repair_weights", model.repair_weights))
+        model.pp_threshold = float(state.pop("pp_threshold", model.pp_threshold))
         # The first release did not repeat in a ranker what the settings or the metadata say.
         known = model.get_params() | to_state(state["experience"])
         names = {field.name for field in fields(cls.ranker_class)}  # type: ignore[arg-type]

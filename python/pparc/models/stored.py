@@ -9,55 +9,93 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pparc.models.catalogue  # noqa: F401 (a file can hold only classes that are imported)
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError, ModelFileError
 from pparc.base.fields import State
 from pparc.base.files import StrPath, open_binary, rereadable
 from pparc.base.kinds import Kind, kind_of, wrong_kind
 from pparc.base.modelfile import Saveable, read_model_file, read_parts
 from pparc.base.patches import difference, patched
+from pparc.base.progress import note
 from pparc.base.resources import thread_count
+from pparc.corpus.conventions import PP
+from pparc.corpus.extraction import instances_of
+from pparc.corpus.instances import Instances
+from pparc.corpus.sentence import Sentence
+from pparc.corpus.treebank import iter_treebank
 from pparc.models.model import Model
 from pparc.text.tagger import Tagger
 
 DATA = Path(__file__).parents[1] / "data"
 REPAIR_WEIGHTS = DATA / "repair_weights.json"  # of the bundled models; bench/treebanks.py writes it
-BUNDLED = ("fast", "accurate")
+BUNDLED = ("fast", "balanced", "accurate", "multilingual")
 _UNFETCHED = (Kind.GIT_LFS, Kind.MARKUP, Kind.COMPRESSED)  # perhaps the right model, got wrongly
+
+
+class Corrections(NamedTuple):
+    """One round of corrected PPs: the words of some sentences, and each one's PPs."""
+
+    sentences: list[list[str]]
+    pps: list[list[PP]]
+    epochs: int | None
+
+    @classmethod
+    def of(cls, instances: Instances, epochs: int | None) -> Corrections:
+        pps: list[list[PP]] = [[] for _ in instances.sentences]
+        for number, pp in zip(instances.sentence_of, instances, strict=True):
+            if pp.head:
+                pps[number].append(PP(pp.head, pp.preposition, pp.object))
+        return cls([sentence.words for sentence in instances.sentences], pps, epochs)
+
+    def teach(self, model: Model) -> None:
+        tagged = model.tag(list(map(Sentence, self.sentences)))
+        instances = instances_of(tagged, self.pps, model.candidate_rule, model.convention)
+        model.fine_tune(instances, self.epochs, replay=english_replay())
 
 
 @dataclass(eq=False)
 class Changes(Saveable):
-    """A model as what training has changed in a bundled one, which makes a small file."""
+    """A model as what corrections have changed in a bundled one, which makes a small file.
+
+    It keeps the corrections too, for a later release whose bundled model is another.
+    """
 
     kind = "changes"
 
     base: str
     base_checksum: str
     patch: State | None
+    corrections: list[Corrections]
 
     @classmethod
-    def of(cls, model: Model, base: str) -> Changes:
-        return cls(base, _checksum(base), difference(_bundled(base).pipeline, model.pipeline))
+    def of(cls, model: Model, start: StrPath, corrections: Corrections) -> Changes | None:
+        """None unless the model began as a bundled one, by name or through such a file."""
+        if (base := base_of(start)) is None:
+            return None
+        earlier = [] if is_bundled(start) else read_saved(start).corrections
+        patch = difference(_bundled(base).pipeline, model.pipeline)
+        return cls(base, _checksum(base), patch, [*earlier, corrections])
 
     def applied(self, path: StrPath) -> Model:
         """The changed model. `path` is this file's, for messages."""
-        if self.base not in BUNDLED or self.base_checksum != _checksum(self.base):
-            finding = f"this file holds changes to another version of the model {self.base!r}"
-            raise ModelFileError(finding, "train on the corrections again, with this pparc", path)
+        if self.base not in BUNDLED:
+            raise ModelFileError(f"no bundled model is named {self.base!r}", "upgrade pparc", path)
         model = _bundled(self.base)
         try:
-            model.pipeline, model.tagger = patched(model.pipeline, self.patch), True
+            if self.base_checksum == _checksum(self.base):
+                model.pipeline, model.tagger = patched(model.pipeline, self.patch), True
+            else:
+                note(f"{path} corrects an earlier {self.base!r}, so its PPs are learnt again")
+                for corrections in self.corrections:
+                    corrections.teach(model)
         except (ValueError, TypeError, LookupError, AttributeError) as error:
             finding = f"its changes do not fit the model {self.base!r} ({error})"
             raise ModelFileError(finding, "copy or train it again", path) from error
         return model
 
 
-@checked
 def load_model(path: StrPath = "fast", *, threads: int | None = None) -> Model:
     """The PP model in a file, alone or inside a hook or parser; or a bundled one.
 
@@ -106,6 +144,11 @@ def bundled_tagger() -> Tagger:
     """The English tagger inside `fast`."""
     tagger: Tagger = read_parts(DATA / "fast.pparc", Tagger)[0]
     return tagger
+
+
+def english_replay() -> list[Sentence]:
+    """Text on which a corrected bundled model is held to its old answers."""
+    return [Sentence(sentence.words) for sentence in iter_treebank(DATA / "sample.conllu")]
 
 
 def is_bundled(path: StrPath) -> bool:

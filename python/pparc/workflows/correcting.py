@@ -10,9 +10,7 @@ import numpy as np
 from pparc.base.progress import note
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.treebank import iter_treebank
 from pparc.models.model import Model
-from pparc.models.stored import DATA
 
 _HELD_OUT_EVERY = 5  # sentences
 
@@ -50,8 +48,3 @@ def correct(
         "accuracy_before": model.score(dev) if len(dev) else None,
         "accuracy_after": measured.score(dev) if len(dev) else None,
     }
-
-
-def english_replay() -> list[Sentence]:
-    """Text on which a corrected bundled model is held to its old answers."""
-    return [Sentence(sentence.words) for sentence in iter_treebank(DATA / "sample.conllu")]

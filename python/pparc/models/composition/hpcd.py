@@ -31,14 +31,14 @@ _PHASES = {  # the share of those rates, and the epochs
 }
 
 
-class Architecture(NamedTuple):
+class CompositionDesign(NamedTuple):
     form: str  # what stands for the phrase; see cpp/models/composition/
     by_distance: bool = False
     next_word: bool = False
 
 
 def initial_weights(
-    architecture: Architecture, random: np.random.Generator, **sizes: int
+    architecture: CompositionDesign, random: np.random.Generator, **sizes: int
 ) -> Weights:
     """The paper's: each layer starts near the mean of its inputs."""
     shape = {"form": architecture.form, "next_word": architecture.next_word}
@@ -95,7 +95,7 @@ class Composition(VectorModel):
     """
 
     ranker_class = CompositionNetwork
-    architecture: ClassVar[Architecture]
+    architecture: ClassVar[CompositionDesign]
 
     _: KW_ONLY
     vector_length: float | None = 14.0
@@ -200,46 +200,46 @@ class HC(Composition):
     """Head and child, with no preposition."""
 
     kind = "hc"
-    architecture = Architecture("object")
+    architecture = CompositionDesign("object")
 
 
 class HPC(Composition):
     """Preposition and child, then head and phrase, both through one matrix."""
 
     kind = "hpc"
-    architecture = Architecture("tied")
+    architecture = CompositionDesign("tied")
 
 
 class HPCT(Composition):
     """Head, preposition and child in one ternary step."""
 
     kind = "hpct"
-    architecture = Architecture("pair")
+    architecture = CompositionDesign("pair")
 
 
 class HPCL(Composition):
     """HPC with a matrix of its own for each step."""
 
     kind = "hpcl"
-    architecture = Architecture("composed")
+    architecture = CompositionDesign("composed")
 
 
 class HPCN(Composition):
     """HPCL with the word after the head."""
 
     kind = "hpcn"
-    architecture = Architecture("composed", next_word=True)
+    architecture = CompositionDesign("composed", next_word=True)
 
 
 class HPCD(Composition):
     """HPCL with an upper matrix for each distance between head and preposition."""
 
     kind = "hpcd"
-    architecture = Architecture("composed", by_distance=True)
+    architecture = CompositionDesign("composed", by_distance=True)
 
 
 class HPCDN(Composition):
     """HPCD with the word after the head."""
 
     kind = "hpcdn"
-    architecture = Architecture("composed", by_distance=True, next_word=True)
+    architecture = CompositionDesign("composed", by_distance=True, next_word=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -69,7 +69,7 @@ class TransformerRanker(Model):
     kind = "transformer"
     ranker_class = TransformerNetwork
     can_learn_heads = can_be_taught = True
-    pp_threshold: ClassVar[float] = 0.5
+    pp_threshold = 0.5
 
     encoder: str | TransformerRanker = "FacebookAI/roberta-base"
     _: KW_ONLY
