@@ -1,4 +1,12 @@
-"""The models by name."""
+"""The models by name.
+
+To add one, import its class here and list it in `MODELS`. Its `kind`, which must be unique, is then
+a name for `--model`. The import also lets its files be loaded, and `tests/models/test_contract.py`
+takes its cases from the list.
+
+`pparc.api` imports this module, so a model's module must import `Model` from `pparc.models.model`.
+Using `pparc.Model` there is a circular import.
+"""
 
 from typing import Any
 
@@ -24,7 +32,11 @@ MODELS: dict[str, type[Model]] = {
 
 
 def new_model(name: str, *, paper: bool = False, **settings: Any) -> Model:
-    """An untrained model. `paper` starts from the hyperparameters of Belinkov et al."""
+    """An untrained model. `paper` starts from the hyperparameters of Belinkov et al.
+
+    The class is called without arguments before `settings` are applied, so each of its fields
+    needs a default.
+    """
     if name not in MODELS:
         raise InputError(f"there is no model {name!r}", f"choose from {', '.join(MODELS)}")
     model = MODELS[name]

@@ -38,7 +38,11 @@ class Ranker(ABC):
     """What a model has learnt about scoring candidates.
 
     A subclass is a dataclass, whose fields are what the model file stores, and defines `logits`.
-    One that `supplies` PPs, and perhaps more, defines `forward` too.
+    One that `supplies` PPs, and perhaps more, defines `forward` too. A `Model` names it as its
+    `ranker_class` and returns it from `_fit`; docs/architecture.md has an example.
+
+    The fields may hold what `Saveable` allows. A dictionary's keys must be strings: a tuple cannot
+    be saved, and a number comes back as a string. Loaded arrays are read-only.
     """
 
     @property
@@ -47,7 +51,13 @@ class Ranker(ABC):
 
     @abstractmethod
     def logits(self, instances: Instances, threads: int) -> Floats:
-        """A row for each candidate, of one score or a few, which calibration then weighs."""
+        """A row for each candidate, of one score or a few, which calibration then weighs.
+
+        The result is float32 and has two dimensions, even for one score. Row r is for the word
+        `instances.candidates[r]` as the head of the PP `instances.instance_of[r]`. Higher must be
+        better in every column, because calibration's weights are positive. The scores need no
+        normalising: the pipeline takes a softmax over each PP's candidates.
+        """
 
     def forward(self, batch: Batch, threads: int) -> ForwardPass:
         """Run the network, once. The batch has tags unless the ranker supplies them."""
