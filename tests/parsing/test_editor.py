@@ -141,6 +141,12 @@ def test_a_guide_turns_round_a_phrase_that_the_parser_has_upside_down():
             (5, 2, 3),
             {1: "0:root|5:obl:in"},
         ),
+        (  # A pronoun that leaves its relative clause takes its arc back.
+            "saw/VERB/0/root/0:root it/PRON/1/obj/1:obj|5:obl:in in/ADP/4/case/4:case "
+            "which/PRON/5/obl/2:ref lives/VERB/2/acl:relcl/2:acl:relcl",
+            (1, 3, 4),
+            {2: "1:obj", 4: "1:obl:in"},
+        ),
     ],
 )
 def test_every_copy_of_an_arc_in_deps_moves(text, pp, expected, tmp_path):

@@ -83,6 +83,12 @@ def _move(graph: _Graph, word: int, old: DependencyTree, new: DependencyTree) ->
     old_head, base = str(old.heads[word]), base_relation(old.relations[word])
     # In "the house in which she lives" the arc from "lives" goes to "house".
     antecedents = [head for head, relation in graph[str(word)] if relation == "ref"]
+    for node in [a for a in antecedents if a.isdecimal() and not new.dominates(int(a), word)]:
+        # The pronoun has left its relative clause.
+        antecedents.remove(node)
+        graph[str(word)].remove((node, "ref"))
+        copies = {arc for arc in graph.get(node, ()) if base_relation(arc[1]) == base}
+        graph.get(node, set()).difference_update(arc for arc in copies if arc[0] == old_head)
     conjuncts = [str(w) for w in old.children(word) if old.relations[w] == "conj"]
     # A dependent of coordinated words has an arc from each, and from any elided one.
     sharing = {old_head, *(str(w) for w in old.children(old.heads[word]) if _is_conjunct(old, w))}
