@@ -21,7 +21,6 @@ from pparc.models.training.supervision import Supervision
 
 TAUGHT_WORDS = 1_700_000
 SENTENCES_PER_READING = 40  # of a frame; see frames.py
-FINAL = {"epochs": 5, "learning_rate": 0.0008, "dropout": None}
 
 
 class English:
@@ -45,16 +44,11 @@ class English:
         return self._stage("accurate", lambda fit: fit(model, self._gold()))
 
     def balanced(self) -> pparc.TransformerRanker:
-        """Two rounds, each with one pass over the taught text."""
-
-        def train(name: str, start: Any, **settings: Any) -> pparc.TransformerRanker:
-            model = pparc.TransformerRanker(start, **settings)
-            return self._stage(name, lambda fit: fit(model, self._gold(), taught=self.taught))
-
-        encoder = "sentence-transformers/all-MiniLM-L6-v2"
-        first = train("balanced-1", encoder, epochs=4, learning_rate=4e-4, dropout=0.05)
-        second = train("balanced-2", first, epochs=2, learning_rate=3e-4, dropout=0.0, seed=1)
-        return second.set_params(encoder=encoder)  # The file need not hold the first round.
+        model = pparc.TransformerRanker(
+            "sentence-transformers/all-MiniLM-L6-v2", epochs=6, taught_epochs=2, learning_rate=4e-4
+        )
+        model.set_params(dropout=0.0)
+        return self._stage("balanced", lambda fit: fit(model, self._gold(), taught=self.taught))
 
     def fast(self) -> pparc.ContextRanker:
         """It learns from tags with mistakes, as it will meet them: each text gets the tags of a
@@ -64,7 +58,7 @@ class English:
             model = pparc.ContextRanker(
                 self.vectors, enrich="supersense", vocabulary=50_000, units=128, hidden=128
             )
-            model.set_params(tagger=self.tagger(), taught_epochs=5, **FINAL)
+            model.set_params(tagger=self.tagger(), taught_epochs=5, epochs=5, learning_rate=8e-4)
             marked = chain(contrasts.read("train"), frames.generate(SENTENCES_PER_READING))
             gold = pparc.extract(_retagged(self.train, self.tagger("taught")))
             gold = pparc.Instances.concatenate([gold, contrasts.instances(marked, self.tagger())])
@@ -127,7 +121,7 @@ class English:
         return pparc.Instances.concatenate([pparc.extract(self.train), marked])
 
     def _stage(self, name: str, build: Callable[[Callable[..., pparc.Model]], pparc.Model]) -> Any:
-        def fit(model: pparc.Model, gold: pparc.Instances, dev: Any = self.dev, **more: Any) -> pparc.Model:
+        def fit(model: pparc.Model, gold: pparc.Instances, dev: Any = self.dev, **more: Any) -> Any:
             checkpoint = self.work / f"{name}.checkpoint"
             model.set_params(threads=1)
             return model.fit(gold, dev, checkpoint=checkpoint, callback=print, **more)
