@@ -11,7 +11,9 @@ from pparc.corpus.treebank import format_treebank
 from pparc.corpus.validity import UD_RELATIONS, UD_TAGS
 
 # The validator crashes on an orphan at the root.
-RELATIONS = sorted(UD_RELATIONS - {"orphan"} | {"nsubj:outer", "nsubj:pass", "obl:agent", "nmod:poss"})
+RELATIONS = sorted(
+    UD_RELATIONS - {"orphan"} | {"nsubj:outer", "nsubj:pass", "obl:agent", "nmod:poss"}
+)
 FEATURES = ["_"] * 8 + ["ExtPos=ADP", "ExtPos=ADV", "Polarity=Neg", "Poss=Yes", "Typo=Yes"]
 _validator = functools.cache(lambda: Validator(lang="ud", level=3, output=None))
 

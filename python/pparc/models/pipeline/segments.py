@@ -46,7 +46,7 @@ class TopK(NamedTuple):
         self.weights[words, 0] = 1
 
 
-def spread(values: NDArray[Any], offsets: Indices) -> NDArray[Any]:
+def spread(values: NDArray[Any], offsets: NDArray[np.integer[Any]]) -> NDArray[Any]:
     """Each segment's value, for each of its members."""
     return values.repeat(offsets[1:] - offsets[:-1], axis=0)
 
@@ -58,7 +58,7 @@ def softmax(scores: NDArray[np.floating[Any]], offsets: Indices) -> NDArray[np.f
     return np.asarray(weights / spread(np.add.reduceat(weights, offsets[:-1]), offsets))
 
 
-def best(scores: NDArray[np.floating[Any]], offsets: Indices) -> Indices:
+def best(scores: NDArray[np.floating[Any]], offsets: NDArray[np.integer[Any]]) -> Indices:
     """The place in each segment of its highest score; of equals, the last."""
     is_top = ~(scores < spread(np.maximum.reduceat(scores, offsets[:-1]), offsets))
     places = np.maximum.reduceat(np.arange(len(scores), dtype=np.int32) * is_top, offsets[:-1])

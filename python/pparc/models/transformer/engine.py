@@ -149,8 +149,8 @@ def engine_files(arrays: Arrays, architecture: Architecture) -> EngineFiles:
         layout = struct.pack(f"=B{value.ndim}IBI", value.ndim, *value.shape, kind, value.nbytes)
         parts += [_string(f"encoder/{name}"), layout, value.tobytes()]
     parts.append(struct.pack("I", 0))  # no aliases
-    config = {"layer_norm_epsilon": architecture.epsilon}
-    config |= dict.fromkeys(["unk_token", "bos_token", "eos_token"], "<unk>")
+    tokens = dict.fromkeys(["unk_token", "bos_token", "eos_token"], "<unk>")
+    config = {"layer_norm_epsilon": architecture.epsilon, **tokens}
     return {
         "config.json": json.dumps(config).encode(),
         "vocabulary.json": b'["<unk>"]',  # It is given pieces by number.

@@ -158,7 +158,7 @@ class TransformerPass(ForwardPass):
         return logits[:, : len(self.relations)]
 
     def _arcs(self, dependents: Indices, heads: Indices) -> Floats:
-        return self.outputs.arcs[self.batch.rows[dependents] + self.batch.places[heads]]
+        return np.take(self.outputs.arcs, self.batch.rows[dependents] + self.batch.places[heads])
 
     def _relation_probability(
         self, dependents: Indices, heads: Indices, wanted: NDArray[np.bool_]

@@ -55,6 +55,7 @@ class Architecture(Saveable):
             for i in range(min(self.layers, len(arrays)))
             for part, shape in layer.items()
         }
+        shapes: dict[str, tuple[int, ...]]
         shapes = {f"{name}.weight": (rows, width) for name, rows in tables.items()}
         for name, shape in biased.items():
             shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
@@ -64,7 +65,8 @@ class Architecture(Saveable):
         if (
             shapes != {name: array.shape for name, array in arrays.items()}
             or not all(
-                a.dtype == np.float32 or (a.dtype, a.ndim) == (np.int8, 2) for a in arrays.values()
+                a.dtype == np.float32 or (a.dtype == np.int8 and a.ndim == 2)
+                for a in arrays.values()
             )
             or min(self.layers, self.attention_heads, self.window // 16) < 1
             or width % self.attention_heads

@@ -51,11 +51,11 @@ class WholeEncoder(Saveable):
         return self.tokenizer_json.tobytes().decode(errors="replace")
 
     def parameters(self) -> Parameters:
-        return {
-            name: value / self.arrays[f"{name}_scale"][:, None] if value.dtype == np.int8 else value
-            for name, value in self.arrays.items()
-            if not name.endswith("_scale")
-        }
+        parameters = {k: v for k, v in self.arrays.items() if not k.endswith("_scale")}
+        for name, value in parameters.items():
+            if value.dtype == np.int8:
+                parameters[name] = value / self.arrays[f"{name}_scale"][:, None]
+        return parameters
 
     def for_engine(self) -> EngineFiles:
         self.architecture.check(self.arrays)
@@ -155,4 +155,5 @@ def _to_two_bits(matrix: NDArray[np.float32]) -> tuple[NDArray[np.uint8], NDArra
 
 
 def _from_two_bits(packed: NDArray[np.uint8], scales: NDArray[np.float32]) -> NDArray[np.float32]:
-    return _LEVELS[packed[..., None] >> _SHIFTS & 3].reshape(len(packed), -1) * scales
+    codes = (packed[..., None] >> _SHIFTS & 3).reshape(len(packed), -1)
+    return np.asarray(_LEVELS[codes] * scales)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import pairwise, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pparc.corpus.batch import Batch, Indices
 from pparc.corpus.conventions import Convention, case_pps
@@ -78,7 +79,7 @@ def word_targets(data: Supervision, labels: Labels, convention: Convention) -> l
             prepositions[before + pp.preposition] = emphasis[before + convention.dependent(pp)] = 1
     weights = heads.weights * (1 + (_PP_WEIGHT - 1) * emphasis[:, None])
 
-    columns = [_numbered(batch, name, labels) for name in Labels._fields]
+    columns: list[NDArray[Any]] = [_numbered(batch, name, labels) for name in Labels._fields]
     columns += [heads.places, weights, prepositions.clip(max=1)]
     return [
         WordTargets(sentence.words, *(column[first:end] for column in columns))

@@ -23,7 +23,7 @@ class Logits(NamedTuple):
     prepositions: Tensor  # b × n: whether a word is the preposition of a PP
 
 
-class Dropout(nn.Module):
+class Dropout(nn.Module):  # type: ignore[misc]
     """Draws a byte for each value from a generator of its own, which is faster than PyTorch's
     dropout on a CPU, and lets folds train side by side."""
 
@@ -40,7 +40,7 @@ class Dropout(nn.Module):
         return values * kept.mul_(256 / (256 - self.threshold))
 
 
-class EncoderLayer(nn.Module):
+class EncoderLayer(nn.Module):  # type: ignore[misc]
     def __init__(self, architecture: Architecture, dropout: Dropout) -> None:
         super().__init__()
         width, inner = architecture.width, architecture.inner_width
@@ -60,7 +60,7 @@ class EncoderLayer(nn.Module):
         return self.norm(states + self.dropout(self.contract(functional.gelu(self.expand(states)))))
 
 
-class TrainableEncoder(nn.Module):
+class TrainableEncoder(nn.Module):  # type: ignore[misc]
     def __init__(self, architecture: Architecture, dropout: Dropout) -> None:
         super().__init__()
         self.pieces = nn.Embedding(architecture.pieces, architecture.width)
@@ -87,7 +87,7 @@ class TrainableEncoder(nn.Module):
         return states
 
 
-class TrainableOutputLayers(nn.Module):
+class TrainableOutputLayers(nn.Module):  # type: ignore[misc]
     def __init__(self, width: int, labels: Labels, dropout: Dropout) -> None:
         super().__init__()
         tags, fine_tags, relations = map(len, labels)
