@@ -1,21 +1,20 @@
 """The recipe of the bundled model `multilingual`, and its accuracy in each language. Resumable.
 
-    PPARC_DATA=data python bench/multilingual.py
-
-That measures the bundled file, which bench/build_models.py builds.
+bundled    measures the bundled file, which bench/build_models.py builds
+left-out   trains the same recipe without three languages, and measures it on those
+hook       trains our parser on three treebanks, alone and with a fine-tuned hook
 
 It learns from the treebanks of PPARC_DATA/ud whose licences allow weights to be shared. Six of them
 have no training file there, so their dev files stand in.
 """
 
-import argparse
 import functools
 import os
 from pathlib import Path
 from typing import Any
 
 import pparc
-from common import Results, cached_model, data, publish
+from common import Results, arguments, cached_model, data, figures, publish
 from pparc.corpus.conventions import base_relation, detect_convention, gold_pps
 
 RESULTS = Results("multilingual")
@@ -39,6 +38,7 @@ NAMES = {
     "sv": "Swedish",
     "ar": "Arabic",
 }
+LEFT_OUT = ("pt", "sv", "hi")  # all at once, to save two trainings
 HINDI_TEST = 200  # sentences at the end of its one file
 HELD_OUT = 30  # sentences of each language, to calibrate on
 EVERY_NTH_ENGLISH = 5  # so that English does not drown the others
@@ -71,28 +71,33 @@ def universal(sentence: pparc.Sentence) -> pparc.Sentence:
     return pparc.Sentence(sentence.words, sentence.tags, sentence.heads, relations)
 
 
-def multilingual(work: Path) -> pparc.TransformerRanker:
+def ranker(start: Any = "FacebookAI/xlm-roberta-base") -> pparc.TransformerRanker:
+    return pparc.TransformerRanker(
+        start, layers=8, frozen_layers=2, epochs=3, learning_rate=2e-4, batch_size=600, threads=1
+    )
+
+
+def multilingual(work: Path, without: tuple[str, ...] = ()) -> pparc.TransformerRanker:
+    name = "-without-".join(["multilingual", *without])
+
     def build() -> pparc.TransformerRanker:
-        sets = training_sets()
+        sets = {code: own for code, own in training_sets().items() if code not in without}
         train = [universal(s) for own in sets.values() for s in own[:-HELD_OUT]]
         dev = [universal(s) for own in sets.values() for s in own[-HELD_OUT:]]
-        model = pparc.TransformerRanker(
-            "FacebookAI/xlm-roberta-base", layers=8, frozen_layers=2, epochs=3, learning_rate=2e-4
-        )
-        model.set_params(storage="changes", batch_size=600, threads=1)
-        model.fit(train, dev, checkpoint=work / "multilingual.checkpoint", callback=print)
+        model = ranker().set_params(storage="changes")
+        model.fit(train, dev, checkpoint=work / f"{name}.checkpoint", callback=print)
         model.metadata.common_share = 0.0  # No language is foreign to it.
         model.tokenizers = {
             code: pparc.Tokenizer.learn(own, code) for code, own in sets.items() if code != "en"
         }
         return model
 
-    return cached_model(work / "multilingual.pparc", build)
+    return cached_model(work / f"{name}.pparc", build)
 
 
-def measure(code: str) -> dict[str, Any]:
-    """From bare words, and for two languages from raw text too."""
-    model, gold = pparc.load_model("multilingual"), test_set(code)
+def accuracy(model: pparc.Model, code: str) -> dict[str, Any]:
+    """From bare words."""
+    gold = test_set(code)
     convention = detect_convention(gold)
     bare = [pparc.Sentence(sentence.words) for sentence in gold]
     right = [
@@ -100,29 +105,79 @@ def measure(code: str) -> dict[str, Any]:
         for sentence, attachments in zip(gold, model.attach(bare), strict=True)
         for pp in gold_pps(sentence, convention)
     ]
-    figures = {"pps": len(right), "accuracy": 100 * sum(right) / len(right)}
+    return {"pps": len(right), "accuracy": 100 * sum(right) / len(right)}
+
+
+def bundled(code: str, _: Path) -> dict[str, Any]:
+    model = pparc.load_model("multilingual", threads=1)
+    figures = accuracy(model, code)
     if code in ("fr", "pt"):
-        figures["recall_from_text"] = pparc.evaluate_from_text(model, gold, language=code).recall
+        from_text = pparc.evaluate_from_text(model, test_set(code), language=code)
+        figures["recall_from_text"] = from_text.recall
     return figures
 
 
-def write_table() -> None:
+def left_out(code: str, work: Path) -> dict[str, Any]:
+    return accuracy(multilingual(work, LEFT_OUT).set_params(threads=1), code)
+
+
+def as_hook(code: str, work: Path) -> dict[str, Any]:
+    """The third-order parser, alone and with a hook that is fine-tuned on the parser's treebank.
+
+    The hook and its folds start from a model that never saw that treebank.
+    """
+    train = treebank("ar-ud-dev") if code == "ar" else training_sets()[code]
+    dev = treebank("fr_sequoia-ud-dev") if code == "fr" else None
+    model = ranker() if code == "fr" else ranker(multilingual(work, LEFT_OUT))
+    parser = pparc.Parser(threads=1)
+    result = pparc.run_experiment(train, dev, test_set(code), model=model, parser=parser)
+    return figures(result.comparison) | {"model": result.model.accuracy}
+
+
+STAGES = {
+    "bundled": (bundled, tuple(NAMES)),
+    "left-out": (left_out, LEFT_OUT),
+    "hook": (as_hook, ("hi", "ar", "fr")),
+}
+
+
+def write_tables() -> None:
+    def cell(stage: str, code: str, key: str) -> str:
+        value = RESULTS.all().get(f"{stage}/{code}", {}).get(key)
+        return "" if value is None else f"{value:,}" if key == "pps" else f"{value:.1f}"
+
     words = {code: f"{sum(map(len, own)):,}" for code, own in training_sets().items()}
-    table = [["Language", "Training words", "Test PPs", "PP accuracy", "Recall from raw text"]]
+    columns = {
+        "Test PPs": ("bundled", "pps"),
+        "PP accuracy": ("bundled", "accuracy"),
+        "If left out": ("left-out", "accuracy"),
+        "Recall from raw text": ("bundled", "recall_from_text"),
+    }
+    rows = [
+        [name, words.get(code, "none"), *(cell(s, code, key) for s, key in columns.values())]
+        for code, name in NAMES.items()
+    ]
+    heading = ["Language", "Training words", *columns]
+    publish("../python/pparc/data/MODEL_CARD.md", "multilingual", [heading, *rows])
+
+    table = [["Treebank", "PP accuracy", "PP errors removed, %", "UAS", "p, PP / UAS"]]
     for code, name in NAMES.items():
-        if run := RESULTS.all().get(code):
-            from_text = f"{run['recall_from_text']:.1f}" if "recall_from_text" in run else ""
-            figures = f"{run['pps']:,}", f"{run['accuracy']:.1f}", from_text
-            table.append([name, words.get(code, "none"), *figures])
-    publish("../python/pparc/data/MODEL_CARD.md", "multilingual", table)
+        if run := RESULTS.all().get(f"hook/{code}"):
+            pp, uas = (
+                f"{run['before'][k]:.1f} → {run['after'][k]:.1f}" for k in ("pp_accuracy", "uas")
+            )
+            p_values = f"{run['p_value']:.1g} / {run['uas_p_value']:.1g}"
+            table.append([name, pp, f"{run['errors_removed']:.1f}", uas, p_values])
+    publish("accuracy.md", "fine-tuned", table)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("languages", nargs="*", default=NAMES)
-    for code in parser.parse_args().languages:
-        RESULTS.measure(code, functools.partial(measure, code))
-    write_table()
+    options = arguments(__doc__, STAGES).parse_args()
+    for stage in options.stages or STAGES:
+        measure, languages = STAGES[stage]
+        for code in languages:
+            RESULTS.measure(f"{stage}/{code}", functools.partial(measure, code, options.work))
+            write_tables()
 
 
 if __name__ == "__main__":
