@@ -10,6 +10,7 @@ import contextlib
 import functools
 import gzip
 import json
+import os
 import sys
 import tempfile
 import warnings
@@ -38,7 +39,7 @@ with instrumented:
 
 FORMATS = Path(__file__).parent / "formats" / "1"
 FINDINGS = Path(__file__).parent / "findings"
-MODELS = ("closest", "backoff", "svm", "hpcd", "tensor", "context", "parser")
+MODELS = ("closest", "backoff", "svm", "hpcd", "tensor", "context", "parser", "transformer")
 ODD_VALUES = (None, True, -1, 0, 1, 3, 2**31, 2**70, 0.5, float("nan"), "", "x", [], [0], {})
 
 
@@ -141,7 +142,6 @@ def forged_model(data, folder):
             node[key] = ODD_VALUES[how % len(ODD_VALUES)]
     text = json.dumps(tree)
     label = {"pparc": f"1 {modelfile.checksum(text, arrays)} {text}"}
-    (folder / "model").unlink(missing_ok=True)  # the last one may still be mapped
     model = pparc.load(written(folder / "model", safetensors.numpy.save(arrays, label)))
     with contextlib.suppress(Exception):
         (model.parse if isinstance(model, pparc.Parser) else model.attach)(planted.sentences(2))
@@ -207,6 +207,7 @@ def fuzz(target, *flags):
 
     (FINDINGS / target).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as corpus:
+        os.environ["PPARC_CACHE"] = folder  # where forged encoders are merged
         for number, data in enumerate(seeds(target)):
             written(Path(corpus, str(number)), data)
         fixed = [f"-artifact_prefix={FINDINGS / target}/", "-timeout=10", "-max_len=2000"]

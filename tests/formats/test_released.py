@@ -35,6 +35,13 @@ def test_a_parser_with_its_hooks_and_tagger():
     assert parsed == SENTENCES
 
 
+def test_a_transformer_that_was_adapted(tmp_path, monkeypatch):
+    """The file holds an encoder whole, and changes to it."""
+    monkeypatch.setenv("PPARC_CACHE", str(tmp_path))
+    parser = pparc.load_parser(FOLDER / "transformer.pparc")
+    assert parser.parse(pparc.Sentence(s.words) for s in SENTENCES) == SENTENCES
+
+
 def test_instances_and_a_teachers_decisions():
     for instances in (
         pparc.read_data(FOLDER / "instances.jsonl"),
