@@ -105,6 +105,10 @@ def test_says_why_pins_cannot_hold(parser, pinned, finding):
         parser.parse(TEST[:1], pinned)
 
 
+def test_pins_may_be_lists_as_json_gives_them(parser):
+    assert parser.parse(TEST[:1], [[[1, 2]]])[0].heads[1] == 1
+
+
 @pytest.mark.parametrize("order", [1, 3])
 def test_learns_crossing_arcs_where_the_treebank_has_them(order):
     def extraposed(sentence):

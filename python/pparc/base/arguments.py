@@ -59,10 +59,10 @@ def checked(function: F) -> F:
     return cast(F, wrapper)
 
 
-def _fits(value: object, annotation: Any) -> bool:
+def _fits(value: object, annotation: Any, is_item: bool = False) -> bool:
     origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
     if origin in (Union, types.UnionType):
-        return any(_fits(value, option) for option in arguments)
+        return any(_fits(value, option, is_item) for option in arguments)
     is_known = type(value).__module__.partition(".")[0] in _KNOWN_PACKAGES
     if origin in (Any, object) or not isinstance(origin, type) or not is_known:
         return True
@@ -72,9 +72,9 @@ def _fits(value: object, annotation: Any) -> bool:
         return isinstance(value, numbers.Real) and (origin is float or value % 1 == 0)
     if getattr(origin, "_is_protocol", False):
         return all(hasattr(value, member) for member in vars(origin) if member[0] != "_")
-    if origin in _LISTS:
-        if isinstance(value, list | tuple) and value and arguments:
-            return _fits(value[0], arguments[0])
+    if origin in (*_LISTS, tuple, set, frozenset):
+        if isinstance(value, list | tuple) and value and arguments and not is_item:
+            return _fits(value[0], arguments[0], is_item=True)
         return isinstance(value, Iterable) and not isinstance(value, str | bytes)
     return isinstance(value, origin)
 
