@@ -21,8 +21,9 @@ DATA = ROOT / "python" / "pparc" / "data"
 def fast(english: English) -> pparc.Parser:
     """The parser, whose hooks hold the ranker. The file holds their tagger once."""
     parser = english.parser()
+    ranker = parser.hooks[0].model.forget_prior().set_params(tagger=parser.tagger).in_fixed_point()
     for hook in parser.hooks:
-        hook.model.forget_prior().set_params(tagger=parser.tagger)
+        hook.model = ranker
     return parser
 
 

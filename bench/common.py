@@ -5,7 +5,6 @@ import contextlib
 import fcntl
 import functools
 import json
-import os
 import platform
 import re
 import subprocess
@@ -27,10 +26,6 @@ CODE = ("python", "cpp", "bench", ":!bench/results")  # what a stage or a figure
 
 data = functools.cache(pparc.read_data)
 vectors = functools.cache(pparc.load_vectors)
-
-
-def shared_vectors() -> pparc.Vectors:
-    return vectors(Path(os.environ["PPARC_DATA"], "vectors", "en.100.bin"))
 
 
 def arguments(description: str, stages: dict[str, Any]) -> argparse.ArgumentParser:

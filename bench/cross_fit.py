@@ -1,5 +1,6 @@
 """Which features should a parser train on: in sample, or out of fold?
 
+    python bench/build_vectors.py work en.100
     python bench/cross_fit.py [--seeds 0 1 2]
 
 Each seed trains a PP model on 2,062 sentences of EWT, and three parsers on each kind of features.
@@ -14,13 +15,13 @@ from types import SimpleNamespace
 import numpy as np
 
 import pparc
-from common import ROOT, Results, arguments, data, publish, shared_vectors
+from common import ROOT, Results, arguments, data, publish, vectors
 from pparc.models.training.folds import FOLDS, across_folds, in_order, recalibrated
 
 EXAMPLE = SimpleNamespace(**runpy.run_path(str(ROOT / "examples" / "graph_parser.py")))
 MODELS = {
-    "context": lambda seed: pparc.ContextRanker(shared_vectors(), seed=seed),
-    "backoff": lambda seed: pparc.BackOff(seed=seed),
+    "context": lambda work: pparc.ContextRanker(vectors(work / "vectors" / "en.100.bin")),
+    "backoff": lambda _: pparc.BackOff(),
 }
 
 
@@ -63,12 +64,12 @@ def training_features(model, train):
     }
 
 
-def measure(kind, seed):
+def measure(kind, seed, work):
     # Runs of 50 from the whole file, so that every genre is there.
     train = [s for i, s in enumerate(data("ewt:train")) if i // 50 % 6 == 0][:2062]
     gold = data("ewt:test")
     test = [sentence.blind() for sentence in gold]
-    model = MODELS[kind](seed).set_params(tagger=False, threads=1).fit(train)
+    model = MODELS[kind](work).set_params(seed=seed, tagger=False, threads=1).fit(train)
     hook = pparc.PPArcHook(model)
     figures = {"model": pparc.evaluate(model, gold).accuracy}
     for features, rows in training_features(model, train).items():
@@ -92,5 +93,5 @@ if __name__ == "__main__":
     options, results = arguments(__doc__, MODELS).parse_args(), Results("cross_fit")
     for kind in options.stages or MODELS:
         for seed in options.seeds:
-            results.measure(f"{kind}/{seed}", partial(measure, kind, seed))
+            results.measure(f"{kind}/{seed}", partial(measure, kind, seed, options.work))
         publish("hook.md", f"cross fit, {kind}", table(results.over_seeds(kind)))

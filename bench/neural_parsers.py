@@ -4,7 +4,7 @@
 
 The hook's features are read from WORK/marked/HOOK.{train,dev,test}.conllu, which hold what
 `pparc predict` writes (with --out-of-fold for train). Any that are missing are made with --model.
-Both parsers are smaller than their defaults, and start from the vectors of en.100.bin.
+Both parsers are smaller than their defaults, and start from the `en.100` of build_vectors.py.
 """
 
 import argparse
@@ -226,7 +226,7 @@ def main() -> None:
     parser = arguments(__doc__, stages)
     parser.add_argument("--hook", default="encoder", help="its name in files and results, or alone")
     parser.add_argument("--model", help="a file with the PP model, to make missing marked files")
-    parser.add_argument("--vectors", type=Path, help="by default $PPARC_DATA/vectors/en.100.bin")
+    parser.add_argument("--vectors", type=Path, help="by default WORK/vectors/en.100.bin")
     parser.add_argument("--epochs", type=int, help=f"by default {EPOCHS}")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument(
@@ -243,8 +243,8 @@ def main() -> None:
     warnings.filterwarnings("ignore", module="supar")
     folder = options.work / "neural" / (f"trial-{options.trial}" if options.trial else "ewt")
     folder.mkdir(parents=True, exist_ok=True)
-    shared = Path(os.environ.get("PPARC_DATA", "data"), "vectors", "en.100.bin")
-    corpus, results = Corpus(folder, options.trial, options.vectors or shared), Results("parsers")
+    built = options.work / "vectors" / "en.100.bin"
+    corpus, results = Corpus(folder, options.trial, options.vectors or built), Results("parsers")
     chosen = options.stages or stages
     for seed in options.seeds:
         for name in (name for name in PARSERS if name in chosen):
