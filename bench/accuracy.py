@@ -11,7 +11,7 @@ from typing import Any
 
 import contrasts
 import pparc
-from common import Results, arguments, cached_model, data, publish, vectors
+from common import Results, arguments, cached_model, data, figures, publish, vectors
 
 RESULTS = Results("accuracy")
 ENGLISH = ("fast", "balanced", "accurate")
@@ -79,10 +79,7 @@ def parses(work: Path, hook: str = "") -> list[pparc.Sentence]:
 
 
 def as_hook(name: str, work: Path) -> Figures:
-    result = pparc.compare(data("ewt:test"), parses(work), parses(work, name)).as_dict()
-    for side in ("before", "after"):
-        result[side] = {k: result[side][k] for k in ("uas", "las", "pp_accuracy")}
-    return result
+    return figures(pparc.compare(data("ewt:test"), parses(work), parses(work, name)))
 
 
 def spacy_corrected(name: str, pipeline: str) -> Figures:
