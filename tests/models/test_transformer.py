@@ -1,5 +1,6 @@
 """The transformer ranker, on a tiny encoder with random weights."""
 
+import json
 import multiprocessing
 import pickle
 import subprocess
@@ -132,6 +133,15 @@ def test_answers_ignore_the_batch_and_the_threads(model):
     assert [model.attach([sentence])[0] for sentence in sentences] == together
     threaded = pickle.loads(pickle.dumps(model)).set_params(threads=3)
     assert threaded.attach(sentences[::-1])[::-1] == together
+
+
+@pytest.mark.parametrize("point", ["\u064e", "\u0651", "\u0670", "\u0640", "\u05b8"])
+def test_arabic_and_hebrew_points_do_not_change_the_pieces(model, point):
+    stored = model.ranker.stored_encoder
+    keeps_accents = json.dumps(json.loads(stored.tokenizer()) | {"normalizer": None})
+    tokenizer = PieceTokenizer(keeps_accents, stored.architecture)
+    assert tokenizer.windows([f"wi{point}th"]) == tokenizer.windows(["with"])
+    assert tokenizer.windows(["wi\u0301th"]) != tokenizer.windows(["with"])
 
 
 def test_any_words_give_a_tree(model):

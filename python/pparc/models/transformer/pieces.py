@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple
 
+import regex
+
 from pparc.base.errors import ModelFileError
 from pparc.models.transformer.pretrained import Architecture
 
@@ -14,6 +16,9 @@ LENGTH_STEP = 8  # the engine pads each window to a multiple of this
 _MOST_PIECES = 4  # of a word; the tail of a URL or a long number says nothing of syntax
 _MOST_CHARACTERS = 64
 _MOST_REMEMBERED = 200_000
+# The vowel points of Arabic and Hebrew, and the stroke that stretches a word. Encoders learn from
+# text that leaves them out, and cut a pointed word into single letters.
+_POINTS = regex.compile(r"[[\p{Block=Arabic}\p{Block=Hebrew}]&&\p{Mn}]|\u0640", regex.VERSION1)
 
 
 class Window(NamedTuple):
@@ -64,7 +69,8 @@ class PieceTokenizer:
         return windows
 
     def _cut(self, word: str) -> tuple[list[int], list[int]]:
-        text = " " + word[:_MOST_CHARACTERS].encode(errors="replace").decode()
+        plain = _POINTS.sub("", word[:_MOST_CHARACTERS])
+        text = " " + plain.encode(errors="replace").decode()
         pieces = self._tokenizer.encode(text, add_special_tokens=False).ids[:_MOST_PIECES]
         pieces = self._checked(pieces or self._ends[-1:])  # A control character has no piece.
         cut = self._known[word] = pieces, [_casing(word)] * len(pieces)
