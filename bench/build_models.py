@@ -16,12 +16,17 @@ from multilingual import multilingual
 from pparc.models.stored import BUNDLED
 
 DATA = ROOT / "python" / "pparc" / "data"
+# Of `fast`, chosen on EWT dev from raw text. Its own calibration is on gold PPs, and does not
+# allow for a wrong object or a head that is no candidate.
+TEMPERATURE = 1.2
 
 
 def fast(english: English) -> pparc.Parser:
     """The parser, whose hooks hold the ranker. The file holds their tagger once."""
     parser = english.parser()
     ranker = parser.hooks[0].model.forget_prior().set_params(tagger=parser.tagger).in_fixed_point()
+    calibration = ranker.pipeline.calibration / TEMPERATURE
+    ranker.pipeline = replace(ranker.pipeline, calibration=calibration)
     for hook in parser.hooks:
         hook.model = ranker
     return parser
