@@ -18,8 +18,10 @@ from common import cached_model, data, must_build, vectors
 from pparc.corpus.batch import Batch
 from pparc.models.training.distillation import tagger_data
 from pparc.models.training.supervision import Supervision
+from pparc.models.transformer.storage import WholeEncoder, parameters_of
 
-TAUGHT_WORDS = 1_700_000
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+FIRST_PART_WORDS = 1_700_000  # of the teaching text; the second part is the rest
 SENTENCES_PER_READING = 40  # of a frame; see frames.py
 
 
@@ -44,11 +46,20 @@ class English:
         return self._stage("accurate", lambda fit: fit(model, self._gold()))
 
     def balanced(self) -> pparc.TransformerRanker:
-        model = pparc.TransformerRanker(
-            "sentence-transformers/all-MiniLM-L6-v2", epochs=6, taught_epochs=2, learning_rate=4e-4
-        )
-        model.set_params(dropout=0.0)
-        return self._stage("balanced", lambda fit: fit(model, self._gold(), taught=self.taught))
+        """The first round overfits. The second starts nearer to the pretrained weights, and is
+        taught on new text."""
+
+        def first(fit: Callable[..., pparc.Model]) -> pparc.Model:
+            model = pparc.TransformerRanker(MINILM, epochs=6, taught_epochs=2, learning_rate=4e-4)
+            return fit(model.set_params(dropout=0.0), self._gold(), taught=self.taught)
+
+        def second(fit: Callable[..., pparc.Model]) -> pparc.Model:
+            start = _interpolated(self._stage("balanced-1", first), 0.6)
+            model = pparc.TransformerRanker(start, epochs=1, learning_rate=1e-4, seed=1)
+            fit(model, self._gold(), taught=pparc.read_taught(self.taught_file(2)))
+            return model.set_params(encoder=MINILM)  # The file need not hold the first round.
+
+        return self._stage("balanced-2", second)
 
     def fast(self) -> pparc.ContextRanker:
         """It learns from tags with mistakes, as it will meet them: each text gets the tags of a
@@ -96,21 +107,21 @@ class English:
 
     @functools.cached_property
     def taught(self) -> Supervision:
-        return pparc.read_taught(self.taught_file())
+        return pparc.read_taught(self.taught_file(1))
 
-    def taught_file(self) -> Path:
-        path = self.work / "taught.jsonl"
+    def taught_file(self, part: int) -> Path:
+        path = self.work / f"taught-{part}.jsonl"
         if must_build(path):
-            pparc.teach(self.accurate().set_params(threads=1), self._teaching_text(), path)
+            pparc.teach(self.accurate().set_params(threads=1), self._teaching_text(part), path)
         return path
 
-    def _teaching_text(self) -> Iterator[pparc.Sentence]:
+    def _teaching_text(self, part: int) -> Iterator[pparc.Sentence]:
         size = 0
         with self.made_by("corpora.py", "corpora/teaching.txt").open() as text:
             for words in map(str.split, text):
-                if (size := size + len(words)) > TAUGHT_WORDS:
-                    return
-                yield pparc.Sentence(words)
+                size += len(words)
+                if part == (1 if size <= FIRST_PART_WORDS else 2):
+                    yield pparc.Sentence(words)
 
     @functools.cached_property
     def _recased_text(self) -> list[pparc.Sentence]:
@@ -127,6 +138,16 @@ class English:
             return model.fit(gold, dev, checkpoint=checkpoint, callback=print, **more)
 
         return cached_model(self.work / f"{name}.pparc", lambda: build(fit))
+
+
+def _interpolated(model: pparc.TransformerRanker, share: float) -> pparc.TransformerRanker:
+    """Keep this share of what fine-tuning changed in MiniLM (Wortsman et al., 2022)."""
+    stored = model.ranker.stored_encoder
+    pretrained, tuned = parameters_of(MINILM, stored.architecture), stored.parameters()
+    between = {name: old + share * (tuned[name] - old) for name, old in pretrained.items()}
+    stored = WholeEncoder.of(between, stored.architecture, stored.tokenizer())
+    model.pipeline = replace(model.pipeline, ranker=replace(model.ranker, stored_encoder=stored))
+    return model
 
 
 def _retagged(sentences: list[pparc.Sentence], tagger: pparc.Tagger) -> list[pparc.Sentence]:
