@@ -7,6 +7,9 @@ import planted
 import pparc
 from pparc.base import extension
 
+# PyTorch's threads spin while they wait, so on a busy machine they slow tiny networks manyfold.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

@@ -87,9 +87,9 @@ def test_a_plain_parser_is_unchanged_until_it_is_trained_further(sample, oracle,
         assert run(tmp_path, "--continue_from", tmp_path / start).global_step == 13
 
 
-def test_the_transition_parser_is_refused(trained, sample, oracle):
+def test_the_transition_parser_is_refused(sample, oracle, tmp_path):
     with hooked(oracle(sample)), pytest.raises(pparc.InputError, match="scores no arcs"):
-        run(trained[0], "--model_type", "transition")
+        run(split(sample, tmp_path), "--model_type", "transition")
 
 
 @pytest.mark.parametrize("more", ["", "--reversed", "--sample_train 0.5"])

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 
 import planted
 import pparc
+import released
 
 QUICK = "--epochs 3 --threads 1 --set units=16 --set hidden=16"
 
@@ -225,7 +227,7 @@ def test_every_awkward_file(run, inputs):
         ("train sample.conllu --set units=many -o m", "units"),
         ("train sample.conllu --set dropout=1.5 -o m", "dropout"),
         ("eval sample.conllu model", "seems to be a treebank"),
-        ("parse sample.conllu --parser model", "not a parser"),
+        ("parse sample.conllu --parser closest.pparc", "not a parser"),
         ("train-parser sample.conllu --pp hcpd -o p", "no model 'hcpd'"),
         ("attach", "needs one text"),
     ],
@@ -234,6 +236,7 @@ def test_bad_input_gives_status_2_and_one_line(run, model, line, message):
     Path("broken.conllu").write_text(
         "1\tGo\t_\tVERB\t_\t_\t0\troot\t_\t_\n2\ton\t_\tADP\t_\t_\t9\tx\t_\t_\n"
     )
+    shutil.copy(released.FOLDER / "closest.pparc", ".")
     result = run(f"{line} --quiet")
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
     assert message in result.err

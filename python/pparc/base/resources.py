@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import math
+import numbers
 import os
 import sys
 from pathlib import Path
@@ -25,8 +26,8 @@ def _cgroup_numbers(*files: str | Path) -> list[int]:
 def thread_count(threads: int | None = None) -> int:
     """`threads`, or by default as many as processor affinity and a container's quota allow."""
     if threads is not None:
-        if not 1 <= threads <= MAX_THREADS:
-            raise InputError(f"cannot use {threads} threads", f"give 1 to {MAX_THREADS}")
+        if not (isinstance(threads, numbers.Real) and 1 <= threads <= MAX_THREADS):
+            raise InputError(f"cannot use {threads!r:.40} threads", f"give 1 to {MAX_THREADS}")
         return threads
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(count or 1, _processor_quota(_CGROUP), MAX_THREADS)
