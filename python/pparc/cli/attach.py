@@ -21,7 +21,7 @@ from pparc.workflows.phrases import TABLE_COLUMNS, Phrase, PhrasePage, readable_
 
 
 def register(commands: Commands) -> None:
-    shared = flags.reading, flags.threads, flags.html, flags.raw_text, flags.bundled_model
+    shared = flags.reading, flags.threads, flags.html, flags.raw_text, flags.balanced_model
     example = 'attach "She ate the spaghetti with chopsticks."'
     parser = command(commands, "attach", attach, example, *shared)
     parser.add_argument("text", nargs="?", metavar="TEXT", help="the text itself, or - for stdin")

@@ -15,7 +15,7 @@ from pparc.workflows.benchmark import SECONDS, run_benchmark
 
 
 def register(commands: Commands) -> None:
-    shared = flags.reading, flags.raw_text, flags.threads, flags.bundled_model
+    shared = flags.reading, flags.raw_text, flags.threads, flags.fast_model
     parser = command(commands, "bench", bench, "bench corpus.txt --model balanced", *shared)
     parser.add_argument(
         "input", nargs="?", metavar="INPUT", help="text or a treebank; by default, a small sample"

@@ -70,7 +70,10 @@ output_file = flag("-o", "--output", required=True, metavar="OUT")
 output_stream = flag("-o", "--output", default="-", metavar="OUT", help="default: print it")
 checkpoint = flag("--checkpoint", type=file, metavar="FILE", help="keep progress here, and resume")
 html = flag("--html", metavar="FILE", help="also write a self-contained page")
-bundled_model = flag("--model", default="fast", help="a file, or a bundled model's name")
+fast_model, balanced_model = (
+    flag("--model", default=name, help="a file, or a bundled model's name (default: %(default)s)")
+    for name in ("fast", "balanced")
+)
 data_format = flag("--format", choices=FORMATS, help="by default, told from the content")
 convention = flag(
     "--convention",

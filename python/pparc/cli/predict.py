@@ -16,7 +16,7 @@ from pparc.workflows.streaming import serve
 def register(commands: Commands) -> None:
     shared = flags.reading, flags.raw_text, flags.threads, flags.output_stream, flags.convention
     example = "predict train.conllu --model pp.pparc --out-of-fold -o marked.conllu"
-    parser = command(commands, "predict", predict, example, *shared, flags.bundled_model)
+    parser = command(commands, "predict", predict, example, *shared, flags.fast_model)
     parser.add_argument("input", metavar="INPUT", help="a treebank or raw text")
     parser.add_argument(
         "--stream", action="store_true", help="answer each CoNLL-U sentence as soon as it arrives"

@@ -29,7 +29,7 @@ def register(commands: Commands) -> None:
 
     example = "repair parsed.conllu -o repaired.conllu"
     parser = command(
-        commands, "repair", run_repair, example, *streaming, flags.bundled_model, flags.convention
+        commands, "repair", run_repair, example, *streaming, flags.balanced_model, flags.convention
     )
     parser.add_argument("parsed", metavar="PARSED")
     parser.add_argument("--weight", type=float, help="of the parser's choice; default: the model's")

@@ -37,7 +37,7 @@ _bundled = functools.cache(load_model)
 @checked
 def attach(
     text: Any,
-    model: Model | StrPath = "fast",
+    model: Model | StrPath = "balanced",
     *,
     threshold: float = 0.0,
     predicates: bool = False,
@@ -66,7 +66,7 @@ def attach(
 @checked
 def attach_many(
     texts: Iterable[Any],
-    model: Model | StrPath = "fast",
+    model: Model | StrPath = "balanced",
     *,
     threshold: float = 0.0,
     predicates: bool = False,

@@ -30,7 +30,7 @@ from pparc.workflows.loading import bundled_vectors, load_model
 
 _Probabilities = list[NDArray[np.float64]]  # for each PP, of each candidate
 
-_ENGLISH_MODEL = "fast"
+_ENGLISH_MODEL = "balanced"
 _ENGLISH_COVERAGE = 90  # the percentage of words that the bundled vectors must know
 _LEAST_PROBABILITY = 1e-6
 _PRIOR_PPS = 10  # imagined agreements, so that a few disputes are not taken for a convention
