@@ -129,6 +129,8 @@ def as_hook(code: str, work: Path) -> dict[str, Any]:
     train = treebank("ar-ud-dev") if code == "ar" else training_sets()[code]
     dev = treebank("fr_sequoia-ud-dev") if code == "fr" else None
     model = ranker() if code == "fr" else ranker(multilingual(work, LEFT_OUT))
+    if code == "hi":
+        model.set_params(epochs=8)  # Its treebank is the smallest.
     parser = pparc.Parser(threads=1)
     result = pparc.run_experiment(train, dev, test_set(code), model=model, parser=parser)
     return figures(result.comparison) | {"model": result.model.accuracy}
