@@ -109,12 +109,7 @@ def accuracy(model: pparc.Model, code: str) -> dict[str, Any]:
 
 
 def bundled(code: str, _: Path) -> dict[str, Any]:
-    model = pparc.load_model("multilingual", threads=1)
-    figures = accuracy(model, code)
-    if code in ("fr", "pt"):
-        from_text = pparc.evaluate_from_text(model, test_set(code), language=code)
-        figures["recall_from_text"] = from_text.recall
-    return figures
+    return accuracy(pparc.load_model("multilingual", threads=1), code)
 
 
 def left_out(code: str, work: Path) -> dict[str, Any]:
@@ -153,7 +148,6 @@ def write_tables() -> None:
         "Test PPs": ("bundled", "pps"),
         "PP accuracy": ("bundled", "accuracy"),
         "If left out": ("left-out", "accuracy"),
-        "Recall from raw text": ("bundled", "recall_from_text"),
     }
     rows = [
         [name, words.get(code, "none"), *(cell(s, code, key) for s, key in columns.values())]

@@ -1,6 +1,6 @@
 """Stanza's and supar's parsers on EWT with gold tags, alone and with a PP hook.
 
-    python bench/neural_parsers.py --hook encoder --model work/teacher-0.pparc --seeds 0
+    python bench/neural_parsers.py --model pp.pparc --seeds 0
 
 The hook's features are read from WORK/marked/HOOK.{train,dev,test}.conllu, which hold what
 `pparc predict` writes (with --out-of-fold for train). Any that are missing are made with --model.
@@ -27,7 +27,7 @@ import numpy as np
 import torch
 
 import pparc
-from common import Results, arguments, data, must_build, publish, vectors
+from common import Results, arguments, data, must_build, vectors
 from pparc.adapters.marked import MarkedHook
 from pparc.base.files import atomic_write
 from pparc.workflows.prediction import annotate, annotate_out_of_fold
@@ -222,9 +222,9 @@ def table(results: Results) -> list[list[str]]:
 
 
 def main() -> None:
-    stages = dict.fromkeys([*PARSERS, "publish"])
+    stages = dict.fromkeys(PARSERS)
     parser = arguments(__doc__, stages)
-    parser.add_argument("--hook", default="encoder", help="its name in files and results, or alone")
+    parser.add_argument("--hook", default="hooked", help="its name in files and results, or alone")
     parser.add_argument("--model", help="a file with the PP model, to make missing marked files")
     parser.add_argument("--vectors", type=Path, help="by default WORK/vectors/en.100.bin")
     parser.add_argument("--epochs", type=int, help=f"by default {EPOCHS}")
@@ -252,8 +252,8 @@ def main() -> None:
                 key = f"ewt/{name}/{hook}/{seed}"
                 run = functools.partial(measure, options, corpus, name, hook, seed)
                 print(key, run() if options.trial else results.measure(key, run), flush=True)
-    if "publish" in chosen and not options.trial:
-        publish("adapters.md", "neural parsers", table(results))
+    if not options.trial:
+        print(*map("\t".join, table(results)), sep="\n")
 
 
 if __name__ == "__main__":
