@@ -21,8 +21,6 @@ class Cell:
     def text(self, results: dict[str, Figures]) -> str:
         figures = [results.get(run.key) for run in self.runs]
         ours = self.show(*figures) if all(figures) else NOT_RUN
-        if any(one and one.get("test_vocabulary") for one in figures):
-            ours += "†"
         return f"{ours} ({self.published})" if self.published else ours
 
 
