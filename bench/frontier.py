@@ -114,13 +114,15 @@ def draw(systems: dict[str, dict[str, Any]], path: Path) -> None:
     from matplotlib import pyplot, rcParams, ticker
 
     rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "pparc"})
-    figure, axes = pyplot.subplots(figsize=(6.4, 3.6), layout="constrained")
+    figure, axes = pyplot.subplots(figsize=(6.4, 4.2), layout="constrained")
     for title, run in systems.items():
         if run["f1"]:
             point = run["words_per_second"], run["f1"]
             axes.plot(*point, "o", color="#1f5fa8" if title.startswith("pparc") else "#777777")
-            axes.annotate(title, point, (7, 2), textcoords="offset points")
+            axes.annotate(title, point, (7, 0), textcoords="offset points", va="center")
     axes.set(xscale="log", xlabel="Words a second on one core", ylabel="PP F1 from raw text")
+    axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_minor_locator(ticker.NullLocator())
     axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
     axes.margins(x=0.25, y=0.12)
     axes.spines[["top", "right"]].set_visible(False)

@@ -135,7 +135,7 @@ def _attaching(setting: Setting, title: str, model: str, count: int | None) -> R
         job = Process("spacy", _SPACY_TRANSFORMER, *files, *pipes, python=python)
         race.runners.append(Remote("spaCy, transformer", job, words, [1]))
     else:
-        race.notes.append("spaCy's transformer model is not installed")
+        print("spaCy's transformer model is not installed", file=sys.stderr)
     return race
 
 

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -55,3 +57,10 @@ def test_bad_arguments_get_one_line(run, arguments):
     Path("empty.txt").touch()
     result = run(f"bench {arguments} --model", MODEL)
     assert (result.status, result.err.count("\n")) == (2, 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands a peak down")
+def test_peak_memory_is_not_that_of_the_parent_process():
+    ballast = b"x" * 400_000_000
+    script = "from pparc.workflows.benchmark import _peak_mb; print(_peak_mb())"
+    assert 10 < float(subprocess.check_output([sys.executable, "-c", script])) < len(ballast) / 1e6

@@ -161,6 +161,9 @@ def _seconds(work: Callable[[list[Sentence]], object], sentences: list[Sentence]
 def _peak_mb() -> float | None:
     if sys.platform == "win32":
         return None
+    if sys.platform == "linux":  # Here `ru_maxrss` starts from the parent process's peak.
+        with open("/proc/self/status", "rb") as status:
+            return int(status.read().partition(b"VmHWM:")[2].split()[0]) * 1024 / 1e6
     import resource
 
     unit = 1 if sys.platform == "darwin" else 1024
