@@ -141,6 +141,13 @@ def test_a_guide_turns_round_a_phrase_that_the_parser_has_upside_down():
             (5, 2, 3),
             {1: "0:root|5:obl:in"},
         ),
+        (  # Now and then the pronoun holds that arc too.
+            "house/NOUN/0/root/0:root|4:obl:in in/ADP/3/case/3:case "
+            "which/PRON/4/obl/1:ref|4:obl:in hopes/VERB/1/acl:relcl/1:acl:relcl "
+            "live/VERB/4/xcomp/4:xcomp",
+            (5, 2, 3),
+            {1: "0:root|5:obl:in", 3: "1:ref|5:obl:in"},
+        ),
         (  # A pronoun that leaves its relative clause takes its arc back.
             "saw/VERB/0/root/0:root it/PRON/1/obj/1:obj|5:obl:in in/ADP/4/case/4:case "
             "which/PRON/5/obl/2:ref lives/VERB/2/acl:relcl/2:acl:relcl",

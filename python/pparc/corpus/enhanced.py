@@ -92,16 +92,16 @@ def _move(graph: _Graph, word: int, old: DependencyTree, new: DependencyTree) ->
     conjuncts = [str(w) for w in old.children(word) if old.relations[w] == "conj"]
     # A dependent of coordinated words has an arc from each, and from any elided one.
     sharing = {old_head, *(str(w) for w in old.children(old.heads[word]) if _is_conjunct(old, w))}
-    for node in (*(antecedents or [str(word)]), *conjuncts):
+    for node in (str(word), *antecedents, *conjuncts):
         arcs, is_own = graph.get(node, set()), node == str(word)
         stale = {
             (head, relation)
             for head, relation in arcs
             if (base_relation(relation) == base and (head in sharing or "." in head))
-            or (is_own and (head == old_head or relation.endswith(":xsubj")))
+            or (is_own and relation != "ref" and (head == old_head or relation.endswith(":xsubj")))
         }
         arcs -= stale
-        if is_own or (
+        if (is_own and not antecedents) or (
             stale and node != str(new.heads[word]) and base_relation(new.relations[word]) != "conj"
         ):
             previous = min((relation for _, relation in stale), default="")
