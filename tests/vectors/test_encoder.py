@@ -218,6 +218,7 @@ def test_no_word_becomes_one_of_xlm_robertas_special_tokens(tmp_path):
 
 
 def test_being_offline_is_explained(tmp_path, monkeypatch):
+    pytest.importorskip("transformers")
     constants = pytest.importorskip("huggingface_hub.constants")
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
