@@ -11,7 +11,17 @@ from typing import Any
 
 import contrasts
 import pparc
-from common import Results, arguments, cached_model, data, figures, publish, vectors
+from common import (
+    Results,
+    arguments,
+    cached_model,
+    change,
+    data,
+    figures,
+    p_values,
+    publish,
+    vectors,
+)
 
 RESULTS = Results("accuracy")
 ENGLISH = ("fast", "balanced", "accurate")
@@ -111,9 +121,6 @@ def write_tables() -> None:
     def plain(**keys: str) -> dict[str, Callable[[Figures], Any]]:
         return {title: lambda run, key=key: run[key] for key, title in keys.items()}
 
-    def change(key: str) -> Callable[[Figures], str]:
-        return lambda run: f"{run['before'][key]:.1f} → {run['after'][key]:.1f}"
-
     def genres(run: Figures) -> str:
         return f"{min(run['by_genre'].values()):.1f} to {max(run['by_genre'].values()):.1f}"
 
@@ -123,9 +130,13 @@ def write_tables() -> None:
     others = plain(pp_accuracy="PP accuracy", contrasts="Contrasts", uas="UAS", las="LAS")
     publish_by_model("from-words", "bundled", others)
     publish_by_model("spacy", "spacy", plain(alone="spaCy alone", corrected="Corrected"))
-    hook = {"PP accuracy": change("pp_accuracy")} | plain(errors_removed="PP errors removed, %")
-    hook |= {"UAS": change("uas"), "LAS": change("las")}
-    hook["p, PP / UAS"] = lambda run: f"{run['p_value']:.1g} / {run['uas_p_value']:.1g}"
+    hook = {
+        "PP accuracy": lambda run: change(run, "pp_accuracy"),
+        "PP errors removed, %": lambda run: run["errors_removed"],
+        "UAS": lambda run: change(run, "uas"),
+        "LAS": lambda run: change(run, "las"),
+        "p, PP / UAS": p_values,
+    }
     publish_by_model("hook", "hook", hook)
 
     table = [["Test set", "Model", "Accuracy", "Each seed", 'Without "of"']]

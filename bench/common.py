@@ -130,6 +130,15 @@ def figures(comparison: Comparison) -> dict[str, Any]:
     return result
 
 
+def change(run: dict[str, Any], measure: str) -> str:
+    """A table's cell for one measure of what `figures` gave."""
+    return f"{run['before'][measure]:.1f} → {run['after'][measure]:.1f}"
+
+
+def p_values(run: dict[str, Any]) -> str:
+    return f"{run['p_value']:.1g} / {run['uas_p_value']:.1g}"
+
+
 def publish(page: str, name: str, rows: list[list[str]]) -> None:
     """Replace the table that follows the line `<!-- name -->` on a page of the manual."""
     path = ROOT / "docs" / page

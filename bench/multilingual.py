@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import pparc
-from common import Results, arguments, cached_model, data, figures, publish
+from common import Results, arguments, cached_model, change, data, figures, p_values, publish
 from pparc.corpus.conventions import base_relation, detect_convention, gold_pps
 
 RESULTS = Results("multilingual")
@@ -159,11 +159,8 @@ def write_tables() -> None:
     table = [["Treebank", "PP accuracy", "PP errors removed, %", "UAS", "p, PP / UAS"]]
     for code, name in NAMES.items():
         if run := RESULTS.all().get(f"hook/{code}"):
-            pp, uas = (
-                f"{run['before'][k]:.1f} → {run['after'][k]:.1f}" for k in ("pp_accuracy", "uas")
-            )
-            p_values = f"{run['p_value']:.1g} / {run['uas_p_value']:.1g}"
-            table.append([name, pp, f"{run['errors_removed']:.1f}", uas, p_values])
+            pp, uas = change(run, "pp_accuracy"), change(run, "uas")
+            table.append([name, pp, f"{run['errors_removed']:.1f}", uas, p_values(run)])
     publish("accuracy.md", "fine-tuned", table)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import pparc
-from common import Results, arguments, data, publish
+from common import Results, arguments, change, data, p_values, publish
 
 RESULTS = Results("parsers")
 TREEBANKS = {
@@ -64,12 +64,9 @@ def write_table() -> None:
     table = [["Treebank", "PP accuracy", "UAS", "p, PP / UAS", "Oracle UAS", "CPU minutes"]]
     for name, title in TREEBANKS.items():
         if run := RESULTS.all().get(f"experiment/{name}"):
-            changes = (
-                f"{run['before'][k]:.1f} → {run['after'][k]:.1f}" for k in ("pp_accuracy", "uas")
-            )
-            p_values = f"{run['p_value']:.1g} / {run['uas_p_value']:.1g}"
+            changes = change(run, "pp_accuracy"), change(run, "uas")
             oracle, minutes = run["oracle"]["uas"], run["cpu_seconds"] / 60
-            table.append([title, *changes, p_values, f"{oracle:.1f}", f"{minutes:.1f}"])
+            table.append([title, *changes, p_values(run), f"{oracle:.1f}", f"{minutes:.1f}"])
     publish("accuracy.md", "experiments", table)
 
 

@@ -24,7 +24,7 @@ from typing import Any
 from udtools.validator import Validator
 
 import pparc
-from common import Results, arguments, data, figures, must_build, publish
+from common import Results, arguments, change, data, figures, must_build, publish
 from pparc.corpus.conventions import PP, base_relation, gold_pps
 from pparc.corpus.tree import DependencyTree
 from pparc.corpus.treebank import format_treebank
@@ -195,9 +195,6 @@ def write_tables() -> None:
             for key, run in RESULTS.all().items():
                 if key.startswith(f"{stage}/{name}/"):
                     yield f"`{name}`", key.split("/")[2:], run
-
-    def change(run: dict[str, Any], measure: str) -> str:
-        return f"{run['before'][measure]:.1f} → {run['after'][measure]:.1f}"
 
     measures = "uas", "las", "pp_accuracy"
     rows = [[name, *(f"{run[mode]:g}" for mode in MODES)] for name, _, run in results("weights")]
