@@ -4,7 +4,6 @@
 
 Each system runs in a new process on one thread, and reads the text once. The time is CPU time and
 includes tokenising. Start-up is from the first import to the first answer, with any cache filled.
-`--earlier FOLDER` also times the `fast` and `accurate` of a pparc that is installed there.
 """
 
 import argparse
@@ -20,7 +19,6 @@ from typing import Any
 
 MODELS = ("fast", "balanced", "accurate")
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-EARLIER_SENTENCES = 4  # The earlier `accurate` is slow, so it reads one sentence in so many.
 
 Row = tuple[int, int]  # where a PP's object and its head start in their text
 System = Callable[[list[str]], list[list[Row]]]
@@ -34,14 +32,6 @@ def ours(name: str) -> System:
         [(pp.object_offsets[0], pp.head_offsets[0]) for pp in pps]
         for pps in pparc.attach_many(texts, model)
     ]
-
-
-def earlier(name: str) -> System:
-    """It has no `attach_many`, so it is only timed."""
-    import pparc
-
-    model = pparc.load_model(name).set_params(threads=1)
-    return lambda texts: pparc.attach("\n\n".join(texts), model) and []
 
 
 def spacys(name: str) -> System:
@@ -69,7 +59,7 @@ def rows_in(doc: Any) -> Iterator[Row]:
 
 def work(kind: str, name: str) -> None:
     texts, start = json.load(sys.stdin), time.process_time()
-    system = {"ours": ours, "earlier": earlier, "spacy": spacys}[kind](name)
+    system = {"ours": ours, "spacy": spacys}[kind](name)
     system(["She sent the parcel to a friend."])
     ready = time.process_time()
     rows = system(texts)
@@ -96,18 +86,18 @@ def f1(rows: list[list[Row]], gold: list[Any]) -> float:
     return 200 / (listed / right + wanted / found)
 
 
-def measure(kind: str, name: str, gold: list[Any], path: Path | None = None) -> dict[str, Any]:
+def measure(kind: str, name: str, gold: list[Any]) -> dict[str, Any]:
     done = subprocess.run(
         [sys.executable, __file__, "--worker", kind, name],
         input=json.dumps([sentence.text for sentence in gold]).encode(),
-        env=os.environ | ONE_THREAD | ({"PYTHONPATH": str(path)} if path else {}),
+        env=os.environ | ONE_THREAD,
         stdout=subprocess.PIPE,
         check=True,
     )
     run = json.loads(done.stdout)
     rows, seconds = run.pop("rows"), run.pop("seconds")
     speed = sum(map(len, gold)) / seconds
-    return run | {"f1": f1(rows, gold) if rows else None, "words_per_second": speed}
+    return run | {"f1": f1(rows, gold), "words_per_second": speed}
 
 
 def draw(systems: dict[str, dict[str, Any]], path: Path) -> None:
@@ -133,7 +123,6 @@ def draw(systems: dict[str, dict[str, Any]], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--spacy", nargs="*", default=["en_core_web_sm"], metavar="NAME")
-    parser.add_argument("--earlier", type=Path, metavar="FOLDER")
     parser.add_argument("--worker", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.worker:
@@ -145,8 +134,6 @@ def main() -> None:
         gold = data("ewt:test")
         systems = {f"pparc {name}": measure("ours", name, gold) for name in MODELS}
         systems |= {f"spaCy {name}": measure("spacy", name, gold) for name in options.spacy}
-        for name, step in (("fast", 1), ("accurate", EARLIER_SENTENCES)) if options.earlier else ():
-            systems[f"earlier {name}"] = measure("earlier", name, gold[::step], options.earlier)
         return {"systems": list(systems.items())}
 
     systems = dict(Results("frontier").measure("ewt", everything)["systems"])

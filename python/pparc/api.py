@@ -13,14 +13,14 @@ from pparc.corpus.sources import read_data
 from pparc.corpus.treebank import iter_treebank, read_treebank, write_treebank
 from pparc.evaluation.accuracy import compare_models, evaluate
 from pparc.evaluation.scores import compare, score
-from pparc.models.baselines.backoff import BackOff
-from pparc.models.baselines.closest import Closest
-from pparc.models.baselines.svm import SVMRanker
-from pparc.models.composition.hpcd import HC, HPC, HPCD, HPCDN, HPCL, HPCN, HPCT
 from pparc.models.context.context_ranker import ContextRanker
 from pparc.models.model import Model
-from pparc.models.scorer import Scorer
-from pparc.models.tensor.tensor_product import TensorProduct
+from pparc.models.papers.backoff import BackOff
+from pparc.models.papers.closest import Closest
+from pparc.models.papers.hpcd import HC, HPC, HPCD, HPCDN, HPCL, HPCN, HPCT
+from pparc.models.papers.scorer import Scorer
+from pparc.models.papers.svm import SVMRanker
+from pparc.models.papers.tensor_product import TensorProduct
 from pparc.models.training.distillation import read_taught
 from pparc.models.transformer.transformer_ranker import TransformerRanker
 from pparc.parsing.hook import PPArcHook, StackHook

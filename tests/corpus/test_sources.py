@@ -5,7 +5,7 @@ import pytest
 
 from pparc.base.errors import InputError, PparcWarning
 from pparc.corpus.extraction import extract
-from pparc.corpus.jsonl import read_instances, records, write_instances
+from pparc.corpus.jsonl import records, write_instances
 from pparc.corpus.sources import read_data
 from pparc.corpus.treebank import format_treebank
 from trees import random_tree, soup
@@ -115,9 +115,10 @@ def test_a_bad_json_line_is_named(tmp_path, change):
 
 @pytest.mark.parametrize("line", ['{"preposition": ', "[" * 10_000, "3"], ids=len)
 def test_broken_json_is_an_input_error(tmp_path, line):
-    (tmp_path / "t").write_text(line)
-    with pytest.raises(InputError, match="t:1: "):
-        read_instances(tmp_path / "t")
+    (good,) = records(extract([soup()]))
+    (tmp_path / "t").write_text(f"{json.dumps(good)}\n{line}")
+    with pytest.raises(InputError, match="t:2: "):
+        read_data(tmp_path / "t")
 
 
 def test_a_pipe_is_recognised_and_read_once(monkeypatch, tmp_path):

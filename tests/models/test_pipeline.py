@@ -89,9 +89,7 @@ def test_trees_agree_with_the_pps_and_come_from_one_pass(ranker, sample, monkeyp
 
 def test_word_tuples_keep_their_type_however_they_are_made():
     tuples = planted.tuples(5)
-    columns = tuples.prepositions, tuples.objects, tuples.offsets, tuples.candidates, tuples.labels
-    released = pparc.Instances(tuples.sentences, *columns, whole=False)
-    for made in (released, tuples[1:], pickle.loads(pickle.dumps(tuples))):
+    for made in (tuples[1:], pickle.loads(pickle.dumps(tuples))):
         assert (type(made), made.whole) == (WordTuples, False)
 
 

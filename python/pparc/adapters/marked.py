@@ -14,7 +14,7 @@ from pparc.base.files import StrPath
 from pparc.corpus.instances import Indices
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.treebank import iter_treebank
-from pparc.models.baselines.closest import Closest
+from pparc.models.papers.closest import Closest
 from pparc.parsing.hook import PPArcHook
 from pparc.parsing.protocol import Hook, feature_names_of
 

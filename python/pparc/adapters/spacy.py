@@ -49,9 +49,6 @@ class TokenAttachment(NamedTuple):
     object_probability: float
 
 
-PP = TokenAttachment  # its released name
-
-
 class PPAttacher(Pipe):  # type: ignore[misc]
     """Sets `Doc._.pps`, `Span._.pps`, `Token._.pp`, and the whole phrases in `Doc.spans["pps"]`.
 

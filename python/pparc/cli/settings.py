@@ -14,7 +14,7 @@ from pparc.cli.options import Options, positive, side_encoding
 from pparc.corpus.datasets import resolve
 from pparc.models.catalogue import MODELS, new_model
 from pparc.models.model import Model
-from pparc.models.tensor.beta import BETAS
+from pparc.models.papers.beta import BETAS
 from pparc.vectors.encoder import Encoder
 from pparc.vectors.enrichment import Enrichment
 from pparc.vectors.formats import load_vectors

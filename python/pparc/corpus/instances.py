@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple, overload
+from typing import Any, ClassVar, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,9 +49,9 @@ class Instances:
     The arrays hold indices, from 0, into the words of all `sentences` laid end to end. Instance i
     has the candidates `candidates[offsets[i]:offsets[i + 1]]`, in ascending order, and `labels[i]`
     says which of them is right: -1 if none is, or if that is unknown.
-
-    `whole` is false for `WordTuples`, and passing `whole=False` makes those.
     """
+
+    whole: ClassVar[bool] = True  # whether the sentences are real ones, rather than `WordTuples`
 
     sentences: list[Sentence]
     prepositions: Indices
@@ -60,7 +60,6 @@ class Instances:
     candidates: Indices
     labels: Indices
     _: KW_ONLY
-    whole: bool = True
     labelled: bool = True
     convention: Convention | None = None
     candidate_rule: str | None = None
@@ -68,8 +67,6 @@ class Instances:
     dropped: int = 0  # gold PPs for which the candidate rule gave no instance
 
     def __post_init__(self) -> None:
-        if not self.whole:  # the released way to ask for them
-            self.__class__ = WordTuples
         self.sentences = self.batch = Batch.of(self.sentences)
         for name in ("prepositions", "objects", "offsets", "candidates", "labels"):
             setattr(self, name, np.ascontiguousarray(getattr(self, name), np.int32))
@@ -275,9 +272,7 @@ class WordTuples(Instances):
     `given_next_tags` has, for each word of each tuple, the tag that followed it in its sentence.
     """
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.whole = False
+    whole = False
 
     @cached_property
     def next_tags(self) -> list[str]:

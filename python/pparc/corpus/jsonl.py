@@ -53,13 +53,6 @@ def write_instances(instances: Instances | Iterable[Instances], path: StrPath) -
     return count
 
 
-def read_instances(
-    path: StrPath, *, encoding: str = "utf-8", skip_invalid: bool = False
-) -> Instances:
-    """Read JSON Lines. Neighbouring lines with the same sentence share it."""
-    return instances_in(TextFile(path, encoding, "JSON Lines instances"), skip_invalid=skip_invalid)
-
-
 def records(instances: Instances) -> Iterator[Record]:
     """What `write_instances` writes for each instance."""
     for instance, index in zip(instances, instances.sentence_of.tolist(), strict=True):

@@ -11,13 +11,13 @@ Using `pparc.Model` there is a circular import.
 from typing import Any
 
 from pparc.base.errors import InputError
-from pparc.models.baselines.backoff import BackOff
-from pparc.models.baselines.closest import Closest
-from pparc.models.baselines.svm import SVMRanker
-from pparc.models.composition.hpcd import HC, HPC, HPCD, HPCDN, HPCL, HPCN, HPCT, Composition
 from pparc.models.context.context_ranker import ContextRanker
 from pparc.models.model import Model
-from pparc.models.tensor.tensor_product import TensorProduct
+from pparc.models.papers.backoff import BackOff
+from pparc.models.papers.closest import Closest
+from pparc.models.papers.hpcd import HC, HPC, HPCD, HPCDN, HPCL, HPCN, HPCT, Composition
+from pparc.models.papers.svm import SVMRanker
+from pparc.models.papers.tensor_product import TensorProduct
 from pparc.models.transformer.transformer_ranker import TransformerRanker
 
 DEFAULT_MODEL = ContextRanker.kind

@@ -263,8 +263,6 @@ class Model(Estimator, Saveable):
     def metadata(self) -> TrainingMetadata:
         return self.pipeline.metadata
 
-    experience = metadata  # its released name
-
     @property
     def convention(self) -> Convention:
         """That of the training data."""

@@ -13,9 +13,9 @@ import numpy as np
 from pparc.base import extension
 from pparc.corpus.tuples import Fragment, from_fragments
 from pparc.evaluation.breakdown import format_table
-from pparc.models.composition.hpcd import HPCD
 from pparc.models.model import Model
-from pparc.models.tensor.tensor_product import TensorProduct
+from pparc.models.papers.hpcd import HPCD
+from pparc.models.papers.tensor_product import TensorProduct
 from pparc.vectors.table import Vectors
 
 _DIM, _WORDS, _PREPOSITIONS, _CANDIDATES, _BATCH = 100, 5_000, 20, 5, 500

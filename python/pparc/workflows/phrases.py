@@ -75,12 +75,6 @@ class Phrase:
     pp_probability: float = 1.0
     extent: Extent | None = field(default=None, repr=False, compare=False)
 
-    @property
-    def words(self) -> str:
-        """From the preposition to the object."""
-        first, last = sorted([self.attachment.preposition, self.attachment.object])
-        return " ".join(self.sentence.words[first - 1 : last])
-
     def as_dict(self) -> dict[str, Any]:
         """The row that `pparc attach --jsonl` writes."""
         row = vars(self) | {

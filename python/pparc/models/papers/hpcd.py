@@ -10,9 +10,9 @@ import numpy as np
 from pparc.base.errors import InputError
 from pparc.corpus.instances import Instances
 from pparc.models.neural.inputs import VectorSource
-from pparc.models.neural.triples import ONE_POSITION, STATES_DIM, Positions, assessor, phrases_of
 from pparc.models.neural.vector_model import Phase, VectorModel, VectorRanker, given
 from pparc.models.neural.weights import Weights
+from pparc.models.papers.triples import ONE_POSITION, STATES_DIM, Positions, assessor, phrases_of
 from pparc.models.pipeline.segments import Floats
 from pparc.models.training.config import TrainingConfig
 from pparc.models.training.supervision import Supervision, TrainingSet

@@ -5,7 +5,7 @@ import planted
 import pparc
 from pparc.corpus.tuples import Fragment, from_fragments
 from pparc.models.neural.inputs import Table
-from pparc.models.tensor.beta import Beta
+from pparc.models.papers.beta import Beta
 
 PREPOSITIONS = ["at", "by", "in", "of", "on", "to"]
 

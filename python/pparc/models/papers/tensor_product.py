@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from pparc.base.errors import InputError
 from pparc.corpus.instances import Instances
 from pparc.models.neural.inputs import VectorSource
-from pparc.models.neural.triples import ONE_POSITION, STATES_DIM, Positions, assessor, phrases_of
 from pparc.models.neural.vector_model import Phase, VectorModel, VectorRanker, given
 from pparc.models.neural.weights import Weights
+from pparc.models.papers.beta import Beta
+from pparc.models.papers.triples import ONE_POSITION, STATES_DIM, Positions, assessor, phrases_of
 from pparc.models.pipeline.segments import Floats
-from pparc.models.tensor.beta import Beta
 from pparc.models.training.config import TrainingConfig
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer

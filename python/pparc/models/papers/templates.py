@@ -24,7 +24,7 @@ from numpy.typing import NDArray
 from pparc.base.errors import InputError
 from pparc.corpus.batch import offsets_of
 from pparc.corpus.instances import Instances
-from pparc.models.baselines.keys import Keys, mix, string_keys
+from pparc.models.papers.keys import Keys, mix, string_keys
 from pparc.vectors.clusters import Clusters
 from pparc.vectors.enrichment import Enrichment
 from pparc.vectors.table import Vectors

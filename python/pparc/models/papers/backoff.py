@@ -11,9 +11,9 @@ from pparc.corpus.batch import Indices
 from pparc.corpus.conventions import Convention
 from pparc.corpus.instances import Instances
 from pparc.corpus.tags import WordClass
-from pparc.models.baselines.closest import nearness
-from pparc.models.baselines.keys import find, mix, string_keys
 from pparc.models.model import Model
+from pparc.models.papers.closest import nearness
+from pparc.models.papers.keys import find, mix, string_keys
 from pparc.models.pipeline import segments
 from pparc.models.pipeline.ranker import Ranker
 from pparc.models.pipeline.segments import Floats

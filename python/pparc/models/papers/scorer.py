@@ -12,9 +12,9 @@ from pparc.base import extension
 from pparc.base.errors import InputError
 from pparc.corpus.batch import offsets_of
 from pparc.models.catalogue import MODELS
-from pparc.models.composition.hpcd import Composition, initial_weights
-from pparc.models.neural.triples import FARTHEST
 from pparc.models.neural.weights import Weights
+from pparc.models.papers.hpcd import Composition, initial_weights
+from pparc.models.papers.triples import FARTHEST
 from pparc.models.pipeline.segments import Floats
 
 

@@ -15,15 +15,15 @@ from pparc.base.files import StrPath
 from pparc.base.modelfile import State
 from pparc.base.progress import note, progress
 from pparc.corpus.instances import Instances
-from pparc.models.baselines.keys import find
-from pparc.models.baselines.templates import (
+from pparc.models.model import Model
+from pparc.models.papers.keys import find
+from pparc.models.papers.templates import (
     GROUPS,
     Features,
     TemplateFeaturiser,
     expand,
     groups_needed,
 )
-from pparc.models.model import Model
 from pparc.models.pipeline import segments
 from pparc.models.pipeline.ranker import Ranker
 from pparc.models.pipeline.segments import Floats
@@ -77,7 +77,7 @@ class SVMRanker(Model):
     Settings, beside those of `Model`:
         vectors: For the cosine of head and object.
         clusters: Brown clusters, or a path for `read_clusters`.
-        templates: Names of templates or groups; see `pparc.models.baselines.templates`. By default,
+        templates: Names of templates or groups; see `pparc.models.papers.templates`. By default,
             every template of the paper's Table 4 whose source is at hand.
         lexicons: For another language: `Lexicon`s or paths, named "wordnet" and "verbnet".
         cost: The SVM's C, for each pair of candidates; by default chosen on dev.

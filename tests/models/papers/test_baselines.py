@@ -12,10 +12,10 @@ from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.sources import read_data
 from pparc.corpus.tuples import Fragment, from_fragments
-from pparc.models.baselines.backoff import BackOff
-from pparc.models.baselines.closest import Closest, nearness
-from pparc.models.baselines.svm import SVMRanker
-from pparc.models.baselines.templates import TemplateFeaturiser
+from pparc.models.papers.backoff import BackOff
+from pparc.models.papers.closest import Closest, nearness
+from pparc.models.papers.svm import SVMRanker
+from pparc.models.papers.templates import TemplateFeaturiser
 from pparc.vectors.clusters import Clusters
 from pparc.vectors.enrichment import Enrichment
 from pparc.vectors.lexicon import Lexicon

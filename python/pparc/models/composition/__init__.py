@@ -1,1 +1,0 @@
-"""The composition networks of Belinkov, Lei, Barzilay and Globerson (2014)."""

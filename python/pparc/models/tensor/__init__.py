@@ -1,1 +1,0 @@
-"""The tensor products of Madhyastha, Carreras and Quattoni (2017)."""
