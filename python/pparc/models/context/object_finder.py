@@ -41,7 +41,7 @@ class ObjectFinder(Saveable):
         train = train.select_sentences(holders if len(holders) else [0])
         gold = Supervision.from_gold(train).with_every_pp()
         text, no_heads = Instances.none_in(train.batch), TopK.unknown(len(train.words))
-        targets = Supervision(text, gold.targets[:0], gold.objects, no_heads)
+        targets = Supervision(text, gold.targets[:0], gold.objects, no_heads, no_heads)
         featuriser = Featuriser(Vocabulary.fit(train), other_prepositions=forms)
         weights = featuriser.initial_weights(trainer.random(), **_SIZES)
         epochs = max(_LEAST_EPOCHS, _LEAST_STEPS // -(-len(train.sentences) // _BATCH))

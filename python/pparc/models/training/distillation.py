@@ -2,9 +2,12 @@
 
 {"taught": 1, "words": [...], "tags": [...], "fine_tags": [...],
  "pps": [{"preposition": 4, "object": 6, "probability": 0.99,
-          "candidates": [2, 3], "weights": [0.9, 0.1]}],
+          "candidates": [2, 3], "weights": [0.9, 0.1],
+          "supersenses": {"Locus": 0.9, "Goal": 0.08, "Time": 0.01}}],
  "heads": [[2, 3, 0], ...], "head_weights": [[0.98, 0.01, 0.01], ...],
  "relations": [...]}
+
+A teacher that knows no roles leaves "supersenses" out.
 """
 
 from __future__ import annotations
@@ -25,6 +28,7 @@ from pparc.base.files import StrPath, display_name, read_lines
 from pparc.base.progress import progress
 from pparc.corpus.batch import offsets_of
 from pparc.corpus.instances import Instances
+from pparc.corpus.roles import SUPERSENSE_NUMBERS
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.models.pipeline.decisions import Decisions
 from pparc.models.pipeline.segments import TOP_K, TopK, best, spread
@@ -141,6 +145,7 @@ class _Columns:
         self.prepositions, self.objects, self.counts = array("i"), array("i"), array("i")
         self.candidates, self.heads = array("i"), array("i")
         self.probabilities, self.weights, self.head_weights = array("f"), array("f"), array("f")
+        self.supersenses, self.supersense_weights = array("i"), array("f")
 
     def add(self, record: Record) -> None:
         if record["taught"] != VERSION:
@@ -150,6 +155,7 @@ class _Columns:
         self.sentences.append(Sentence(words, tags, **optional))  # type: ignore[arg-type]
         for pp in record["pps"]:
             self._add_pp(pp, len(words))
+            self._add_supersenses(dict(pp.get("supersenses", ())))
         self._add_heads(record, len(words))
         self.n_words += len(words)
 
@@ -168,6 +174,13 @@ class _Columns:
         self.candidates.extend(candidates)
         self.probabilities.append(weights[0])
         self.weights.extend(weights[1:])
+
+    def _add_supersenses(self, weights: dict[str, float]) -> None:
+        _require_probabilities(list(weights.values()))
+        names = sorted(weights, key=weights.__getitem__, reverse=True)[:TOP_K]
+        padding = [0] * (TOP_K - len(names))
+        self.supersenses.extend([SUPERSENSE_NUMBERS[name] for name in names] + padding)
+        self.supersense_weights.extend([weights[name] for name in names] + padding)
 
     def _add_heads(self, record: Record, size: int) -> None:
         unknown = [[0] * TOP_K] * size
@@ -195,7 +208,11 @@ class _Columns:
         positions = np.reshape(self.heads, (-1, TOP_K))
         places = np.where(positions == 0, instances.places[:, None], positions - 1)
         heads = TopK(places, np.reshape(self.head_weights, (-1, TOP_K)))
-        return Supervision(instances, spread(probabilities, offsets) * weights, objects, heads)
+        supersenses = TopK.unknown(self.n_words)
+        supersenses.places[prepositions] = np.reshape(self.supersenses, (-1, TOP_K))
+        supersenses.weights[prepositions] = np.reshape(self.supersense_weights, (-1, TOP_K))
+        targets = spread(probabilities, offsets) * weights
+        return Supervision(instances, targets, objects, heads, supersenses)
 
 
 def _strings(column: Iterable[str]) -> list[str]:

@@ -14,6 +14,7 @@ from pparc.corpus.batch import offsets_of, ranges
 from pparc.corpus.conventions import Convention, gold_pps
 from pparc.corpus.extraction import instances_of, uncounted_pps, with_candidates
 from pparc.corpus.instances import Instances, WordTuples
+from pparc.corpus.roles import SUPERSENSE_NUMBERS, gold_supersenses
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.tags import WordClass
 from pparc.models.pipeline import segments
@@ -45,7 +46,9 @@ class TrainingSet(NamedTuple):
     def digest(self) -> str:
         """A hash that any change to a word, a tree, a label or a teacher's weight alters."""
         digest, taught = hashlib.sha256(), self.taught
-        arrays = [taught.targets, *taught.objects, *taught.heads] if taught else []
+        arrays = (
+            [taught.targets, *taught.objects, *taught.heads, *taught.supersenses] if taught else []
+        )
         for part in filter(None, [self.train, self.dev, taught.instances if taught else None]):
             digest.update(f"{part.batch.digest()} {part.given_next_tags!a}".encode())
             arrays += [part.prepositions, part.objects, part.offsets, part.candidates, part.labels]
@@ -56,12 +59,17 @@ class TrainingSet(NamedTuple):
 
 @dataclass(eq=False)
 class Supervision:
-    """Soft targets for each PP's candidates, and for where each word's object and head are."""
+    """Soft targets for each PP's candidates, and for where each word's object and head are.
+
+    `supersenses` has a row for each word too, whose places are numbers into `SUPERSENSES`. Only
+    prepositions have any weight there, and only those whose meaning is known.
+    """
 
     instances: Instances
     targets: Floats  # per candidate
     objects: TopK
     heads: TopK
+    supersenses: TopK
     n_gold: int | None = None  # if a teacher's sentences follow the gold ones, how many are gold
 
     @classmethod
@@ -69,7 +77,8 @@ class Supervision:
         """A sentence without a tree may have PPs that are not listed, so its other words teach
         nothing; unless the lists are `complete`, and no sentence has a tree."""
         n_words = int(instances.starts[-1])
-        gold = cls(instances, _one_hot(instances), TopK.unknown(n_words), TopK.unknown(n_words))
+        objects, heads = TopK.unknown(n_words), TopK.unknown(n_words)
+        gold = cls(instances, _one_hot(instances), objects, heads, _supersenses(instances))
         if not isinstance(instances, WordTuples):
             gold._point(complete and not any(sentence.heads for sentence in instances.sentences))
         return gold
@@ -84,6 +93,7 @@ class Supervision:
             np.concatenate([part.targets for part in parts]),
             joined([part.objects for part in parts]),
             joined([part.heads for part in parts]),
+            joined([part.supersenses for part in parts]),
         )
 
     @property
@@ -179,6 +189,15 @@ class Supervision:
         known = instances.labels >= 0
         gold = instances.candidates[(instances.offsets[:-1] + instances.labels)[known]]
         self.heads.set(instances.arcs(convention)[0][known], batch.places[gold])
+
+
+def _supersenses(instances: Instances) -> TopK:
+    known = TopK.unknown(int(instances.starts[-1]))
+    for start, sentence in zip(instances.starts.tolist(), instances.sentences, strict=False):
+        for position, name in gold_supersenses(sentence):
+            word = start + position - 1
+            known.places[word, 0], known.weights[word, 0] = SUPERSENSE_NUMBERS[name], 1
+    return known
 
 
 def _one_hot(instances: Instances) -> Floats:
