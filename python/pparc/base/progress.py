@@ -3,7 +3,9 @@
 Notes go to the `pparc` logger at level INFO. Setting that logger to ERROR hides the bars too.
 """
 
+import io
 import logging
+import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
 logger = logging.getLogger("pparc")
+
+_SECONDS_BETWEEN_LINES = 60
 
 
 def note(text: str) -> None:
@@ -26,10 +30,27 @@ def progress(
     desc: str = "",
     unit: str = "it",
 ) -> "tqdm[Any]":
-    """A bar that appears on a terminal once the work has taken a second."""
+    """A bar on a terminal, once the work has taken a second; elsewhere, a note each minute."""
     from tqdm import tqdm
 
-    quiet = not logger.isEnabledFor(logging.WARNING)
-    return tqdm(
-        iterable, total=total, desc=desc, unit=unit, delay=1, leave=False, disable=quiet or None
-    )
+    how: dict[str, Any] = {"delay": 1, "disable": not logger.isEnabledFor(logging.WARNING)}
+    if not (sys.stderr and sys.stderr.isatty()):
+        how = {
+            "file": _Notes(),
+            "ncols": 0,  # the figures without the bar
+            "delay": _SECONDS_BETWEEN_LINES,
+            "mininterval": _SECONDS_BETWEEN_LINES,
+            "miniters": 0,
+            "position": 0,  # or a nested bar would move the cursor
+            "disable": not logger.isEnabledFor(logging.INFO),
+        }
+    return tqdm(iterable, total=total, desc=desc, unit=unit, leave=False, **how)
+
+
+class _Notes(io.TextIOBase):
+    """Turns each drawing of a bar into a note."""
+
+    def write(self, text: str) -> int:
+        if line := text.strip():
+            logger.getChild("progress").info(printable(line))
+        return len(text)
