@@ -210,8 +210,25 @@ def test_resumes_to_the_same_result(tmp_path):
     resumed = small(epochs=5).fit(AMBIGUOUS, callback=reports.append, checkpoint=checkpoint)
     assert [report.epoch for report in reports] == [3, 4, 5]
     assert saved(resumed, tmp_path / "a") == saved(small(epochs=5).fit(AMBIGUOUS), tmp_path / "b")
-    with pytest.raises(InputError, match="not a checkpoint of this data"):
-        small(epochs=5).fit(TRAIN, checkpoint=checkpoint)
+    assert not checkpoint.exists()
+
+
+@pytest.mark.parametrize(("train", "epochs"), [(TRAIN, 3), (AMBIGUOUS, 1)])
+def test_a_checkpoint_of_other_data_or_settings_is_not_resumed(train, epochs, tmp_path):
+    def stop(report):
+        if report.epoch == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        small(epochs=3).fit(AMBIGUOUS, callback=stop, checkpoint=tmp_path / "c")
+    afresh = small(epochs=epochs).fit(train, checkpoint=tmp_path / "c")
+    assert saved(afresh, tmp_path / "a") == saved(small(epochs=epochs).fit(train), tmp_path / "b")
+
+
+def test_a_checkpoint_never_replaces_a_parser(parser, tmp_path):
+    parser.save(tmp_path / "parser")
+    with pytest.raises(InputError, match="no checkpoint"):
+        small().fit(TRAIN, checkpoint=tmp_path / "parser")
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator
 
 from pparc.base.errors import InputError
-from pparc.corpus.enhanced import without_tree
-from pparc.corpus.sentence import Sentence, batches
+from pparc.corpus.sentence import Sentence
 from pparc.models.model import Model
-from pparc.parsing.parser import only_sentences
+from pparc.parsing.base_parser import BaseParser, pinned_batches
+from pparc.parsing.constraints import FREE, ForcedArcs
+
+_BATCH_WORDS = 20_000
 
 
-class ModelParser:
-    """The `parse` and `iter_parse` of a `Parser`, for a model that has `knows_heads`.
+class ModelParser(BaseParser):
+    """Parses with a model that has `knows_heads`.
 
     Example:
         >>> (tree,) = pparc.load_parser("balanced").parse(pparc.tokenize("Put it on the shelf."))
@@ -19,13 +21,10 @@ class ModelParser:
     def __init__(self, model: Model) -> None:
         self.model, self.tokenizers = model, model.tokenizers
 
-    def parse(self, sentences: Iterable[Sentence], pinned: None = None) -> list[Sentence]:
-        """Copies with predicted heads and relations, and with tags where they had none."""
-        return list(self.iter_parse(sentences, pinned))
-
-    def iter_parse(self, sentences: Iterable[Sentence], pinned: None = None) -> Iterator[Sentence]:
-        """`parse` for a stream of any length, in constant memory."""
-        if pinned is not None:
-            raise InputError("a PP model cannot parse with pinned arcs", "use a pparc.Parser")
-        for batch in batches(map(without_tree, only_sentences(sentences))):
+    def iter_parse(
+        self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None = None
+    ) -> Iterator[Sentence]:
+        for batch, pins in pinned_batches(sentences, pinned, _BATCH_WORDS):
+            if (pins != FREE).any():
+                raise InputError("a PP model cannot parse with pinned arcs", "use a pparc.Parser")
             yield from self.model.decide(batch, trees=True).trees or ()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from itertools import islice, tee
 from threading import Event
 from typing import NamedTuple, Self
 
@@ -13,22 +12,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base.arguments import checked
+from pparc.base.checkpoint import Checkpoint
 from pparc.base.errors import InputError, PparcError
 from pparc.base.fields import construct
-from pparc.base.files import StrPath, check_writable
+from pparc.base.files import StrPath
 from pparc.base.modelfile import Saveable, State
 from pparc.base.resources import thread_count
-from pparc.corpus.enhanced import without_tree
 from pparc.corpus.labelling import label_trees
-from pparc.corpus.sentence import Sentence, batches, check_tree
+from pparc.corpus.sentence import Sentence, check_tree
 from pparc.corpus.treebank import require_tags, require_trees
-from pparc.parsing.constraints import FREE, ForcedArcs, forced_heads
+from pparc.parsing.base_parser import BaseParser, only_sentences, pinned_batches
+from pparc.parsing.constraints import FREE, ForcedArcs
 from pparc.parsing.encoding import Corpus, Encoding
 from pparc.parsing.parser_training import ParserConfig, ParserEpoch, ParserTrainer, Trees
 from pparc.parsing.protocol import Hook, feature_names_of, hook_rows
 from pparc.parsing.search import ParsingModel
 from pparc.text.hashed_weights import FEWEST_BITS, MOST_BITS, check_count
-from pparc.text.hashing import Integers, flatten
+from pparc.text.hashing import Integers
 from pparc.text.tagger import Tagger
 from pparc.text.tokenizer import Tokenizer, learnt_tokenizers
 from pparc.text.word_clusters import WordClusters, WordVectors
@@ -42,7 +42,7 @@ class _Batch(NamedTuple):
     pins: Integers
 
 
-class Parser(Saveable):
+class Parser(BaseParser, Saveable):
     """Predicts heads and relations, and tags where the input has none.
 
     Args:
@@ -85,7 +85,7 @@ class Parser(Saveable):
         self.seed = check_count("seed", seed, 0)
         self.threads = threads
         self.history: list[ParserEpoch] = []
-        self.tokenizers: dict[str, Tokenizer] = {}  # as in `Model`
+        self.tokenizers: dict[str, Tokenizer] = {}
         self._feature_names: list[list[str]] = []
         self._trained: tuple[Encoding, ParsingModel] | None = None
 
@@ -120,12 +120,11 @@ class Parser(Saveable):
         """Learn from tagged trees, and keep the epoch that parses `dev` best.
 
         Without `dev`, the last tenth of `train` is held out. `callback` hears of each epoch. The
-        file `checkpoint` is written after each, and if it exists, training goes on from there.
+        file `checkpoint` lets an interrupted fit resume, and is removed when the fit is done.
         A trained `tagger`, with its word clusters, takes the place of one trained here.
         """
         threads, hooks = thread_count(self.threads), self.hooks
-        if checkpoint is not None:
-            check_writable(checkpoint)
+        progress_file = Checkpoint(checkpoint)
         sentences = _checked_trees(train, "training")
         require_tags(sentences)
         dev = None if dev is None else _checked_trees(dev, "development")
@@ -155,28 +154,15 @@ class Parser(Saveable):
 
         config = ParserConfig(self.order, self.projective, self.bits, self.seed)
         trainer = ParserTrainer(config, train_trees, dev_trees, threads)
-        self._trained = encoding, trainer.run(self.epochs, callback, checkpoint)
+        self._trained = encoding, trainer.run(self.epochs, callback, progress_file)
         self.history = trainer.history
         self._feature_names = [feature_names_of(hook) for hook in hooks]
         return self
-
-    def parse(
-        self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None = None
-    ) -> list[Sentence]:
-        """Copies of the sentences with predicted heads and relations. Their own are never read.
-
-        Nothing of an old tree is kept, DEPS included. A parser of UD v2 obeys its rules.
-
-        `pinned` has, for each sentence, the (head, dependent) pairs that its tree must contain.
-        They hold even where that makes a projective parser's arcs cross.
-        """
-        return list(self.iter_parse(sentences, pinned))
 
     @checked
     def iter_parse(
         self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None = None
     ) -> Iterator[Sentence]:
-        """`parse` for a stream of any length, in constant memory."""
         model, threads = self._parts()[1], thread_count(self.threads)
         encoded = self._batches(sentences, pinned)
         if threads == 1:
@@ -246,19 +232,11 @@ class Parser(Saveable):
         for place, hook in enumerate(hooks):
             self._check_feature_names(place, hook)
         encoding.tagger.threads = self.threads
-        sentences = only_sentences(sentences)
-        if pinned is not None:
-            for_sentences, for_pins = tee(forced_heads(sentences, pinned))
-            sentences = (sentence for sentence, _ in for_sentences)
-
-        for number, batch in enumerate(batches(sentences, _BATCH_WORDS)):
-            batch = encoding.with_tags([*map(without_tree, batch)])
+        for number, (batch, pins) in enumerate(pinned_batches(sentences, pinned, _BATCH_WORDS)):
+            batch = encoding.with_tags(batch)
             corpus = encoding.encode(batch, hook_rows(hooks, batch))
             if number == 0:
                 encoding.warn_of_mismatch(corpus)
-            pins = np.full(len(corpus.forms), FREE, np.int32)
-            if pinned is not None:
-                pins[:] = flatten(heads for _, heads in islice(for_pins, len(batch)))
             yield _Batch(batch, corpus, pins)
 
     def _finish(
@@ -307,16 +285,6 @@ def _as_hooks(hooks: Iterable[Hook]) -> list[Hook]:
 
 def _some(names: Sequence[str]) -> str:
     return f"[{', '.join(names[:6])}{f', ... ({len(names)} in all)' if len(names) > 6 else ''}]"
-
-
-def only_sentences(items: Iterable[Sentence]) -> Iterator[Sentence]:
-    for item in items if isinstance(items, Iterable) else [None]:
-        if not isinstance(item, Sentence):
-            raise InputError(
-                "expected a list of sentences",
-                "use pparc.read_treebank(path), pparc.tokenize(text) or [pparc.Sentence(words)]",
-            )
-        yield item
 
 
 def _checked_trees(sentences: Iterable[Sentence], purpose: str) -> list[Sentence]:

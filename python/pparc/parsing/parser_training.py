@@ -1,7 +1,6 @@
 """Trains a parser's weights: first the pruner, then trees and relations epoch by epoch."""
 
 import hashlib
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import repeat
@@ -10,10 +9,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pparc.base import extension
-from pparc.base.errors import InputError
+from pparc.base.checkpoint import Checkpoint
 from pparc.base.fields import construct
-from pparc.base.files import StrPath
-from pparc.base.modelfile import read_model_file, write_model_file
+from pparc.base.modelfile import State
 from pparc.base.progress import note, progress
 from pparc.corpus.sentence import Sentence
 from pparc.parsing.constraints import FREE
@@ -100,11 +98,12 @@ class ParserTrainer:
         self,
         epochs: int,
         callback: Callable[[ParserEpoch], object] | None,
-        checkpoint: StrPath | None,
+        checkpoint: Checkpoint,
     ) -> ParsingModel:
         """The model of the epoch with the best UAS + LAS."""
-        if checkpoint is not None and os.path.exists(checkpoint):
-            self._resume(checkpoint, epochs)
+        saved = checkpoint.resume(self._identity(epochs))
+        if saved:
+            self._restore(saved)
         for epoch in range(len(self.history) + 1, epochs + 1):
             self._run_epoch(f"parser, epoch {epoch} of {epochs}")
             model = self._average()
@@ -113,10 +112,11 @@ class ParserTrainer:
             if all(result.uas + result.las >= past.uas + past.las for past in self.history):
                 self._best = model
             self.history.append(result)
-            if checkpoint is not None:
-                self._save(checkpoint)
+            saved.update(self._state())
+            checkpoint.save()
             if callback:
                 callback(result)
+        checkpoint.remove()
         return self._best
 
     def _bits(self, slots_per_word: int, most: int) -> int:
@@ -154,30 +154,22 @@ class ParserTrainer:
         labelled = attached & (scores.argmax(axis=1) == self._dev_labels)
         return ParserEpoch(epoch, 100 * float(attached.mean()), 100 * float(labelled.mean()))
 
-    def _fingerprint(self) -> str:
-        digest = hashlib.sha256(repr((self.config, self._relations)).encode())
+    def _identity(self, epochs: int) -> str:
+        digest = hashlib.sha256(repr((self.config, epochs, self._relations)).encode())
         for trees, labels in (self.train, self._labels), (self.dev, self._dev_labels):
             for array in (*trees.corpus, trees.heads, labels):
                 digest.update(array.tobytes())
         return digest.hexdigest()
 
-    def _save(self, path: StrPath) -> None:
-        state = {
-            "parser training": self._fingerprint(),
+    def _state(self) -> State:
+        return {
             "history": self.history,
             "best": self._best,
             "tree": self._tree.state(),
             "labeller": self._labeller.state(),
         }
-        write_model_file(state, path)
 
-    def _resume(self, path: StrPath, epochs: int) -> None:
-        state = read_model_file(path)
-        remedy = "give another path, or delete the file to start afresh"
-        if not isinstance(state, dict) or state.get("parser training") != self._fingerprint():
-            raise InputError("not a checkpoint of this data, settings and hooks", remedy, path)
-        if len(state["history"]) > epochs:
-            raise InputError(f"the checkpoint is already past epoch {epochs}", remedy, path)
+    def _restore(self, state: State) -> None:
         self.history = [ParserEpoch(*result) for result in state["history"]]
         self._best = construct(ParsingModel, state["best"])
         self._tree.resume(state["tree"])

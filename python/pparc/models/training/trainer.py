@@ -5,20 +5,18 @@ Each epoch is one call into the core's loop, which all models share.
 
 from __future__ import annotations
 
-import contextlib
-import copy
 import hashlib
 import math
-import os
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from pparc.base.checkpoint import Checkpoint
 from pparc.base.errors import InputError, PparcError, warn
-from pparc.base.files import StrPath, check_writable
-from pparc.base.modelfile import State, read_model_file, write_model_file
+from pparc.base.files import StrPath
+from pparc.base.modelfile import State
 from pparc.base.progress import progress
 from pparc.corpus.batch import Indices
 from pparc.models.pipeline.segments import Floats
@@ -62,16 +60,9 @@ class Trainer:
     ) -> None:
         self.seed, self.threads, self._data_digest = seed, threads, data_digest
         self.history: list[Epoch] = []
-        self._callback, self._checkpoint, self._cancel = callback, checkpoint, cancel
-        self._runs: dict[str, State] = {}
+        self._callback, self._cancel = callback, cancel
+        self._checkpoint = Checkpoint(checkpoint)
         self._count = 0
-        if checkpoint is not None:
-            check_writable(checkpoint)
-            if os.path.exists(checkpoint):
-                saved = read_model_file(checkpoint)
-                if not isinstance(saved, dict) or "stages" not in saved:
-                    raise InputError("this is no checkpoint", "name another file", checkpoint)
-                self._runs = saved["stages"]
 
     def random(self) -> np.random.Generator:
         """A new generator, the same each time that this fit is run."""
@@ -79,21 +70,12 @@ class Trainer:
         return np.random.default_rng([self.seed, self._count])
 
     def resume(self, facts: str) -> State:
-        """A loop's state, to be changed in place: as it was last saved, or else empty.
-
-        `facts` tell this loop from any with other settings. The values may be JSON or arrays.
-        """
-        if self._checkpoint is None:
-            return {}
-        identity = f"{facts} {self.seed} {self.threads} {self._data_digest}"
-        key = hashlib.sha256(identity.encode()).hexdigest()
-        self._runs[key] = copy.deepcopy(self._runs.get(key, {}))  # A file's arrays are read-only.
-        return self._runs[key]
+        """A loop's state in the `Checkpoint`. `facts` tell it from any with other settings."""
+        return self._checkpoint.resume(f"{facts} {self.seed} {self.threads} {self._data_digest}")
 
     def save(self) -> None:
         """Write every loop's state to the checkpoint, if there is one."""
-        if self._checkpoint is not None:
-            write_model_file({"stages": self._runs}, self._checkpoint)
+        self._checkpoint.save()
 
     def announce(self, epoch: Epoch) -> bool:
         """Tell the callback of an epoch. True means that training is to stop."""
@@ -128,6 +110,11 @@ class Trainer:
             run.update(parameters=start.copy(), means=means, squares=squares, steps=0, history=[])
 
         with progress(range(config.epochs), desc=title, unit="epoch") as bar:
+
+            def report(*_: object) -> None:
+                self.poll()
+                bar.update(0)  # shows that a long epoch is alive
+
             bar.update(len(run["history"]))
             while "parameters" in run:
                 number = len(run["history"]) + 1
@@ -135,7 +122,7 @@ class Trainer:
                 order = (
                     draw(random) if draw else random.permutation(len(objective)).astype(np.int32)
                 )
-                loss = self._epoch(network, objective, run, config, order, seed)
+                loss = self._epoch(network, objective, run, config, order, seed, report)
                 epoch = _review(run, config, number, loss, assess)
                 stop = epoch is None or number == config.epochs
                 if epoch is not None:
@@ -154,9 +141,7 @@ class Trainer:
 
     def close(self) -> None:
         """The fit is done, so its checkpoint is of no more use."""
-        if self._checkpoint is not None:
-            with contextlib.suppress(FileNotFoundError):
-                os.remove(self._checkpoint)
+        self._checkpoint.remove()
 
     def _epoch(
         self,
@@ -166,6 +151,7 @@ class Trainer:
         config: TrainingConfig,
         order: Indices,
         seed: int,
+        report: Callable[..., None],
     ) -> float:
         self.poll()
         rates = config.rates(run["steps"], -(-len(order) // config.batch_size))
@@ -186,14 +172,14 @@ class Trainer:
             steps_before=run["steps"],
             seed=seed,
             threads=self.threads,
-            report=self.poll,
+            report=report,
         )
         run["steps"] += len(rates)
         return loss / len(order)
 
     def _facts(self, objective: Objective, start: Floats, config: TrainingConfig, seed: int) -> str:
         """The loss on a sample tells this run from one with other vectors or dropout."""
-        if self._checkpoint is None:
+        if self._checkpoint.path is None:
             return ""
         sample = np.linspace(0, len(objective) - 1, 200).astype(np.int32)
         loss, _ = objective.gradient(start + np.float32(0.01), sample)
