@@ -45,6 +45,7 @@ def folder(run, monkeypatch):
         "parse text -o text",
         "repair sample.conllu --model model -o model",
         "vectors train text -o text",
+        "repair ewt:dev --tune sample.conllu ewt:dev -o sample.conllu",
     ],
 )
 def test_an_output_of_another_kind_replaces_no_input(run, folder, line, monkeypatch):
@@ -98,3 +99,23 @@ def test_terminal_escapes_in_words_are_shown_and_not_sent(run, line):
     _, out, err = run(line)
     assert "\\u001b[2" in out + err
     assert not CONTROL.search(out + err)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "repair empty --model fast",
+        "parse empty --parser fast",
+        "predict empty --model fast",
+        "predict empty --model fast --stream",
+        "audit empty --apply empty",
+        "extract empty",
+        "teach fast empty",
+    ],
+)
+def test_an_empty_input_erases_nothing(run, line):
+    before = Path("sample.conllu").read_bytes()
+    Path("empty").touch()
+    done = run(f"{line} -o sample.conllu")
+    assert (done.status, Path("sample.conllu").read_bytes()) == (2, before)
+    assert "empty: there is no sentence" in done.err

@@ -72,6 +72,12 @@ def test_a_bad_sentence_gets_one_reply_and_disturbs_no_other(run, monkeypatch, b
     assert error.startswith("# error = requests:") and finding in error and "\n" not in error
 
 
+def test_a_line_past_the_limit_is_refused_as_in_a_file(run, monkeypatch):
+    monkeypatch.setattr("pparc.base.limits.MAX_LINE_BYTES", 100)
+    (error,) = replies(run, b"# " + b"x" * 100 + b"\n" + GOOD)
+    assert error.startswith("# error = requests:1: the line is longer")
+
+
 def test_requests_as_editors_save_them(run):
     (plain,) = replies(run, GOOD)
     assert replies(run, b"\xef\xbb\xbf" + GOOD.replace(b"\n", b"\r\n")) == [plain]

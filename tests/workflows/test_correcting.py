@@ -56,7 +56,7 @@ def test_an_edited_head_is_read_from_every_form(form, fast, phrases, tmp_path):
     assert triples(pparc.read_corrections(path, fast)) == [(4, 5, 7), *unedited]
 
 
-def test_a_repeated_head_is_told_by_position_or_offsets_or_else_warned_of(fast, tmp_path):
+def test_a_repeated_head_is_told_by_position_or_offsets_or_else_refused(fast, tmp_path):
     row = {
         "sentence": "a box near a box with a lid",
         "preposition": "with",
@@ -67,7 +67,7 @@ def test_a_repeated_head_is_told_by_position_or_offsets_or_else_warned_of(fast, 
         assert triples(pparc.read_corrections(write(tmp_path / "r", [row | more]), fast)) == [
             (2, 6, 8)
         ]
-    with pytest.warns(pparc.PparcWarning, match="r:1: .* 2 times, and word 5"):
+    with pytest.raises(pparc.InputError, match=r"r:1: .* 2 times; set head_position to 2 or 5"):
         pparc.read_corrections(write(tmp_path / "r", [row]), fast)
 
 

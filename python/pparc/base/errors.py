@@ -49,6 +49,14 @@ class PparcWarning(UserWarning):
     """The work goes on, but its result may not be what was meant."""
 
 
+class SkippedInput(PparcWarning):
+    """A part of the input gave no result. `unit` names it: a file, a document or a row."""
+
+    def __init__(self, text: str, unit: str = "document") -> None:
+        super().__init__(printable(text))
+        self.unit = unit
+
+
 @contextmanager
 def located(path: str) -> Iterator[None]:
     """Name this file in any `InputError` that names none."""
@@ -61,6 +69,11 @@ def located(path: str) -> Iterator[None]:
 
 def warn(text: str) -> None:
     warnings.warn(printable(text), PparcWarning, stacklevel=3)
+
+
+def warn_skipped(unit: str, which: object, reason: object) -> None:
+    """The command line counts these warnings, and ends with a status of their own."""
+    warnings.warn(SkippedInput(f"skipped the {unit} {which}: {reason}", unit), stacklevel=3)
 
 
 def require(module: str, extra: str) -> ModuleType:

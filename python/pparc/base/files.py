@@ -17,15 +17,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from pparc.base import limits
 from pparc.base.errors import InputError
-from pparc.base.kinds import binary_kind, text_kind, wrong_kind
+from pparc.base.kinds import Kind, binary_kind, text_kind, wrong_kind
 from pparc.base.terminal import printable
 from pparc.base.termination import unwinding_on_termination
 
 StrPath = str | os.PathLike[str]
+_Item = TypeVar("_Item")
 
 _COMPRESSORS: dict[str, Callable[[IO[bytes], str], Any]] = {
     ".gz": lambda stream, mode: gzip.GzipFile("", mode, fileobj=stream, mtime=0),
@@ -127,35 +128,68 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 class TextFile:
     """A text file that is read once, so that it may be a pipe, yet tells its `kind` beforehand.
 
-    Line ends of every sort arrive as "\\n", and a byte-order mark is dropped.
+    A byte-order mark is dropped. `start` is the first piece of the text. With `allow_nul`, a NUL
+    does not mark the file as binary.
     """
 
-    def __init__(self, path: StrPath, encoding: str = "utf-8", expected: str = "text") -> None:
-        self.name = display_name(path)
-        self._chunks = self._read(path, encoding, expected)
-        self._start = next(self._chunks)
-        self.kind = text_kind(self._start)
+    def __init__(
+        self,
+        path: StrPath,
+        encoding: str = "utf-8",
+        expected: str = "text",
+        allow_nul: bool = False,
+    ) -> None:
+        self.name, self.encoding = display_name(path), encoding
+        self._rest = self._read(path, expected, allow_nul)
+        self._first = next(self._rest)
+        self.start = self._first.replace("\r\n", "\n").replace("\r", "\n")
+        self.kind = text_kind(self.start)
 
-    def _read(self, path: StrPath, encoding: str, expected: str) -> Iterator[str]:
+    def _read(self, path: StrPath, expected: str, allow_nul: bool) -> Iterator[str]:
         with open_binary(path) as stream:
-            if not is_wide(encoding, self.name) and (kind := binary_kind(stream.peek())):
+            kind = None if is_wide(self.encoding, self.name) else binary_kind(stream.peek())
+            if kind and not (allow_nul and kind is Kind.BINARY):
                 raise wrong_kind(self.name, kind, expected)
-            line = 1
-            for chunk in decode(stream, self.name, encoding, "pparc.mark"):
-                valid, fault, _ = chunk.partition(_UNDECODABLE)
-                if line == 1 or not fault:
-                    yield valid  # Even a faulty start may show that this is the wrong kind of file.
-                line += valid.count("\n")
-                if fault:
-                    raise _undecodable(encoding, self.name, line)
+            yield from decode(stream, self.name, self.encoding, "pparc.mark", newline="")
 
-    def chunks(self) -> Iterator[str]:
-        """The text, in pieces that may end anywhere."""
-        return chain([self._start], self._chunks)
+    def _pieces(self, *, translate: bool) -> Iterator[str]:
+        """No piece ends inside a CRLF."""
+        line_ends = io.IncrementalNewlineDecoder(None, translate)
+        yield from map(line_ends.decode, chain([self._first], self._rest))
+        if last := line_ends.decode("", final=True):
+            yield last
+
+    def chunks(self, *, strict: bool = True) -> Iterator[str]:
+        """The text, in pieces that may end anywhere. Line ends of every sort arrive as "\\n".
+
+        Unless `strict`, a byte that cannot be decoded arrives as a lone surrogate.
+        """
+        line = 1
+        for chunk in self._pieces(translate=True):
+            valid, fault, _ = chunk.partition(_UNDECODABLE) if strict else (chunk, "", "")
+            if line == 1 or not fault:
+                yield valid  # Even a faulty start may show that this is the wrong kind of file.
+            line += valid.count("\n")
+            if fault:
+                raise undecodable(self.encoding, self.name, line)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line, without its end, and its number from 1."""
         return split_lines(self.chunks(), self.name)
+
+    def raw_lines(self) -> Iterator[tuple[int, str]]:
+        """Each line with its own end and its number. Bad bytes arrive as lone surrogates."""
+        number, size, parts = 1, 0, []
+        for piece in self._pieces(translate=False):
+            for part in io.StringIO(piece, newline=""):
+                parts.append(part)
+                if (size := size + len(part)) > limits.MAX_DOCUMENT_CHARACTERS:
+                    raise too_long("line", self.name, number)
+                if part[-1] in "\r\n":
+                    yield number, "".join(parts).removeprefix("\ufeff")
+                    number, size, parts = number + 1, 0, []
+        if last := "".join(parts).removesuffix("\x1a"):
+            yield number, last
 
 
 def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
@@ -181,12 +215,17 @@ def decode(
         yield text.read(_CHUNK_BYTES).removeprefix("\ufeff")
         yield from iter(lambda: text.read(_CHUNK_BYTES), "")
     except UnicodeError:  # UTF-16 that lacks its mark
-        raise _undecodable(encoding, name, 1) from None
+        raise undecodable(encoding, name, 1) from None
 
 
-def _undecodable(encoding: str, name: str, line: int) -> InputError:
+def undecodable(encoding: str, name: str, line: int) -> InputError:
     remedy = "name the file's encoding with --encoding, such as cp1252 or utf-16"
     return InputError(f"the text is not valid {encoding}", remedy, name, line)
+
+
+def too_long(unit: str, name: str, line: int) -> InputError:
+    finding = f"the {unit} is longer than {limits.MAX_DOCUMENT_CHARACTERS:,} characters"
+    return InputError(finding, "check its quotes, or give so long a text as a file", name, line)
 
 
 def split_lines(chunks: Iterable[str], name: str, number: int = 1) -> Iterator[tuple[int, str]]:
@@ -229,6 +268,25 @@ def check_writable(path: StrPath) -> None:
     if path != "-" and not _is_device(path):
         with _writing(path), _temporary_beside(path) as temporary:
             temporary.touch()
+
+
+def unless_erasing(items: Iterable[_Item], source: StrPath, output: StrPath) -> Iterator[_Item]:
+    """What is read from `source`, or an error if that is nothing and `output` has content."""
+    is_empty = True
+    for item in items:
+        is_empty = False
+        yield item
+    if is_empty and output != "-" and os.path.isfile(output) and os.path.getsize(output):
+        remedy = f"{os.fspath(output)} is left as it was"
+        raise InputError("there is no sentence in it", remedy, display_name(source))
+
+
+def is_file_of(stream: IO[Any] | None, path: StrPath) -> bool:
+    """Whether the shell has redirected this standard stream to or from this file."""
+    with suppress(OSError, ValueError):
+        if stream and os.path.isfile(path):
+            return os.path.samestat(os.fstat(stream.fileno()), os.stat(path))
+    return False
 
 
 @contextmanager

@@ -18,10 +18,13 @@ class Kind(Enum):
     VECTORS = "word vectors"
     MODEL = "a model file"
     TEXT = "plain text"
-    TABLE = "a table with commas or semicolons between its columns"
+    TABLE = "a table"
     BRACKETS = "bracketed constituency trees"
     JSON = "JSON"
-    MARKUP = "HTML or XML"
+    MARKUP = "HTML"
+    XML = "XML"
+    RTF = "RTF"
+    PDF = "a PDF"
     GIT_LFS = "a Git LFS pointer"
     UTF16 = "UTF-16 text"
     COMPRESSED = "compressed data"
@@ -32,9 +35,12 @@ class Kind(Enum):
 
 _REMEDIES = {
     Kind.TEXT: "tokenise and parse it first, with `pparc parse`",
-    Kind.TABLE: "save it with tabs between the columns",
+    Kind.TABLE: "if it is a treebank, save it with tabs between the columns and no heading",
     Kind.BRACKETS: "convert them to dependencies in CoNLL-U",
     Kind.MARKUP: "if it was downloaded, fetch the raw file and not the page that shows it",
+    Kind.XML: "extract its text, or convert it to CoNLL-U",
+    Kind.RTF: "save it as plain text",
+    Kind.PDF: "extract its text first, with a tool such as pdftotext",
     Kind.GIT_LFS: "run `git lfs pull` to get the file itself",
     Kind.UTF16: "pass --encoding utf-16",
     Kind.COMPRESSED: "decompress it, or end its name in .gz, .bz2 or .xz",
@@ -48,7 +54,9 @@ _BINARY_SIGNATURES = [
     (Kind.ARCHIVE, re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|.{257}ustar[\0 ]", re.DOTALL)),
     (Kind.PICKLE, re.compile(rb"\x80[\x02-\x05]")),
     (Kind.VECTORS, re.compile(rb"\xba\x16\x4f\x2f|\d+ \d+\r?\n.*?[\0-\x08\x0e-\x19]", re.DOTALL)),
-    (Kind.BINARY, re.compile(rb"%PDF-|[^\0]*\0")),
+    (Kind.PDF, re.compile(rb"\s*%PDF-")),
+    (Kind.RTF, re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")),
+    (Kind.BINARY, re.compile(rb"[^\0]*\0")),
 ]
 
 _ROWS_EXAMINED = 9
@@ -57,7 +65,6 @@ _FIRST_LINE_SIGNATURES = [
     (Kind.GIT_LFS, re.compile(r"version https://git-lfs")),
     (Kind.INSTANCES, re.compile(r'\{.*"(?:preposition|sentence)"\s*:')),
     (Kind.JSON, re.compile(r'\{\s*(?:"|$)|\[\s*(?:\{|$|"[^"]*",\s*")')),
-    (Kind.MARKUP, re.compile(r"<(?:\?xml|!doctype|html)", re.IGNORECASE)),
     (Kind.BRACKETS, re.compile(r"\(\s*(?:ROOT|TOP|S)?\s*(?:\(|$)")),
 ]
 # A line of prose may match one of these, so most of the first lines must.
@@ -69,6 +76,11 @@ _ROW_SIGNATURES = [
     (Kind.TABLE, re.compile(r'"?\d+"?(?:,[^,]*){7}|"?\d+"?(?:;[^;]*){7}')),
 ]
 _TREEBANK_COMMENT = re.compile(r'"?#\s*(?:global\.columns|sent_id|newdoc|text\s*=)')
+_PROLOGUE = r"(?:\s|<!--.*?-->|<\?.*?\?>)*+"
+_HTML = re.compile(rf"{_PROLOGUE}<(?:!doctype\s+html|html|head|body|meta)\b", re.I | re.DOTALL)
+_XML = re.compile(rf"\s*<\?xml|{_PROLOGUE}<!doctype", re.I | re.DOTALL)
+_COLUMN_NAME = re.compile(r'"?(?:[^\W\d][^\t"]{0,39}(?<![.!?:])|#)?"?')
+_TITLE_LINES = 6
 
 
 def binary_kind(start: bytes) -> Kind | None:
@@ -82,6 +94,10 @@ def text_kind(start: str) -> Kind:
     lines = [line for line in map(str.strip, start.split("\n")) if line]
     if not lines:
         return Kind.EMPTY
+    if _HTML.match(start):
+        return Kind.MARKUP
+    if _XML.match(start):
+        return Kind.XML
     rows = [line for line in lines if not line.startswith(("#", '"#'))][:_ROWS_EXAMINED]
     found = [kind for kind, pattern in _FIRST_LINE_SIGNATURES if rows and pattern.match(rows[0])]
     for kind, pattern in _ROW_SIGNATURES:
@@ -89,7 +105,24 @@ def text_kind(start: str) -> Kind:
             found.append(kind)
     if Kind.TABLE not in found and any(map(_TREEBANK_COMMENT.match, lines[:_ROWS_EXAMINED])):
         return Kind.TREEBANK
+    if _has_heading(lines[:50]):
+        return Kind.TABLE
     return found[0] if found else Kind.TEXT
+
+
+def _has_heading(lines: list[str]) -> bool:
+    """Whether an early line names columns: one is `text`, or tabs divide most later lines alike."""
+    for place, line in enumerate(lines[: min(_TITLE_LINES, len(lines) - 1)]):
+        for delimiter in "\t,;":
+            names, later = line.split(delimiter), lines[place + 1 :]
+            if len(names) < 2 or not all(map(_COLUMN_NAME.fullmatch, names)):
+                continue
+            if "text" in (name.strip('"').rstrip().lower() for name in names):
+                return any(delimiter in row for row in later)
+            alike = sum(row.count("\t") == len(names) - 1 for row in later)
+            if delimiter == "\t" and 2 * alike > len(later):
+                return True
+    return False
 
 
 def kind_of(start: bytes) -> Kind:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
-from pparc.base.errors import InputError, warn
+from pparc.base.errors import InputError
 from pparc.base.files import display_name
 from pparc.cli import options as flags
 from pparc.cli import settings
@@ -18,6 +18,8 @@ from pparc.evaluation.tsv import write_tsv
 from pparc.text.reading import TextReader
 from pparc.workflows.attaching import iter_phrases
 from pparc.workflows.phrases import TABLE_COLUMNS, Phrase, PhrasePage, readable_lines, table_row
+
+_PATH = re.compile(r"[^\s<]*(?:[/\\][\w.-]*|\.[a-z]\w{0,7})|(?:\.{0,2}|~)/[^\n]*\.\w{1,8}", re.I)
 
 
 def register(commands: Commands) -> None:
@@ -31,8 +33,6 @@ def register(commands: Commands) -> None:
         metavar="PATH",
         help="text, a treebank, JSON Lines, CSV, or a folder of them; may be repeated",
     )
-    parser.add_argument("--text-field", metavar="F", help="in JSON Lines or CSV (default: text)")
-    parser.add_argument("--id-field", metavar="F", help="in JSON Lines or CSV (default: id)")
     parser.add_argument("--jsonl", action="store_true", help="print a line of JSON for each PP")
     parser.add_argument("--tsv", action="store_true", help="print a table")
     parser.add_argument("--threshold", type=float, default=0.0, help="abstain below this")
@@ -43,9 +43,11 @@ def attach(options: Options) -> None:
     """Say where each PP of a text attaches."""
     if (options.text is None) == (options.file is None):
         raise InputError("attach needs one text", "give the text itself, or --file PATH")
+    if options.text and not options.raw and _is_path(options.text):
+        remedy = "to read a file, put --file before it; or pass --raw if it is the text"
+        raise InputError(f"{options.text!r} seems to be a file's name", remedy)
     model = settings.saved_model(options, options.model)
     reader = flags.text_reader(options, model.tokenizers)
-    reader = replace(reader, **flags.chosen(options, "text_field", "id_field"))
     phrases = iter_phrases(
         model, _sentences(options, reader), options.threshold, options.predicates
     )
@@ -57,12 +59,14 @@ def attach(options: Options) -> None:
         page.write_html(options.html)
 
 
+def _is_path(text: str) -> bool:
+    return text != "-" and (os.path.exists(text) or _PATH.fullmatch(text) is not None)
+
+
 def _sentences(options: Options, reader: TextReader) -> Iterable[Sentence]:
     if options.file or options.text == "-":
         paths = [resolve(path) for path in options.file or "-"]
         return flags.counted(reader.corpus(paths), "attaching")
-    if os.path.exists(options.text):
-        warn(f"this reads the words {options.text!r}; to read that file, use --file {options.text}")
     sentences = reader.text(options.text)
     reader.check_language()
     return sentences

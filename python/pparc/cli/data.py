@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
+from pparc.base.files import unless_erasing
 from pparc.cli import options as flags
 from pparc.cli.options import Commands, Options, command, show
 from pparc.corpus.conventions import settle_convention
@@ -51,6 +52,7 @@ def run_extract(options: Options) -> None:
     if isinstance(data, Instances):
         parts = [data]
     else:
+        data = unless_erasing(data, options.treebank, options.output)
         convention, trees = settle_convention(flags.counted(data, "extracting"), options.convention)
         parts = (
             extract(batch, candidates=options.candidates, convention=convention)

@@ -7,11 +7,12 @@ import logging
 import os
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import pparc
 from pparc.base import extension
-from pparc.base.errors import InputError, PparcError, PparcWarning
+from pparc.base.errors import InputError, PparcError, PparcWarning, SkippedInput
 from pparc.base.progress import logger
 from pparc.base.resources import thread_count
 from pparc.cli import (
@@ -54,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     options = argument_parser().parse_args(settings.with_bare_enrich(arguments))
     try:
-        with _messages(options.quiet):
+        with _messages(options.quiet) as skipped:
             thread_count(vars(options).get("threads"))
             extension.instruction_set()
             check_outputs(options)
@@ -80,20 +81,30 @@ def main(arguments: Sequence[str] | None = None) -> int:
         remedy = "please report it, with the traceback that PYTHONDEVMODE=1 shows"
         print(f"pparc has a bug: {error!r}; {remedy}", file=sys.stderr)
         return 1
-    return 0
+    if skipped:
+        counts = (f"{n:,} {unit}{'s' * (n > 1)}" for unit, n in skipped.items())
+        print(f"skipped {' and '.join(counts)}; the rest is written", file=sys.stderr)
+    return 3 if skipped and not vars(options).get("skip_invalid") else 0
 
 
 @contextlib.contextmanager
-def _messages(quiet: bool) -> Iterator[None]:
-    """Notes and warnings as plain lines on standard error, each warning once."""
+def _messages(quiet: bool) -> Iterator[Counter[str]]:
+    """Notes and warnings as lines on standard error, each warning once; and what was skipped."""
     handler, level = logging.StreamHandler(), logger.level
     say_once = functools.cache(lambda text: print(f"warning: {text}", file=sys.stderr))
+    skipped: Counter[str] = Counter()
+
+    def show(message: Warning | str, *_: object, **__: object) -> None:
+        if isinstance(message, SkippedInput):
+            skipped[message.unit] += 1
+        say_once(str(message))
+
     logger.addHandler(handler)
     logger.setLevel(logging.ERROR if quiet else logging.INFO)
     try:
         with warnings.catch_warnings(action="always", category=PparcWarning):
-            warnings.showwarning = lambda message, *_, **__: say_once(str(message))
-            yield
+            warnings.showwarning = show
+            yield skipped
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
-from pparc.base.files import StrPath, atomic_write, open_binary
+from pparc.base.files import StrPath, atomic_write, open_binary, unless_erasing
 from pparc.base.kinds import Kind, binary_kind
 from pparc.base.progress import progress
 from pparc.base.terminal import printable
@@ -85,13 +85,15 @@ convention = flag(
 def reading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", default="utf-8", help="of the input (default: utf-8)")
     parser.add_argument(
-        "--skip-invalid", action="store_true", help="pass over malformed sentences, and count them"
+        "--skip-invalid", action="store_true", help="pass over bad input, count it, and succeed"
     )
 
 
 def raw_text(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--raw", action="store_true", help="the input is text, whatever it seems")
     parser.add_argument("--one-per-line", action="store_true", help="each line is one sentence")
+    parser.add_argument("--text-field", metavar="F", help="in JSON or a table (default: text)")
+    parser.add_argument("--id-field", metavar="F", help="in JSON or a table (default: id)")
     parser.add_argument("--language", default="en", help="of raw text, such as fr (default: en)")
 
 
@@ -114,7 +116,7 @@ def side_encoding(options: Options, path: StrPath) -> str:
 
 
 def treebank(options: Options, name: str) -> Iterator[Sentence]:
-    return iter_named_treebank(name, **how_to_read(options))
+    return unless_erasing(iter_named_treebank(name, **how_to_read(options)), name, _output(options))
 
 
 def labelled_data(options: Options, name: str) -> list[Sentence] | Instances:
@@ -122,14 +124,19 @@ def labelled_data(options: Options, name: str) -> list[Sentence] | Instances:
 
 
 def text_reader(options: Options, tokenizers: dict[str, Tokenizer] | None) -> TextReader:
-    how = chosen(options, "language", "one_per_line", "raw", "encoding", "skip_invalid")
-    return TextReader(tokenizers, **how)
+    how = chosen(options, "language", "one_per_line", "raw", "text_field", "id_field")
+    return TextReader(tokenizers, **how, **how_to_read(options))
 
 
 def text_or_treebank(
     options: Options, name: str, tokenizers: dict[str, Tokenizer] | None = None
 ) -> Iterator[Sentence]:
-    return text_reader(options, tokenizers).file(resolve(name))
+    sentences = text_reader(options, tokenizers).file(resolve(name))
+    return unless_erasing(sentences, name, _output(options))
+
+
+def _output(options: Options) -> str:
+    return vars(options).get("output") or "-"
 
 
 def counted(sentences: Iterable[Sentence], doing: str) -> Iterable[Sentence]:

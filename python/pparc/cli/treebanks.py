@@ -1,6 +1,6 @@
 """Commands that write, correct and score trees: parse, repair, score and audit."""
 
-from pparc.base.errors import InputError, warn
+from pparc.base.errors import InputError, warn_skipped
 from pparc.base.progress import note
 from pparc.cli import options as flags
 from pparc.cli import settings
@@ -137,8 +137,11 @@ def _apply(options: Options) -> None:
     if options.html or options.tsv or options.top:
         raise InputError("--apply lists no suspects", "leave out --html, --tsv and --top")
     sentences = flags.treebank(options, options.treebank)
-    applied = apply_audit(sentences, options.apply, convention=options.convention)
+    encoding = flags.side_encoding(options, options.apply)
+    applied = apply_audit(
+        sentences, options.apply, convention=options.convention, encoding=encoding
+    )
     write_treebank(applied.sentences, options.output)
     for number, reason in applied.skipped.items():
-        warn(f"row {number} of {options.apply} is skipped: {reason}")
+        warn_skipped("row", f"{number} of {options.apply}", reason)
     show(options, {"changed": applied.changed, "skipped": len(applied.skipped)})

@@ -117,11 +117,12 @@ def format_sentence(sentence: Sentence, layout: tuple[str, ...] = CONLLU_COLUMNS
         tags = zip(sentence.tags, upos, old.column("XPOS") or blanks, strict=True)
         new["UPOS"] = [BLANK if coarse == BLANK and t == fine else t for t, coarse, fine in tags]
     columns = [(new[name] if name in new else old.column(name)) or blanks for name in layout]
+    columns = [[cell or BLANK for cell in cells] if "" in cells else cells for cells in columns]
     rows = list(map("\t".join, zip(*columns, strict=True)))
     body = "".join(rows)
     tabs = length * (len(layout) - 1)
     if body.count("\t") != tabs or "\n" in body or "\r" in body or "" in sentence.words:
-        finding = "a word or label is empty, or holds a tab or a line break"
+        finding = "a word is empty, or a word or label holds a tab or a line break"
         raise sentence.error(finding, "CoNLL-U cannot store it")
 
     lines: list[str] = []
@@ -175,8 +176,7 @@ def _tidied(source: Source) -> Iterator[str]:
             fields = spaced
         if len(fields) not in widths:
             finding = f"expected {widths[0]} columns, found {len(fields)}"
-            remedy = "put one tab between columns, and _ in an empty one"
-            raise InputError(finding, remedy, source.path, number)
+            raise InputError(finding, _remedy_for_width(fields), source.path, number)
         if fields[id_column] == str(length + 1):
             length += 1
         elif not re.fullmatch(_RANGE_OR_EMPTY_NODE, fields[id_column]):
@@ -188,6 +188,18 @@ def _tidied(source: Source) -> Iterator[str]:
     if not 0 < length <= MAX_SENTENCE_WORDS:
         remedy = f"it must have from 1 to {MAX_SENTENCE_WORDS:,}"
         raise InputError(f"the sentence has {length:,} words", remedy, source.path, source.line)
+
+
+def _remedy_for_width(fields: list[str]) -> str:
+    if (
+        len(fields) >= 14
+        and not fields[6].isdigit()
+        and (fields[8] + fields[9]).strip("_").isdigit()
+    ):
+        return "this seems to be CoNLL-2009, which `cut -f1-3,5-7,9,11` turns into CoNLL-X"
+    if len(fields) > len(CONLLU_COLUMNS) and fields[6].isdigit() and all(fields):
+        return "if the rest are a proposition bank's predicates, drop them with `cut -f1-10`"
+    return "put one tab between columns, and _ in an empty one"
 
 
 def _unquoted(field: str) -> str:

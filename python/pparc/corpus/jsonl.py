@@ -23,6 +23,7 @@ from pparc.corpus.batch import offsets_of
 from pparc.corpus.conventions import Convention
 from pparc.corpus.extraction import CANDIDATE_RULES
 from pparc.corpus.instances import Instance, Instances, WordTuples, iter_sets
+from pparc.corpus.records import is_damaged, json_records
 from pparc.corpus.sentence import Sentence, Source, word_on_cycle
 from pparc.corpus.skipping import Skipped
 from pparc.corpus.tuples import Fragment, from_fragments
@@ -86,12 +87,13 @@ def records(instances: Instances) -> Iterator[Record]:
 def instances_in(file: TextFile, *, skip_invalid: bool = False) -> Instances:
     """The instances of a JSON Lines file that is already open."""
     reader, skipped = _Reader(), Skipped(skip_invalid, "lines")
-    for number, line in file.lines():
-        if line := line.strip("\ufeff\x1a \t"):
-            try:
-                reader.add(_parsed(line), Source(file.name, number, ""))
-            except InputError as error:
-                skipped.add(InputError(error.finding, error.remedy, file.name, number))
+    for number, record, fault in json_records(file):
+        try:
+            if fault:
+                raise fault
+            reader.add(record, Source(file.name, number, ""))
+        except InputError as error:
+            skipped.add(InputError(error.finding, error.remedy, file.name, number))
     skipped.report()
     return reader.instances()
 
@@ -159,29 +161,6 @@ class _Reader:
         )
 
 
-def _number(text: str) -> float:
-    """pandas writes 1.0 for 1 in a column that also holds null."""
-    return int(value) if (value := float(text)).is_integer() else value
-
-
-_DECODER = json.JSONDecoder(parse_float=_number)
-
-
-def _parsed(line: str) -> Record:
-    try:
-        record = _DECODER.decode(line)
-        if "\\ud" in line.lower():
-            json.dumps(record, ensure_ascii=False).encode()  # Half a surrogate pair is no text.
-    except (ValueError, RecursionError) as error:
-        reason = error.msg if isinstance(error, json.JSONDecodeError) else "it cannot be decoded"
-        raise InputError(
-            f"not valid JSON ({reason})", "put one whole object on each line"
-        ) from None
-    if not isinstance(record, dict):
-        raise InputError("expected a JSON object", _REMEDY)
-    return record
-
-
 def _fragment(record: Record) -> Fragment:
     candidates = _list(record, "candidates", str)
     size = len(candidates)
@@ -205,6 +184,7 @@ def _sentence(given: Record, source: Source) -> Sentence:
     if heads and (min(heads) < 0 or max(heads) > len(heads) or word_on_cycle(heads)):
         raise InputError('"heads" is not a tree', _REMEDY)
     if name := " ".join(str(given.get("id") or "").split()):
+        _require_text(name)
         source = source._replace(text=f"# sent_id = {name}")
     return Sentence(**columns, source=source)  # type: ignore[arg-type]
 
@@ -240,6 +220,7 @@ _TYPE_NAMES = {str: "string", int: "whole number", dict: "object", list: "list"}
 def _field(record: Record, key: str, kind: type) -> Any:
     if type(record.get(key)) is not kind:
         raise InputError(f'"{key}" is missing or is no {_TYPE_NAMES[kind]}', _REMEDY)
+    _require_text(record[key])
     return record[key]
 
 
@@ -249,4 +230,11 @@ def _list(record: Record, key: str, kind: type, size: int | None = None) -> list
         raise InputError(f'each item of "{key}" must be a {_TYPE_NAMES[kind]}', _REMEDY)
     if size not in (None, len(values)):
         raise InputError(f'"{key}" has {len(values)} items for {size} candidates', _REMEDY)
+    if kind is str:
+        _require_text("".join(values))
     return values
+
+
+def _require_text(value: object) -> None:
+    if is_damaged(value):
+        raise InputError("the text cannot be decoded", "name its encoding with --encoding")

@@ -1,10 +1,8 @@
 """Tab-separated tables that are safe to open in a spreadsheet."""
 
 import csv
-import io
 from collections.abc import Iterable, Sequence
 
-from pparc.base.errors import InputError
 from pparc.base.files import StrPath, atomic_write
 from pparc.base.terminal import printable
 
@@ -19,20 +17,12 @@ def write_tsv(heading: Sequence[str], rows: Iterable[Sequence[object]], path: St
         writer.writerows(map(_cell, row) for row in rows)
 
 
-def read_tsv(text: str, name: str, required: Sequence[str]) -> list[dict[str, str]]:
-    """The rows under the heading that has the `required` columns, however they are delimited."""
-    for delimiter in "\t,;":
-        try:
-            table = list(csv.reader(io.StringIO(text), delimiter=delimiter))
-        except csv.Error:
-            continue
-        rows = ([cell.strip() for cell in row] for row in table if "".join(row).strip())
-        for cells in rows:
-            if set(required) <= set(heading := [c.lower().replace(" ", "_") for c in cells]):
-                return [dict(zip(heading, row, strict=False)) for row in rows]
-    raise InputError(
-        f"no heading has the columns {', '.join(required)}", "keep the first line", name
-    )
+def unguarded(cell: object) -> object:
+    """A cell without padding, or the ' that kept a spreadsheet from running it."""
+    if not isinstance(cell, str):
+        return cell
+    text = cell.strip()
+    return text[1:] if text.startswith("'") and text.startswith(_FORMULA_STARTS, 1) else text
 
 
 def same_text(cell: str, text: str) -> bool:

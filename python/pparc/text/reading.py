@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
 
-from pparc.base.errors import InputError, warn
+from pparc.base.errors import InputError, warn, warn_skipped
 from pparc.base.files import StrPath, TextFile, display_name
 from pparc.base.kinds import Kind, wrong_kind
 from pparc.corpus.interchange import document_sentences
+from pparc.corpus.records import is_named_as_records
 from pparc.corpus.sentence import Sentence
+from pparc.corpus.tables import has_columns
 from pparc.corpus.treebank import sentences_in
+from pparc.text.documents import files_under, iter_documents
 from pparc.text.language import is_plainly_not_english, lacks_spaces
-from pparc.text.records import is_named_as_records, iter_documents
 from pparc.text.tokenizer import Origin, Tokenizer, choose_tokenizer
 
 _EXPECTED = "text or a treebank"
+_RECORDS = (Kind.TABLE, Kind.JSON, Kind.INSTANCES)
+_SENT_ID = re.compile(r"# sent_id = \d+")
 _SAMPLE_SENTENCES = 20
 _LEAST_WORD_F1 = 97
 _TOKENISE_IT = "tokenise it with a tool such as Stanza or spaCy, and give its document or CoNLL-U"
@@ -33,7 +38,7 @@ class TextReader:
             from. With None there is no model, and so no warning of a language that does not suit.
         language: Chooses the tokeniser, and the abbreviations that end no sentence.
         raw: Read every file as plain text, whatever it seems to be.
-        text_field: In JSON Lines and CSV; like `id_field`, it marks a file of any name as such.
+        text_field: In JSON or a table; like `id_field`, it marks a file of any name as such.
     """
 
     tokenizers: Mapping[str, Tokenizer] | None = None
@@ -58,21 +63,11 @@ class TextReader:
         return sentences
 
     def file(self, path: StrPath) -> Iterator[Sentence]:
-        """Stream raw text or a treebank. In `spans`, any line end counts as one character."""
-        file = TextFile(path, self.encoding, _EXPECTED)
-        if not (self.raw or self.one_per_line):
-            if file.kind is Kind.TREEBANK:
-                return sentences_in(file, skip_invalid=self.skip_invalid)
-            _require_prose(file)
-        origin = Origin(file.name, file.name)
-        stream = self.tokenizer.stream(file.chunks(), self.one_per_line, origin, self.skip_invalid)
-        opening = list(islice(stream, _SAMPLE_SENTENCES - len(self._sample)))
-        self._sample += opening
-        self.check_language()
-        return chain(opening, stream)
+        """Stream one file as for a treebank, with each record of a table or JSON as a `newdoc`."""
+        return _in_one_treebank(self._documents(path))
 
     def corpus(self, paths: Sequence[StrPath]) -> Iterator[Sentence]:
-        """Stream files and folders. Of several documents, a bad one costs only a warning."""
+        """Stream files and folders. A bad file among several is skipped, as a bad document is."""
         for path in paths:
             if path != "-" and not os.path.exists(path):
                 raise InputError("cannot read it: no such file", "check the path", path)
@@ -80,12 +75,12 @@ class TextReader:
             yield from self._documents(paths[0])
             return
         n_read = 0
-        for path in chain.from_iterable(map(_files, paths)):
+        for path in chain.from_iterable(map(files_under, paths)):
             try:
                 yield from self._documents(path)
                 n_read += 1
             except InputError as error:
-                warn(f"skipped the rest of {display_name(path)}: {error}")
+                warn_skipped("file", f"{display_name(path)}, from its first fault on", error)
         if not n_read:
             raise InputError("found no file that can be read", "give text files", paths[0])
 
@@ -117,47 +112,64 @@ class TextReader:
             )
 
     def _documents(self, path: StrPath) -> Iterator[Sentence]:
-        if self.raw or not (self.text_field or self.id_field or is_named_as_records(path)):
-            yield from self.file(path)
-            return
-        name = display_name(path)
-        for identity, line, text in iter_documents(
-            path, self.text_field, self.id_field, self.encoding
-        ):
+        is_named = not self.raw and bool(
+            self.text_field or self.id_field or is_named_as_records(path)
+        )
+        file = TextFile(path, self.encoding, _EXPECTED, allow_nul=is_named)
+        if is_named:
+            return self._records(file)
+        if self.raw:
+            return self._prose(file)
+        if not self.one_per_line:
+            if file.kind is Kind.TREEBANK:
+                return sentences_in(file, skip_invalid=self.skip_invalid)
+            _require_text(file)
+        return self._records(file) if file.kind in _RECORDS else self._prose(file)
+
+    def _prose(self, file: TextFile) -> Iterator[Sentence]:
+        """In `spans`, any line end counts as one character."""
+        origin = Origin(file.name, file.name)
+        stream = self.tokenizer.stream(file.chunks(), self.one_per_line, origin, self.skip_invalid)
+        opening = list(islice(stream, _SAMPLE_SENTENCES - len(self._sample)))
+        self._sample += opening
+        self.check_language()
+        return chain(opening, stream)
+
+    def _records(self, file: TextFile) -> Iterator[Sentence]:
+        for identity, line, text in iter_documents(file, self.text_field, self.id_field):
             try:
                 if isinstance(text, InputError):
                     raise text
-                yield from self.text(text, Origin(identity, name, line))
+                yield from self.text(text, Origin(identity, file.name, line))
             except InputError as error:
-                warn(f"skipped the document {identity}: {error}")
+                warn_skipped("document", identity, error)
             if len(self._sample) == _SAMPLE_SENTENCES and self.tokenizers is not None:
                 self.check_language()
         self.check_language()
 
 
-def _files(path: StrPath) -> Iterable[StrPath]:
-    """The path itself, or the files under a folder in order of name, less the hidden ones."""
-    if not os.path.isdir(path):
-        yield path
-    for folder, folders, files in os.walk(path, onerror=lambda _: None):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        found = (os.path.join(folder, name) for name in sorted(files) if not name.startswith("."))
-        yield from filter(os.path.isfile, found)
+def _in_one_treebank(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Each document numbers its sentences from 1, but no `sent_id` may come twice in a file."""
+    for number, sentence in enumerate(sentences, 1):
+        source = sentence.source
+        if source and source.excerpt and source.excerpt.document != source.path:
+            comments = _SENT_ID.sub(f"# sent_id = {number}", source.text, 1)
+            if source.ordinal == 0:
+                name = " ".join(str(source.excerpt.document).split())
+                comments = f"# newdoc id = {name}\n{comments}"
+            sentence = sentence.replace(source=source._replace(text=comments))
+        yield sentence
 
 
-def _require_prose(file: TextFile) -> None:
+def _require_text(file: TextFile) -> None:
     otherwise = "or pass --raw if it is text"
-    lines = [line for line in next(file.chunks())[:4096].split("\n") if line.strip()]
-    first_cells = lines[0].lower().replace('"', "").replace(";", ",").split(",") if lines else []
-    is_table = len(first_cells) > 1 and "text" in first_cells
-    if is_table or file.kind is Kind.JSON or is_named_as_records(file.name):
-        remedy = f"name the field with the text, by `pparc attach --text-field`, {otherwise}"
-        raise InputError("this seems to be a table or JSON", remedy, file.name, 1)
-    if file.kind not in (Kind.TEXT, Kind.EMPTY):
+    if file.kind not in (Kind.TEXT, Kind.MARKUP, Kind.EMPTY, *_RECORDS):
         error = wrong_kind(file.name, file.kind, _EXPECTED)
         error.remedy += f", {otherwise}"
         raise error
-    if len(lines) >= 5 and sum(map(_is_one_token, lines)) >= 0.9 * len(lines):
+    lines = [line for line in file.start[:4096].split("\n") if line.strip()]
+    is_vertical = len(lines) >= 5 and sum(map(_is_one_token, lines)) >= 0.9 * len(lines)
+    if is_vertical and file.kind in (Kind.TEXT, Kind.TABLE) and not has_columns(file, ["text"]):
         remedy = f"make it CoNLL-U, with an ID and ten columns on each line, {otherwise}"
         raise InputError("this seems to have one token on each line", remedy, file.name, 1)
 

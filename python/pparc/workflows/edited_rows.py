@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import csv
-import json
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,20 +16,22 @@ from pparc.base.kinds import Kind
 from pparc.corpus.conventions import PP
 from pparc.corpus.extraction import instances_of
 from pparc.corpus.instances import Instances
+from pparc.corpus.records import read_records
 from pparc.corpus.sentence import Sentence, Source
 from pparc.corpus.skipping import Skipped
+from pparc.corpus.tables import has_columns
+from pparc.evaluation.tsv import unguarded
 from pparc.models.model import Model
 from pparc.models.stored import as_model
 from pparc.text.shown import without_markup
 from pparc.text.tokenizer import tokenize
 from pparc.workflows.loading import able_to_tag
+from pparc.workflows.phrases import TABLE_COLUMNS
 
 Row = dict[str, Any]
 
 _PARTS = ("head", "preposition", "object")
 _REMEDY = "give what `pparc attach` writes with --json, --jsonl or --tsv, with some heads edited"
-_LINES_BEFORE_HEADING = 10
-_GUARD = re.compile(r"^'(?=[-=+@＝＋－＠])")  # what kept a spreadsheet from running a cell
 
 
 @checked
@@ -55,10 +54,11 @@ def read_corrections(
     model, file = as_model(model), TextFile(path, encoding, "the rows of `pparc attach`")
     found: dict[tuple[str, ...], tuple[Sentence, dict[int, PP]]] = {}
     skipped = Skipped(skip_invalid, "rows")
-    for number, row in _rows(file):
+    for number, fields, fault in read_records(file, _PARTS, TABLE_COLUMNS, lambda *_: _REMEDY):
         try:
-            if not isinstance(row, dict) or "head" not in row:
-                raise InputError("this row has no `head`", _REMEDY)
+            if fault:
+                raise fault
+            row = {name: unguarded(cell) for name, cell in fields.items()}
             if row["head"] in (None, "") or row.get("relation") == "predicate":
                 continue
             sentence = Sentence(_words(row, model), source=Source(file.name, number, ""))
@@ -78,9 +78,8 @@ def holds_rows(path: StrPath, encoding: str = "utf-8") -> bool:
     """Whether a file has the rows of `attach`, and not a treebank or instances."""
     file = TextFile(path, encoding, "a treebank or PP instances")
     if file.kind in (Kind.JSON, Kind.INSTANCES):
-        start = next(file.chunks())
-        return bool(re.search(r'"head"\s*:', start)) and not re.search(r'"candidates"\s*:', start)
-    return any(_heading(line) for _, line in islice(file.lines(), _LINES_BEFORE_HEADING))
+        return bool(re.search(r'"head"\s*:', file.start, re.I)) and '"candidates"' not in file.start
+    return has_columns(file, _PARTS)
 
 
 def _instances(model: Model, sentences: list[Sentence], pps: list[dict[int, PP]]) -> Instances:
@@ -94,58 +93,6 @@ def _instances(model: Model, sentences: list[Sentence], pps: list[dict[int, PP]]
             f" {line}: the head is too far away, or the model takes it for a function word"
         )
     return replace(found, convention=model.convention)
-
-
-def _rows(file: TextFile) -> Iterator[tuple[int, Any]]:
-    if file.kind in (Kind.JSON, Kind.INSTANCES):
-        return _json_rows("".join(file.chunks()), file.name)
-    return _table_rows(file)
-
-
-def _json_rows(text: str, name: str) -> Iterator[tuple[int, Any]]:
-    """The objects of a list or of JSON Lines, however they are laid out, with their lines."""
-    between, decoder = re.compile(r"[\s\[\],\ufeff\x1a]*"), json.JSONDecoder()
-    line, counted, end = 1, 0, 0
-    while (start := between.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, start), start
-        try:
-            row, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
-            reason, place = getattr(error, "msg", error), getattr(error, "lineno", line)
-            raise InputError(f"not valid JSON ({reason})", _REMEDY, name, place) from None
-        yield line, row
-
-
-def _table_rows(file: TextFile) -> Iterator[tuple[int, Any]]:
-    lines = file.lines()
-    headings = ((n, _heading(line)) for n, line in islice(lines, _LINES_BEFORE_HEADING))
-    first, heading = next(((n, found) for n, found in headings if found), (1, None))
-    if heading is None:
-        raise InputError(
-            "this is neither JSON nor a table of preposition, object and head",
-            _REMEDY,
-            file.name,
-            1,
-        )
-    delimiter, names = heading
-    reader = csv.reader((line + "\n" for _, line in lines), delimiter=delimiter)
-    try:
-        for cells in reader:
-            cells = [_GUARD.sub("", cell.strip("\ufeff\x1a").strip()) for cell in cells]
-            if any(cells) and [cell.lower() for cell in cells] != names:
-                yield first + reader.line_num, dict(zip(names, cells, strict=False))
-    except csv.Error as error:
-        finding = f"cannot read the table ({error})"
-        raise InputError(finding, _REMEDY, file.name, first + reader.line_num) from None
-
-
-def _heading(line: str) -> tuple[str, list[str]] | None:
-    """If this line is the heading, the delimiter and the columns' names."""
-    for delimiter in "\t,;":
-        names = [name.strip(' "\ufeff').lower() for name in line.split(delimiter)]
-        if set(_PARTS) <= set(names):
-            return delimiter, names
-    return None
 
 
 def _words(row: Row, model: Model) -> list[str]:
@@ -172,14 +119,10 @@ def _pp(row: Row, sentence: Sentence) -> PP:
     heads = [head for head in _positions(row, "head", sentence) if head not in (preposition, child)]
     if not heads or preposition == child:
         raise InputError("head, preposition and object must be three words", "correct the row")
-    head = min(heads, key=lambda head: (head > preposition, abs(head - preposition)))
     if len(heads) > 1:
-        path, line = sentence.place()
-        warn(
-            f"{path}:{line}: the sentence has {row['head']!r} {len(heads)} times, and word {head}"
-            " is taken for the head; to choose another, set head_position too"
-        )
-    return PP(head, preposition, child)
+        finding = f"the sentence has {row['head']!r} {len(heads)} times"
+        raise InputError(finding, f"set head_position to {' or '.join(map(str, heads))}")
+    return PP(heads[0], preposition, child)
 
 
 def _positions(row: Row, part: str, sentence: Sentence) -> list[int]:

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from typing import IO
 
 from pparc.base.errors import InputError
-from pparc.base.files import StrPath, atomic_write, display_name, open_binary
+from pparc.base.files import (
+    StrPath,
+    atomic_write,
+    display_name,
+    open_binary,
+    split_lines,
+    unless_erasing,
+)
 from pparc.base.limits import MAX_SENTENCE_BYTES
 from pparc.corpus.conll import format_sentence, parse_sentence
 from pparc.corpus.sentence import Source
@@ -31,7 +38,7 @@ def serve(hook: PPArcHook, requests: StrPath, replies: StrPath, encoding: str = 
             remedy = "give --encoding a name such as cp1252"
             raise InputError(f"there is no encoding {encoding!r}", remedy, name) from None
         try:
-            for line, text in _requests(lines):
+            for line, text in unless_erasing(_requests(lines), requests, replies):
                 try:
                     reply = _reply(hook, Source(name, line, text), encoding)
                 except InputError as error:
@@ -70,6 +77,7 @@ def _reply(hook: PPArcHook, request: Source, encoding: str) -> str:
     if len(request.text) > MAX_SENTENCE_BYTES:
         finding = f"the sentence is longer than the limit of {MAX_SENTENCE_BYTES >> 20} MiB"
         raise InputError(finding, "put a blank line between sentences", *place)
+    next(split_lines([text], str(request.path), request.line), None)  # It refuses a long line.
     try:
         text.encode()
     except UnicodeError:

@@ -1,24 +1,24 @@
 """Writing the suggestions of an audit that a reviewer has accepted into the treebank."""
 
-import json
 import math
 import os
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, TextFile
 from pparc.corpus.conventions import Convention, base_relation, gold_pps, settle_convention
+from pparc.corpus.records import read_records
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.corpus.validity import UD_RELATIONS
-from pparc.evaluation.tsv import read_tsv, same_text
+from pparc.evaluation.tsv import same_text, unguarded
 from pparc.parsing.editor import Move, TreeEditor
 from pparc.parsing.repair import require_parses
 from pparc.parsing.scheme import Scheme
-from pparc.workflows.auditing import Suspect
+from pparc.workflows.auditing import COLUMNS, Suspect
 
 _Row = Mapping[str, Any]
 _RELATION = re.compile("[a-z]+(:[a-z]+)?|[A-Z]+")
@@ -42,6 +42,7 @@ def apply_audit(
     accepted: StrPath | Iterable[Suspect | _Row],
     *,
     convention: Convention | str | None = None,
+    encoding: str = "utf-8",
 ) -> AppliedAudit:
     """Give PPs the heads and relations that an audit proposed, if the treebank still fits them.
 
@@ -49,12 +50,13 @@ def apply_audit(
         sentences: The treebank. It may have been edited since, if its sentences have a `sent_id`.
         accepted: Suspects or their `as_dict()`, or a JSON or TSV file of them.
         convention: Of the treebank; by default, it is detected.
+        encoding: That of the file of rows.
 
     Example:
         >>> applied = pparc.apply_audit(pparc.read_treebank("train.conllu"), "accepted.json")
         >>> pparc.write_treebank(applied.sentences, "train.conllu")
     """
-    rows = _read_rows(accepted) if isinstance(accepted, str | os.PathLike) else accepted
+    rows = _read_rows(accepted, encoding) if isinstance(accepted, str | os.PathLike) else accepted
     settled, stream = settle_convention(sentences, convention)
     treebank = list(stream)
     require_parses(treebank)
@@ -84,24 +86,12 @@ def apply_audit(
     return AppliedAudit(treebank, changed, dict(sorted(skipped.items())))
 
 
-def _read_rows(path: StrPath) -> list[Any]:
-    """A JSON list, perhaps with lines cut from it, or JSON Lines, or a table."""
-    file = TextFile(path, expected="accepted suggestions")
-    text = "".join(file.chunks())
-    if text.lstrip()[:1] not in "[{,]":
-        return read_tsv(text, file.name, required=("head", "proposed"))
-    rows, between = [], re.compile(r"[\s\[\],]*")
-    end = 0
-    try:
-        while (start := between.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-            row, end = json.JSONDecoder().raw_decode(text, start)
-            rows.append(row)
-    except (ValueError, RecursionError) as error:
-        line = getattr(error, "lineno", None)
-        raise InputError("this is not valid JSON", _REMEDY, file.name, line) from None
-    if not all(isinstance(row, dict) and {"head", "proposed"} <= row.keys() for row in rows):
-        raise InputError("a row lacks `head` or `proposed`", _REMEDY, file.name)
-    return rows
+def _read_rows(path: StrPath, encoding: str) -> Iterator[_Row]:
+    file = TextFile(path, encoding, "accepted suggestions")
+    for _, fields, fault in read_records(file, ("head", "proposed"), COLUMNS, lambda *_: _REMEDY):
+        if fault:
+            raise fault
+        yield {name: unguarded(cell) for name, cell in fields.items()}
 
 
 class _SentenceIndex:

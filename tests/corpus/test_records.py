@@ -1,0 +1,133 @@
+import csv
+import io
+import json
+import random
+
+import pytest
+
+from pparc import InputError
+from pparc.base import files, limits
+from pparc.base.files import TextFile
+from pparc.text.documents import iter_documents
+
+TEXTS = ['"Superb" I wrote.', '"Wait, she said.', "A cat.", 'Stop."', '"Go."', '5" of it', ""]
+ROWS = [(f"r{i}", text) for i, text in enumerate(TEXTS)]
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Each document's id and text, or the line and the message of its fault."""
+
+    def read(content, name="c.tsv"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        documents = iter_documents(TextFile(tmp_path / name), None, None)
+        return [
+            (text.line, text.finding) if isinstance(text, InputError) else (identity, text)
+            for identity, _, text in documents
+        ]
+
+    return read
+
+
+def unquoted(rows):
+    return "".join("\t".join(row) + "\n" for row in [("id", "text"), *rows])
+
+
+def quoted(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows([("id", "text"), *rows])
+    return text.getvalue()
+
+
+def test_quotes_are_plain_text_in_a_table_from_cut(read):
+    for seed in range(50):
+        rows = random.Random(seed).sample(ROWS, len(ROWS))
+        assert read(unquoted(rows)) == rows
+
+
+def test_a_quote_that_never_closes_swallows_no_row(read):
+    assert read(unquoted(ROWS[1:3])) == ROWS[1:3]
+
+
+def test_lines_that_may_be_one_row_or_several_are_named(read):
+    fault = "this line and those up to 5 may be one quoted row or several"
+    assert read(unquoted([ROWS[2], *ROWS[1:4], ROWS[2]])) == [ROWS[2], (3, fault), ROWS[2]]
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("delimiter", "\t,;|")
+def test_a_spreadsheets_quotes_are_undone(read, delimiter, quoting, monkeypatch):
+    monkeypatch.setattr(files, "_CHUNK_BYTES", 61)
+    rows = [*ROWS, ("a", "two\r\nlines"), ("b", "a list\nof\tthings\n\n"), ("c", "a, b; c")] * 20
+    assert read(quoted(rows, delimiter=delimiter, quoting=quoting)) == rows
+
+
+def test_a_cell_of_several_lines_needs_no_other_quotes(read):
+    rows = [("a", "two\nlines"), ("b", "one")]
+    assert read(quoted(rows, delimiter="\t")) == rows
+
+
+def test_the_stray_quote_of_the_awkward_inputs(read, inputs):
+    text = (inputs / "tsv_stray_quote.tsv").read_text()
+    assert read(text) == [tuple(line.split("\t")) for line in text.splitlines()[1:]]
+
+
+def test_an_open_quote_in_csv_costs_its_own_row_alone(read):
+    found = read('id,text\na,One\nb,"Two\nc,Three\nd,"Four, five"\n', "c.csv")
+    assert found == [
+        ("a", "One"),
+        (3, "the quotes do not pair up"),
+        ("c", "Three"),
+        ("d", "Four, five"),
+    ]
+
+
+@pytest.mark.parametrize("cell", ["x" * 200, "x\n" * 200])
+def test_a_cell_past_the_limit_is_refused_at_its_line(read, monkeypatch, cell):
+    monkeypatch.setattr(limits, "MAX_DOCUMENT_CHARACTERS", 100)
+    with pytest.raises(InputError, match=r"c.csv:3: the \w+ is longer than 100"):
+        read(quoted([("a", "One"), ("b", cell), ("c", "Three")]), "c.csv")
+
+
+@pytest.mark.parametrize(
+    "above", ["Reviews, 2024\n\n", "Text\n", "Reviews,\n,\n", "sep=,\n", "\ufeff", "# a\n# b\n"]
+)
+def test_what_stands_above_the_heading_is_passed_over(read, above):
+    assert read(f"{above}ID, Text \na,One\n,\nID, Text \n", "c.csv") == [("a", "One")]
+
+
+def test_a_wide_heading_is_read(read):
+    names = ",".join(f"c{i}" for i in range(50_000))
+    assert read(f"id,text,{names}\na,One\n", "c.csv") == [("a", "One")]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        json.dumps,
+        lambda objects: json.dumps(objects, indent=2),
+        lambda objects: "\n".join(map(json.dumps, objects)),
+        lambda objects: "\n".join(json.dumps(one, indent=1) for one in objects),
+        lambda objects: ",\n".join(map(json.dumps, objects)) + "\n]",
+    ],
+)
+def test_json_is_read_in_any_layout_and_any_case(read, write, monkeypatch):
+    monkeypatch.setattr(files, "_CHUNK_BYTES", 61)
+    assert read(write([{"ID": i, "Text": text} for i, text in ROWS]), "c.json") == ROWS
+
+
+def test_an_exact_name_wins(read):
+    assert read('{"id": 1, "text": "a", "Text": "b"}', "c.json") == [(1, "a")]
+
+
+def test_a_broken_list_is_refused_at_its_line(read):
+    with pytest.raises(InputError, match=r"c.json:4: not valid JSON"):
+        read('[\n{"text": "a"},\n{"text":\n b}\n]', "c.json")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"id,text\na,One\nJos\xe9,Two\n", b'\n{"id":"a","text":"One"}\n{"id":"\xe9","text":""}'],
+)
+def test_an_id_in_another_encoding_is_a_fault(read, content):
+    assert read(content, "c") == [("a", "One"), (3, "the text is not valid utf-8")]
