@@ -39,7 +39,11 @@ with instrumented:
 
 FORMATS = Path(__file__).parent / "formats" / "1"
 FINDINGS = Path(__file__).parent / "findings"
-MODELS = ("closest", "backoff", "svm", "hpcd", "tensor", "context", "parser", "transformer")
+MODELS = [
+    *(FORMATS / f"{name}.pparc" for name in ("closest", "backoff", "svm", "hpcd", "tensor")),
+    *(FORMATS / f"{name}.pparc" for name in ("context", "parser", "transformer")),
+    *(path for path in sorted(FORMATS.parent.glob("2/*.pparc")) if path.stem != "corrected"),
+]
 ODD_VALUES = (None, True, -1, 0, 1, 3, 2**31, 2**70, 0.5, float("nan"), "", "x", [], [0], {})
 
 
@@ -98,10 +102,9 @@ def reader(read):
 
 
 @functools.cache
-def model_parts(name):
-    path = FORMATS / f"{name}.pparc"
+def model_parts(path):
     with safetensors.safe_open(path, "np") as file:
-        return file.metadata()["pparc"].split(" ", 2)[2], safetensors.numpy.load_file(path)
+        return file.metadata()["pparc"].split(" ", 2), safetensors.numpy.load_file(path)
 
 
 def places(node):
@@ -131,7 +134,7 @@ def forged_model(data, folder):
 
     It may be refused or be of no use, but must not take the interpreter down.
     """
-    text, arrays = model_parts(MODELS[sum(data[:1]) % len(MODELS)])
+    (version, _, text), arrays = model_parts(MODELS[sum(data[:1]) % len(MODELS)])
     tree, arrays = json.loads(text), dict(arrays)
     values = list(places(tree))
     for high, low, how in zip(data[1::3], data[2::3], data[3:12:3], strict=False):
@@ -141,7 +144,7 @@ def forged_model(data, folder):
         else:
             node[key] = ODD_VALUES[how % len(ODD_VALUES)]
     text = json.dumps(tree)
-    label = {"pparc": f"1 {modelfile.checksum(text, arrays)} {text}"}
+    label = {"pparc": f"{version} {modelfile.checksum(text, arrays)} {text}"}
     model = pparc.load(written(folder / "model", safetensors.numpy.save(arrays, label)))
     with contextlib.suppress(Exception):
         (model.parse if isinstance(model, pparc.Parser) else model.attach)(planted.sentences(2))

@@ -1,5 +1,7 @@
-from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+import inspect
+import sys
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -7,8 +9,12 @@ import safetensors.numpy
 
 import planted
 import pparc
+import pparc.api
 from pparc.base import modelfile
 from pparc.base.modelfile import Saveable, read_model_file, read_parts, write_model_file
+from pparc.base.schema import SCHEMA
+from pparc.models.catalogue import MODELS
+from pparc.models.pipeline.ranker import Ranker
 
 
 @pytest.fixture
@@ -26,6 +32,52 @@ def test_arrays_of_any_order_come_back_read_only(tmp_path):
     for before, after in zip(arrays, found["arrays"], strict=True):
         assert np.array_equal(before, after)
         assert (after.dtype, after.flags.writeable) == (before.dtype, False)
+
+
+@pytest.mark.parametrize("size", [0, 3, 500])
+def test_lists_and_dictionaries_come_back_and_long_ones_leave_the_header(size, tmp_path):
+    words = [f"{i}\0\xff\udce9" * (i % 3) for i in range(size)]
+    content = {
+        "words": words,
+        "by number": dict(enumerate(words)),
+        "by pair": {(1, "a"): 0.5},
+        "counts": dict(zip(words, range(size), strict=True)),
+        "sentences": [words[: i % 4] for i in range(size)],
+        "like markers": [{"$array": "words"}, {"$kind": "vectors"}, 2**70],
+    }
+    write_model_file(content, tmp_path / "file")
+    assert read_model_file(tmp_path / "file") == content
+    assert len(safetensors.safe_open(tmp_path / "file", "np").metadata()["pparc"]) < 1000
+
+
+@dataclass
+class Native(Ranker):
+    network: dict[str, np.ndarray]
+
+    def logits(self, instances, threads):
+        raise NotImplementedError
+
+
+def test_a_network_is_stored_as_it_is_under_its_own_names(path):
+    network = {f"layer.{i}": np.full(100_000, i / 7, np.float32) for i in range(40)}
+    model = pparc.load(path)
+    model.pipeline = replace(model.pipeline, ranker=Native(network))
+    model._settings = dict
+    model.save(path, quantise=True)
+    assert safetensors.safe_open(path, "np").metadata()["pparc"].startswith("2 ")
+    arrays = safetensors.numpy.load_file(path)
+    assert all(np.array_equal(arrays[f"network.{key}"], network[key]) for key in network)
+
+
+def test_the_schema_has_a_key_for_every_stored_field():
+    for cls in Saveable._kinds.values():
+        if cls.__module__.startswith("pparc.") and cls._state is Saveable._state:
+            assert cls.__name__ in SCHEMA
+    assert {model.ranker_class.__name__ for model in MODELS.values()} <= SCHEMA.keys()
+    modules = [vars(module) for name, module in sys.modules.items() if name.startswith("pparc.")]
+    for name, keys in SCHEMA.items():
+        cls = next(module[name] for module in modules if name in module)
+        assert sorted(keys.values()) == sorted(inspect.signature(cls).parameters), name
 
 
 def test_a_shared_part_is_stored_once(tmp_path):
@@ -60,9 +112,9 @@ def test_any_cut_or_changed_byte_is_refused_by_name(path):
 
 def test_a_newer_format_is_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(modelfile, "FORMAT_VERSION", 2)
+        patch.setattr(modelfile, "FORMAT_VERSION", 3)
         planted.vectors().save(tmp_path / "new")
-    with pytest.raises(pparc.ModelFileError, match=r"new: model format 2 is newer.*upgrade"):
+    with pytest.raises(pparc.ModelFileError, match=r"new: model format 3 is newer.*upgrade"):
         pparc.load(tmp_path / "new")
 
 
@@ -72,7 +124,9 @@ def test_other_files_are_refused(tmp_path):
         pparc.load(tmp_path / "foreign")
     with pytest.raises(pparc.ModelFileError, match="seems to be a treebank"):
         pparc.load(planted.SAMPLE)
-    write_model_file({"$kind": "os.system", "state": "true"}, tmp_path / "unknown")
+    unknown = Drawing([], None)
+    unknown.kind = "os.system"
+    unknown.save(tmp_path / "unknown")
     with pytest.raises(pparc.ModelFileError, match="unknown"):
         pparc.load(tmp_path / "unknown")
 
@@ -85,7 +139,6 @@ class Point(NamedTuple):
 @dataclass
 class Drawing(Saveable):
     kind = "test-drawing"
-    stored_as: ClassVar = {"points": "dots"}
 
     points: list[Point]
     convention: pparc.Convention | None
@@ -98,12 +151,11 @@ def test_declared_fields_come_back_with_their_types(tmp_path):
     found = read_model_file(tmp_path / "file")
     assert found == drawing
     assert type(found.points[0]) is Point
-    assert b"dots" in (tmp_path / "file").read_bytes()
-    assert Drawing._restore({"dots": [], "convention": None}) == Drawing([], None)
+    assert Drawing._restore({"points": [], "convention": None}) == Drawing([], None)
 
 
 def test_a_part_is_read_without_building_the_rest(tmp_path):
-    unbuildable = {"$kind": "test-drawing", "state": {}}
+    unbuildable = Drawing([7], None)
     write_model_file([unbuildable, planted.vectors(5)], tmp_path / "file")
     vectors, tagger = read_parts(tmp_path / "file", pparc.Vectors, pparc.Tagger)
     assert (vectors.dim, tagger) == (5, None)

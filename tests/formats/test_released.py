@@ -1,45 +1,89 @@
 """Files as each release wrote them must still open, and say what they said then."""
 
 import json
+import shutil
 
 import pytest
 
 import planted
 import pparc
 import released
+from pparc.base.modelfile import read_model_file
+from pparc.models import stored
+
+pytestmark = pytest.mark.filterwarnings("ignore::pparc.PparcWarning")
 
 FOLDER = released.FOLDER
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())
 DECISIONS = json.loads((FOLDER / "decisions.json").read_text())
+CORRECTED = DECISIONS.pop("corrected")
 SENTENCES = [
     planted.sentence("cut", "fish", "knife", True),
     planted.sentence("ate", "rice", "cream", False),
 ]
 
 
-@pytest.mark.parametrize("name", EXPECTED)
-def test_models(name):
-    found = pparc.load(FOLDER / f"{name}.pparc").attach(SENTENCES)
-    assert [[pp.head, pytest.approx(pp.probability, abs=1e-3)] for (pp,) in found] == EXPECTED[name]
+def versions(*names):
+    """A test for each stored file that has one of these names."""
+    paths = [path for name in names for path in sorted(FOLDER.parent.glob(f"*/{name}.pparc"))]
+    return pytest.mark.parametrize("path", paths, ids=lambda p: f"{p.parent.name}/{p.stem}")
 
 
-@pytest.mark.filterwarnings("ignore::pparc.PparcWarning")
-@pytest.mark.parametrize("name", DECISIONS)
-def test_decisions_on_real_sentences(name):
-    found = released.decisions(pparc.load(FOLDER / f"{name}.pparc"))
-    assert found == [pytest.approx(row, abs=1e-3) for row in DECISIONS[name]]
+def assert_decides(path, expected):
+    assert released.decisions(pparc.load(path)) == [pytest.approx(r, abs=1e-3) for r in expected]
 
 
-def test_a_parser_with_its_hooks_and_tagger():
-    parsed = pparc.load(FOLDER / "parser.pparc").parse(pparc.Sentence(s.words) for s in SENTENCES)
-    assert parsed == SENTENCES
+@versions(*EXPECTED)
+def test_models(path):
+    found = pparc.load(path).attach(SENTENCES)
+    heads = [[pp.head, pytest.approx(pp.probability, abs=1e-3)] for (pp,) in found]
+    assert heads == EXPECTED[path.stem]
 
 
-def test_a_transformer_that_was_adapted(tmp_path, monkeypatch):
-    """The file holds an encoder whole, and changes to it."""
+@versions(*DECISIONS)
+def test_decisions_on_real_sentences(path, tmp_path):
+    assert_decides(path, DECISIONS[path.stem])
+    pparc.load(path).save(tmp_path / "again")
+    assert_decides(tmp_path / "again", DECISIONS[path.stem])
+
+
+@versions("*")
+def test_saving_loses_nothing_that_loading_found(path, tmp_path):
+    read_model_file(path).save(tmp_path / "once")
+    read_model_file(tmp_path / "once").save(tmp_path / "twice")
+    assert (tmp_path / "once").read_bytes() == (tmp_path / "twice").read_bytes()
+
+
+@versions("parser", "transformer")
+def test_parsers(path, tmp_path, monkeypatch):
+    """The first has hooks and a tagger. The second has an encoder whole, and changes to it."""
     monkeypatch.setenv("PPARC_CACHE", str(tmp_path))
-    parser = pparc.load_parser(FOLDER / "transformer.pparc")
-    assert parser.parse(pparc.Sentence(s.words) for s in SENTENCES) == SENTENCES
+    assert pparc.load_parser(path).parse(pparc.Sentence(s.words) for s in SENTENCES) == SENTENCES
+
+
+@versions("context-tokenizer")
+def test_a_learnt_tokenizer(path):
+    model = pparc.load(path)
+    assert pparc.tokenize("Il rit du chat", model=model)[0].words[2:4] == ["de", "le"]
+    assert model.pp_threshold == 0.4
+
+
+@versions("corrected")
+def test_changes_apply_to_the_model_that_they_were_made_from(path, tmp_path, monkeypatch):
+    shutil.copy(FOLDER / "context-tokenizer.pparc", tmp_path / "fast.pparc")
+    monkeypatch.setattr(stored, "DATA", tmp_path)
+    assert_decides(path, CORRECTED)
+
+
+@versions("corrected")
+def test_corrections_are_learnt_again_by_another_bundled_model(path):
+    (corrections,) = read_model_file(path).corrections
+    found = pparc.load(path).attach(list(map(pparc.Sentence, corrections.sentences)))
+    assert [[pp[:3] for pp in pps] for pps in found] == corrections.pps
+
+
+def test_an_early_encoder_keeps_the_final_norm():
+    assert not pparc.load(FOLDER / "encoder.pparc").skip_final_norm
 
 
 def test_instances_and_a_teachers_decisions():

@@ -194,7 +194,7 @@ def test_an_old_file_keeps_the_final_norm_and_its_own_cached_states(tiny, tmp_pa
     model, output = make_family("GPT2", tiny, tmp_path)
     monkeypatch.setenv("PPARC_ENCODER_CACHE", str(tmp_path / "cache"))
     new, text = Encoder(tmp_path, 2), [Sentence(list("abc"))]
-    old = Encoder._restore({key: getattr(new, key) for key in ("name", "layer", "revision", "dim")})
+    old = Encoder._restore(new._state() | {"skip_final_norm": False})
     new.precompute(text)
     assert np.allclose(old.states(text), model.ln_f(output.hidden_states[2])[0, 1:4], atol=3e-3)
 

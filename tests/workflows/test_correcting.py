@@ -98,7 +98,7 @@ def test_rows_correct_a_bundled_model_in_a_small_file(fast, phrases, tmp_path, c
     assert heads == ["soup", *(pp.head for pp in phrases[1:])]
 
     stale = read_model_file(output)
-    Changes(stale.base, "of an earlier release", None, stale.corrections).save(output)
+    Changes(stale.base, "of an earlier release", [], stale.corrections).save(output)
     assert [pp.head for pp in pparc.attach(TEXT, pparc.load_model(output))] == heads
 
 
@@ -132,4 +132,4 @@ def test_a_patch_restores_what_changed_and_shares_the_rest(tmp_path):
     assert found["same"] is same
     assert np.abs(found["large"] - new["large"]).max() < 3e-4
     assert (found["parts"][0].dim, found["parts"][1].heads) == (5, "preposition")
-    assert difference(old, copy.deepcopy(old)) is None
+    assert difference(old, copy.deepcopy(old)) == []

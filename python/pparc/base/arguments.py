@@ -6,7 +6,7 @@ import numbers
 import os
 import types
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar, Union, cast, get_args, get_origin
+from typing import Any, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from pparc.base.errors import InputError
 
@@ -40,20 +40,15 @@ def checked(function: F) -> F:
     parameters = inspect.signature(function).parameters
     name = function.__qualname__.removesuffix(".__init__")
 
-    @functools.cache
-    def annotation(key: str) -> Any:
-        found = function.__annotations__.get(key, Any)
-        try:
-            return eval(found, function.__globals__) if isinstance(found, str) else found
-        except NameError:  # It is imported only for the type checker.
-            return Any
+    # Not now, because an annotation may name a class that is yet to be defined.
+    annotations = functools.cache(lambda: get_type_hints(function))
 
     @functools.wraps(function)
     def wrapper(*arguments: Any, **keywords: Any) -> Any:
         for key, value in (*zip(parameters, arguments, strict=False), *keywords.items()):
-            if not _fits(value, annotation(key)):
+            if not _fits(value, annotation := annotations().get(key, Any)):
                 finding = f"{name}: `{key}` cannot be {_described(value)}"
-                raise InputError(finding, f"give {_wanted(annotation(key))}")
+                raise InputError(finding, f"give {_wanted(annotation)}")
         return function(*arguments, **keywords)
 
     return cast(F, wrapper)

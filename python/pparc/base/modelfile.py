@@ -1,15 +1,17 @@
-"""The model file: safetensors arrays, and one JSON tree that says how they fit together.
+"""The model file: named safetensors arrays, and a JSON header that says how they fit together.
+
+docs/formats.md describes it, and `schema` lists its keys.
 
 Loading builds only registered classes, so it runs no code from the file. The arrays are copied
 rather than mapped, because a mapped file that is overwritten takes the process down with it.
 """
 
 import contextlib
-import dataclasses
 import hashlib
 import json
 import os
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,16 +19,18 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from pparc.base import quantisation
+from pparc.base import migration, quantisation
 from pparc.base.arguments import checked
 from pparc.base.errors import ModelFileError, PparcError
-from pparc.base.fields import State as State
-from pparc.base.fields import construct, to_state
 from pparc.base.files import StrPath, atomic_write, rereadable
+from pparc.base.schema import State as State
+from pparc.base.schema import construct, is_record, to_state
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 Arrays = dict[str, NDArray[Any]]
 
+_LONGEST_IN_HEADER = 32  # items of a list or dictionary
+_END_OF_STRING = b"\xff"  # which UTF-8 never holds
 _DAMAGE = (
     *(safetensors.SafetensorError, PparcError, ValueError, TypeError),
     *(LookupError, AttributeError, ArithmeticError, RecursionError),
@@ -38,12 +42,11 @@ class Saveable:
 
     A subclass names its `kind`. What is saved is its constructor's arguments, which for a
     dataclass are its fields, read from the attributes of the same names. They may be JSON values,
-    arrays, other saveables, dataclasses, named tuples and sets. `stored_as` gives a field another
-    key in the file. A class that is stored in some other shape overrides `_state` and `_restore`.
+    arrays, other saveables, dataclasses, named tuples and sets. A class that is stored in some
+    other shape overrides `_state` and `_restore`.
     """
 
     kind: ClassVar[str]
-    stored_as: ClassVar[dict[str, str]] = {}
     _kinds: ClassVar[dict[str, type["Saveable"]]] = {}
 
     def __init_subclass__(cls) -> None:
@@ -56,7 +59,8 @@ class Saveable:
 
     @classmethod
     def _restore(cls, state: State) -> Self:
-        return construct(cls, state)
+        restored: Self = construct(cls, state)
+        return restored
 
     @checked
     def save(self, path: StrPath, *, quantise: bool = False) -> None:
@@ -68,10 +72,11 @@ class Saveable:
 
 
 def write_model_file(content: Any, path: StrPath, *, quantise: bool = False) -> None:
-    flatten = _Flattener(quantise)
-    tree, arrays = json.dumps(flatten(content), separators=(",", ":")), flatten.arrays
+    writer = _Writer(quantise)
+    tree = {"content": writer.node(content, ()), "parts": writer.parts}
+    header, arrays = json.dumps(tree, separators=(",", ":")), writer.arrays
     # One metadata key, because safetensors writes several in no stable order.
-    label = f"{FORMAT_VERSION} {checksum(tree, arrays)} {tree}"
+    label = f"{FORMAT_VERSION} {checksum(header, arrays)} {header}"
     data = safetensors.numpy.save(arrays, metadata={"pparc": label})
     with atomic_write(path, "wb") as file:
         file.write(data)
@@ -79,18 +84,18 @@ def write_model_file(content: Any, path: StrPath, *, quantise: bool = False) -> 
 
 def read_model_file(path: StrPath) -> Any:
     """What `write_model_file` wrote. The classes inside must have been imported."""
-    with _opened(path) as builder:
-        return builder.build(builder.tree)
+    with _opened(path) as reader:
+        return reader.value(reader.content)
 
 
 def read_parts(path: StrPath, *classes: type[Saveable]) -> list[Any]:
     """The file's first part of each of these classes, or None. The rest is not built."""
-    with _opened(path) as builder:
-        return [builder.first(wanted) for wanted in classes]
+    with _opened(path) as reader:
+        return [reader.first(wanted) for wanted in classes]
 
 
 @contextlib.contextmanager
-def _opened(path: StrPath) -> Iterator["_Builder"]:
+def _opened(path: StrPath) -> Iterator["_Reader"]:
     try:
         with (
             rereadable(path, expand=True) as plain,
@@ -101,13 +106,14 @@ def _opened(path: StrPath) -> Iterator["_Builder"]:
             if label is None:
                 raise ValueError("it is another program's safetensors file")
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        version, digest, tree = label.split(" ", 2)
+        version, digest, text = label.split(" ", 2)
         if int(version) > FORMAT_VERSION:
             finding = f"model format {version} is newer than this pparc's {FORMAT_VERSION}"
             raise ModelFileError(finding, "upgrade pparc", path)
-        if digest != checksum(tree, arrays):
+        if digest != checksum(text, arrays):
             raise ValueError("its checksum does not match")
-        yield _Builder(tree, arrays)
+        header = migration.from_version_1(text) if version == "1" else json.loads(text)
+        yield _Reader(header, arrays)
     except ModelFileError:
         raise
     except OSError as error:
@@ -118,82 +124,125 @@ def _opened(path: StrPath) -> Iterator["_Builder"]:
         raise ModelFileError(finding, "copy or train it again", path) from error
 
 
-def checksum(tree: str, arrays: Arrays) -> str:
-    digest = hashlib.sha256(tree.encode())
+def checksum(text: str, arrays: Arrays) -> str:
+    digest = hashlib.sha256(text.encode())
     for name, array in sorted(arrays.items()):
         digest.update(f"{name}{array.dtype.str}{array.shape}".encode())
         digest.update(array.reshape(-1).view(np.uint8).data)
     return digest.hexdigest()
 
 
-class _Flattener:
-    """Makes a JSON tree of a value, with its arrays moved out. A part used twice is stored once."""
+class _Writer:
+    """Makes the header's nodes, and names each array and part after the keys that lead to it."""
 
     def __init__(self, quantise: bool) -> None:
         self.arrays: Arrays = {}
+        self.parts: dict[str, State] = {}  # inner ones first
         self._quantise = quantise
-        self._parts: dict[int, tuple[int, Saveable]] = {}
+        self._written: dict[int, tuple[str, Saveable]] = {}  # kept, so that no id is used again
 
-    def __call__(self, value: Any) -> Any:
+    def node(self, value: Any, path: tuple[Any, ...]) -> Any:
         if isinstance(value, np.ndarray):
-            if self._quantise and quantisation.suits(value):
-                return {"$quantised": self(quantisation.quantise(value))}
-            name = str(len(self.arrays))
-            self.arrays[name] = np.asarray(value, order="C")  # safetensors scrambles other orders
-            return {"$array": name}
+            # A `network` is read by the C++ runtime too, which takes its arrays as they are.
+            if self._quantise and quantisation.suits(value) and "network" not in path:
+                return {"$quantised": self.node(quantisation.quantise(value), path)}
+            return {"$array": self._array(value, path)}
         if isinstance(value, Saveable):
-            if id(value) in self._parts:
-                return {"$same": self._parts[id(value)][0]}
-            state = self(value._state())
-            self._parts[id(value)] = len(self._parts), value
-            return {"$kind": value.kind, "state": state}
-        if dataclasses.is_dataclass(value):
-            return self(to_state(value))
-        if isinstance(value, set | frozenset):
-            return sorted(value)
+            return {"$part": self._part(value, path)}
+        if is_record(value):
+            return self._dictionary(to_state(value), path)
         if isinstance(value, dict):
-            return {key: self(item) for key, item in value.items()}
+            return self._dictionary(value, path)
+        if isinstance(value, set | frozenset):
+            return self._list(sorted(value), path)
         if isinstance(value, list | tuple):
-            return [item if type(item) is str else self(item) for item in value]
+            return self._list(list(value), path)
         return value.item() if isinstance(value, np.generic) else value
 
+    def _part(self, part: Saveable, path: tuple[Any, ...]) -> str:
+        if id(part) not in self._written:
+            # A ranker's arrays are its model's own, so their names leave that step out.
+            node = {
+                key: self.node(item, path if key == "ranker" else (*path, key))
+                for key, item in part._state().items()
+            }
+            name = _free_name(path, self.parts)
+            self.parts[name], self._written[id(part)] = {"$kind": part.kind} | node, (name, part)
+        return self._written[id(part)][0]
 
-class _Builder:
-    """Undoes `_Flattener`, building each part when it is first asked for."""
+    def _dictionary(self, items: dict[Any, Any], path: tuple[Any, ...]) -> State:
+        has_plain_keys = all(isinstance(key, str) and key[:1] != "$" for key in items)
+        has_arrays = any(isinstance(item, np.ndarray | Saveable) for item in items.values())
+        if has_plain_keys and (has_arrays or len(items) <= _LONGEST_IN_HEADER):
+            return {key: self.node(item, (*path, key)) for key, item in items.items()}
+        return {"$map": self.node({"keys": list(items), "values": list(items.values())}, path)}
 
-    def __init__(self, tree: str, arrays: Arrays) -> None:
-        self._arrays = arrays
-        self._nodes: list[State] = []  # of the parts, innermost first, as `$same` counts them
-        self._parts: dict[int, Saveable] = {}
-        self.tree = json.loads(tree, object_hook=self._set_aside)
+    def _list(self, items: list[Any], path: tuple[Any, ...]) -> Any:
+        types = set(map(type, items)) if len(items) > _LONGEST_IN_HEADER else None
+        if types == {str}:
+            text = b"".join(x.encode(errors="surrogatepass") + _END_OF_STRING for x in items)
+            return {"$strings": self._array(np.frombuffer(text, np.uint8), path)}
+        if types == {int} and max(map(abs, items)) < 2**31:
+            return {"$numbers": self._array(np.array(items, np.int32), path)}
+        if types == {list}:
+            columns = {"lengths": list(map(len, items)), "items": list(chain(*items))}
+            return {"$lists": self.node(columns, path)}
+        return [self.node(item, (*path, i)) for i, item in enumerate(items)]
+
+    def _array(self, array: NDArray[Any], path: tuple[Any, ...]) -> str:
+        name = _free_name(path, self.arrays)
+        self.arrays[name] = np.asarray(array, order="C")  # safetensors scrambles other orders
+        return name
+
+
+def _free_name(path: tuple[Any, ...], taken: dict[str, Any]) -> str:
+    name = ".".join(map(str, path)).encode(errors="replace").decode()
+    while name in taken:
+        name += "'"
+    return name
+
+
+class _Reader:
+    """Undoes `_Writer`, building each part when it is first asked for."""
+
+    def __init__(self, header: State, arrays: Arrays) -> None:
+        self.content, self._nodes, self._arrays = header["content"], header["parts"], arrays
+        self._parts: dict[str, Saveable] = {}
 
     def first(self, wanted: type[Saveable]) -> Saveable | None:
-        classes = (Saveable._kinds.get(node["$kind"], object) for node in self._nodes)
-        return next((self._part(i) for i, c in enumerate(classes) if issubclass(c, wanted)), None)
+        for name, node in self._nodes.items():
+            if issubclass(Saveable._kinds.get(node["$kind"], object), wanted):
+                return self._part(name)
+        return None
 
-    def build(self, node: Any) -> Any:
-        match node:
-            case {"$array": name} if len(node) == 1:
+    def value(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return [item if type(item) is str else self.value(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        match list(node.items()):
+            case [("$part", name)]:
+                return self._part(name)
+            case [("$array", name)]:
                 self._arrays[name].flags.writeable = False  # copies of a model share it
                 return self._arrays[name]
-            case {"$quantised": arguments} if len(node) == 1:
-                return quantisation.restore(**self.build(arguments))
-            case {"$same": number} if len(node) == 1:
-                return self._part(number)
-            case dict():
-                return {key: self.build(item) for key, item in node.items()}
-            case list():
-                return [item if type(item) is str else self.build(item) for item in node]
-        return node
+            case [("$quantised", arguments)]:
+                return quantisation.restore(**self.value(arguments))
+            case [("$strings", name)]:
+                encoded = self._arrays[name].tobytes().split(_END_OF_STRING)[:-1]
+                return [text.decode(errors="surrogatepass") for text in encoded]
+            case [("$numbers", name)]:
+                return self._arrays[name].tolist()
+            case [("$lists", {"lengths": lengths, "items": items})]:
+                flat = iter(self.value(items))
+                return [list(islice(flat, length)) for length in self.value(lengths)]
+            case [("$map", {"keys": keys, "values": values})]:
+                keys = [tuple(key) if type(key) is list else key for key in self.value(keys)]
+                return dict(zip(keys, self.value(values), strict=True))
+        return {key: self.value(item) for key, item in node.items()}
 
-    def _set_aside(self, node: State) -> State:
-        if node.keys() != {"$kind", "state"}:
-            return node
-        self._nodes.append(node)
-        return {"$same": len(self._nodes) - 1}
-
-    def _part(self, number: int) -> Saveable:
-        if number not in self._parts:
-            node = self._nodes[number]
-            self._parts[number] = Saveable._kinds[node["$kind"]]._restore(self.build(node["state"]))
-        return self._parts[number]
+    def _part(self, name: str) -> Saveable:
+        if name not in self._parts:
+            state = self.value(self._nodes[name])
+            self._parts[name] = Saveable._kinds[state.pop("$kind")]._restore(state)
+        return self._parts[name]

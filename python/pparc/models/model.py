@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self, overload
@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from pparc.base.arguments import checked
 from pparc.base.errors import InputError, warn
-from pparc.base.fields import State, construct, to_state
 from pparc.base.files import StrPath
 from pparc.base.modelfile import Saveable
 from pparc.base.resources import thread_count
+from pparc.base.schema import State, construct, to_state
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.batch import Indices, iter_checked
 from pparc.corpus.conventions import Convention
@@ -342,16 +342,11 @@ class Model(Estimator, Saveable):
     def _restore(cls, state: State) -> Self:
         model = cls(**state.pop("settings"))
         model.history = [Epoch(*epoch) for epoch in state.pop("history")]
-        model.tokenizers = state.pop("tokenizers", {})
-        model.repair_weights = tuple(state.pop("repair_weights", model.repair_weights))
-        model.pp_threshold = float(state.pop("pp_threshold", model.pp_threshold))
-        # The first release did not repeat in a ranker what the settings or the metadata say.
-        known = model.get_params() | to_state(state["experience"])
-        names = {field.name for field in fields(cls.ranker_class)}  # type: ignore[arg-type]
-        learnt = {name: known[name] for name in names & known.keys()} | state["learnt"]
-        model.pipeline = construct(
-            Pipeline, state | {"learnt": construct(cls.ranker_class, learnt)}
-        )
+        model.tokenizers = state.pop("tokenizers")
+        model.repair_weights = tuple(state.pop("repair_weights"))
+        model.pp_threshold = float(state.pop("pp_threshold"))
+        ranker = construct(cls.ranker_class, state["ranker"])
+        model.pipeline = construct(Pipeline, state | {"ranker": ranker})
         return model
 
 

@@ -13,11 +13,10 @@ from typing import Any, NamedTuple
 
 import pparc.models.catalogue  # noqa: F401 (a file can hold only classes that are imported)
 from pparc.base.errors import InputError, ModelFileError
-from pparc.base.fields import State
 from pparc.base.files import StrPath, open_binary, rereadable
 from pparc.base.kinds import Kind, kind_of, wrong_kind
 from pparc.base.modelfile import Saveable, read_model_file, read_parts
-from pparc.base.patches import difference, patched
+from pparc.base.patches import Patch, difference, patched
 from pparc.base.progress import note
 from pparc.base.resources import thread_count
 from pparc.corpus.conventions import PP
@@ -66,7 +65,7 @@ class Changes(Saveable):
 
     base: str
     base_checksum: str
-    patch: State | None
+    patch: Patch
     corrections: list[Corrections]
 
     @classmethod

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from pparc.base.arguments import checked
 from pparc.base.checkpoint import Checkpoint
 from pparc.base.errors import InputError, PparcError
-from pparc.base.fields import construct
 from pparc.base.files import StrPath
 from pparc.base.modelfile import Saveable, State
 from pparc.base.resources import thread_count
+from pparc.base.schema import construct
 from pparc.corpus.labelling import label_trees
 from pparc.corpus.sentence import Sentence, check_tree
 from pparc.corpus.treebank import require_tags, require_trees

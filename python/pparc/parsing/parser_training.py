@@ -10,9 +10,9 @@ import numpy as np
 
 from pparc.base import extension
 from pparc.base.checkpoint import Checkpoint
-from pparc.base.fields import construct
 from pparc.base.modelfile import State
 from pparc.base.progress import note, progress
+from pparc.base.schema import construct
 from pparc.corpus.sentence import Sentence
 from pparc.parsing.constraints import FREE
 from pparc.parsing.encoding import Corpus

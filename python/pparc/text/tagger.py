@@ -236,7 +236,8 @@ class Tagger(Saveable):
             "clusters": self.clusters,
             "tags": self.tags,
             "details": self._details,
-            "weights": [self._tag_weights, self._detail_weights],
+            "tag_weights": self._tag_weights,
+            "detail_weights": self._detail_weights,
         }
 
     @classmethod
@@ -248,7 +249,8 @@ class Tagger(Saveable):
         for tag, details in zip(state["tags"], state["details"], strict=True):
             tagger.tags.append(str(tag))
             tagger._details.append([(str(fine), str(features)) for fine, features in details])
-        tagger._tag_weights, tagger._detail_weights = map(restore_weights, state["weights"])
+        tagger._tag_weights = restore_weights(state["tag_weights"])
+        tagger._detail_weights = restore_weights(state["detail_weights"])
         return tagger
 
 

@@ -36,6 +36,8 @@ class WordClusters(Saveable):
 
     kind = "word-clusters"
 
+    lookup: Lookup
+
     def __init__(self, lookup: Sequence[Hashes] = (_NONE, _NONE)) -> None:
         self.lookup = Lookup.restore(lookup)
 

@@ -24,8 +24,7 @@ from pparc.vectors.stores import DiskStore, MemoryStore
 # Room for 700,000 words at 768 dimensions: a large treebank with its dev and test files.
 MEMORY_BYTES = 1 << 30
 PRECISIONS = ("float32", "bfloat16")
-_STORED = ("name", "layer", "revision", "dim")
-_LOCAL = ("cache", "memory", "precision")  # which are no model file's to choose
+_STORED = ("name", "layer", "revision", "dim", "skip_final_norm")
 
 
 class Encoder(Saveable):
@@ -73,9 +72,9 @@ class Encoder(Saveable):
         self.__setstate__({"name": name, "layer": layer} | pinned | local)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.name, self.layer, self.revision, self.dim = (state[key] for key in _STORED)
-        # The first release put a middle layer through the top's norm. Its files keep doing so.
-        self.skip_final_norm = bool(state.get("skip_final_norm"))
+        self.name, self.layer, self.revision, self.dim, self.skip_final_norm = (
+            state[key] for key in _STORED
+        )
         cache, precision = state.get("cache"), state.get("precision")
         self.precision = precision or os.environ.get("PPARC_ENCODER_PRECISION") or "float32"
         if self.precision not in PRECISIONS:
@@ -142,13 +141,12 @@ class Encoder(Saveable):
                 yield batch
 
     def _state(self) -> dict[str, Any]:
-        keys = (*_STORED, "skip_final_norm") if self.skip_final_norm else _STORED
-        return {key: getattr(self, key) for key in keys}
+        return {key: getattr(self, key) for key in _STORED}
 
     @classmethod
     def _restore(cls, state: dict[str, Any]) -> Encoder:
         encoder = cls.__new__(cls)  # The constructor would ask the hub.
-        encoder.__setstate__({key: state[key] for key in state if key not in _LOCAL})
+        encoder.__setstate__({key: state[key] for key in _STORED})
         return encoder
 
     def __getstate__(self) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -29,8 +29,7 @@ if TYPE_CHECKING:
 class Featuriser(Saveable):
     """Turns sentences into the arrays that the network takes."""
 
-    kind = "reader"
-    stored_as: ClassVar = {"vocabulary": "symbols"}
+    kind = "featuriser"
 
     vocabulary: Vocabulary
     inputs: Inputs | None = None

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,8 +47,6 @@ _LEAST_REPLAYED = 48  # sentences an epoch, beside the corrected ones
 
 @dataclass(eq=False, kw_only=True)
 class ContextNetwork(VectorRanker):
-    stored_as: ClassVar = {"featuriser": "reader"}
-
     featuriser: Featuriser
     knows_heads: bool
     whole: bool  # as in `TrainingMetadata`

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -29,7 +29,6 @@ class ObjectFinder(Saveable):
     """A small sentence network, for the models that only rank candidates."""
 
     kind = "object_finder"
-    stored_as: ClassVar = {"featuriser": "reader"}
 
     featuriser: Featuriser
     weights: Weights

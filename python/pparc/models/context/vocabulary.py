@@ -47,7 +47,7 @@ def _details(instances: Instances) -> Iterable[str]:
 class Vocabulary(Saveable):
     """Numbers each channel's symbols from 1, commonest first. 0 is for all others."""
 
-    kind = "symbols"
+    kind = "vocabulary"
 
     def __init__(self, counts: dict[str, dict[str, int]]) -> None:
         self._counts = {channel: counts[channel] for channel in WIDTHS}
@@ -102,8 +102,8 @@ class Vocabulary(Saveable):
         return packed
 
     def _state(self) -> State:
-        return {channel: [list(c), list(c.values())] for channel, c in self._counts.items()}
+        return self._counts
 
     @classmethod
     def _restore(cls, state: State) -> Self:
-        return cls({channel: dict(zip(*pair, strict=True)) for channel, pair in state.items()})
+        return cls(state)

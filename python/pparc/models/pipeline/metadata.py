@@ -38,7 +38,7 @@ def rule_of(train: Instances) -> str:
 class TrainingMetadata(Saveable):
     """`whole` is false after training on word tuples. `seen` has a hash of each sentence."""
 
-    kind = "experience"
+    kind = "training"
 
     whole: bool
     convention: Convention

@@ -41,8 +41,7 @@ class Ranker(ABC):
     One that `supplies` PPs, and perhaps more, defines `forward` too. A `Model` names it as its
     `ranker_class` and returns it from `_fit`; docs/architecture.md has an example.
 
-    The fields may hold what `Saveable` allows. A dictionary's keys must be strings: a tuple cannot
-    be saved, and a number comes back as a string. Loaded arrays are read-only.
+    The fields may hold what `Saveable` allows. Loaded arrays are read-only.
     """
 
     @property
@@ -82,7 +81,7 @@ class ForwardPass(ABC):
 
     batch: Batch  # with tags
     relations: Sequence[str] = ()
-    finds_stranded = True  # prepositions; the first release's models never learnt to
+    finds_stranded = True  # prepositions
 
     @abstractmethod
     def pairs(self) -> Pairs:

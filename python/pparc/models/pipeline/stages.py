@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,8 +39,6 @@ class Finder(Protocol):
 @dataclass(eq=False, frozen=True)
 class Pipeline:
     """`tagger` and `finder` do what the ranker does not supply. `calibration` weighs its logits."""
-
-    stored_as: ClassVar = {"metadata": "experience", "ranker": "learnt"}
 
     metadata: TrainingMetadata
     ranker: Ranker

@@ -1,0 +1,78 @@
+"""Turns the header of an older model file into one of the present version, as the file loads.
+
+Releases up to 0.1.0 wrote version 1: one JSON tree, in which a part was `{"$kind", "state"}` and
+`{"$same": n}` stood for the nth part to end. Its arrays were numbered, and can be read as they are.
+"""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from pparc.base.schema import State
+
+_KINDS = {"experience": "training", "reader": "featuriser", "symbols": "vocabulary"}
+_KEYS = _KINDS | {"learnt": "ranker", "stored_encoder": "encoder"}
+# The earliest files left out of a ranker what the model's settings or training data say too.
+_REPEATED_IN_RANKER = {
+    "context": ("whole", "convention"),
+    "closest": ("convention",),
+    "backoff": ("convention",),
+    "svm": ("vectors", "clusters"),
+    **dict.fromkeys(["hc", "hpc", "hpct", "hpcl", "hpcd", "hpcn", "hpcdn"], ("bit_size",)),
+}
+
+
+def from_version_1(tree: str) -> State:
+    parts: dict[str, State] = {}
+
+    def convert(node: State) -> State:
+        if node.keys() == {"$kind", "state"}:
+            kind = _KINDS.get(node["$kind"], node["$kind"])
+            parts[str(len(parts))] = {"$kind": kind} | _upgraded(kind, node["state"], parts)
+            return {"$part": str(len(parts) - 1)}
+        return {"$part": str(node["$same"])} if node.keys() == {"$same"} else node
+
+    return {"content": json.loads(tree, object_hook=convert), "parts": parts}
+
+
+def _upgraded(kind: str, state: State, parts: dict[str, State]) -> State:
+    if "experience" in state:
+        return _model(kind, _renamed(state), parts)
+    match kind:
+        case "featuriser" | "object_finder":
+            return _renamed(state)
+        case "vocabulary":
+            return {name: {"$map": {"keys": k, "values": v}} for name, (k, v) in state.items()}
+        case "tagger":
+            state["tag_weights"], state["detail_weights"] = state.pop("weights")
+        case "parser":
+            state.setdefault("tokenizers", {})
+        case "encoder":
+            # The earliest files put a middle layer through the top layer's normalisation, in
+            # families such as GPT-2. They go on doing so, since their models learnt from that.
+            state.setdefault("skip_final_norm", False)
+        case "changes":
+            state["patch"] = list(_changes(state["patch"], [])) if state["patch"] else []
+    return state
+
+
+def _model(kind: str, state: State, parts: dict[str, State]) -> State:
+    if kind in ("context", "transformer"):
+        state["ranker"] = _renamed(state["ranker"])
+    known = state["settings"] | parts[state["training"]["$part"]]
+    repeated = {key: known[key] for key in _REPEATED_IN_RANKER.get(kind, ())}
+    state["ranker"] = repeated | state["ranker"]
+    threshold = 0.5 if kind == "transformer" else 0.3
+    return {"tokenizers": {}, "repair_weights": [1.0, 1.0], "pp_threshold": threshold} | state
+
+
+def _changes(patch: State, path: list[Any]) -> Iterator[State]:
+    """A corrected model's patch was a tree of `members`, where it is now a list of paths."""
+    if "members" not in patch:
+        yield {"path": path} | patch
+    for key, inner in patch.get("members", ()):
+        yield from _changes(inner, [*path, _KEYS.get(key, key)])
+
+
+def _renamed(state: State) -> State:
+    return {_KEYS.get(key, key): value for key, value in state.items()}

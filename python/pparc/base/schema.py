@@ -1,0 +1,119 @@
+"""The keys under which a model file holds each class's fields.
+
+The keys are the format, and do not change. When a field is renamed, its line here becomes
+`key="new_name"`. A new field needs a key here, and a default for the files that lack it.
+Classes that are not listed spell their keys out in `_state`, or are a user's own, whose fields are
+stored under their names.
+"""
+
+import dataclasses
+import functools
+import inspect
+import types
+from typing import Any, Union, get_args, get_origin, get_type_hints
+
+State = dict[str, Any]
+
+
+def _keys(*same: str, **renamed: str) -> dict[str, str]:
+    """From each key to the field that it holds."""
+    return {key: key for key in same} | renamed
+
+
+_NETWORKS = "inputs", "members", "prior"
+
+SCHEMA = {
+    # What any model has
+    "Pipeline": _keys("ranker", "calibration", "finder", "tagger", training="metadata"),
+    "TrainingMetadata": _keys(
+        "whole", "convention", "candidate_rule", "tags", "common_words", "common_share", "seen"
+    ),
+    "Convention": _keys("heads", "side"),
+    "ObjectFinder": _keys("featuriser", "weights"),
+    "Tokenizer": _keys("language", "rules", "word_f1"),
+    "LearntRules": _keys("joining", "splitting", "analyses", "clitics", "vocabulary"),
+    # A corrected model
+    "Changes": _keys("base", "base_checksum", "patch", "corrections"),
+    "Corrections": _keys("sentences", "pps", "epochs"),
+    # Words as numbers
+    "Vectors": _keys("words", "matrix"),
+    "TokenStates": _keys("dim"),
+    "Inputs": _keys("source", "mean", "scale", "relearned", "enrichment"),
+    "Featuriser": _keys("vocabulary", "inputs", "relations", "other_prepositions"),
+    "WordClusters": _keys("lookup"),
+    "Lookup": _keys("keys", "values"),
+    # The context ranker
+    "ContextNetwork": _keys(*_NETWORKS, "featuriser", "knows_heads", "whole", "convention"),
+    "Weights": _keys("name", "shape", "values", "fixed_point"),
+    # The transformer ranker
+    "TransformerNetwork": _keys(
+        "output_layers", "convention", "knows_trees", "can_refit", encoder="stored_encoder"
+    ),
+    "WholeEncoder": _keys("architecture", "arrays", "tokenizer_json"),
+    "EncoderChanges": _keys("architecture", "base", "base_checksum", "changes"),
+    "Architecture": _keys(
+        "layers", "width", "inner_width", "attention_heads", "pieces", "window", "epsilon"
+    ),
+    "OutputLayers": _keys("labels", "arrays"),
+    "Labels": _keys("tags", "fine_tags", "relations"),
+    # The papers' models
+    "CompositionNetwork": _keys(*_NETWORKS, "positions", "bit_size"),
+    "TensorNetwork": _keys(*_NETWORKS, "positions", "beta", "object_columns", "strength", "rank"),
+    "Positions": _keys("left", "right", "in_words"),
+    "Beta": _keys("name", "prepositions", "vectors", "basis"),
+    "LinearScorer": _keys(
+        "templates", "enrichment", "vectors", "clusters", "cost", "keys", "weights"
+    ),
+    "AttachmentCounts": _keys("keys", "counts", "convention"),
+    "Nearness": _keys("convention"),
+    # The parser and its hooks
+    "Encoding": _keys("tagger", "columns", "lemmas", "common_words"),
+    "ParsingModel": _keys("search", "tree", "labeller", "relations", "relation_uses"),
+    "Search": _keys("order", "projective", "pruners", "beam_heads", "beam_width"),
+    "PPArcHook": _keys("model", "convention", "mode", "folds"),
+    "StackHook": _keys("model", "mode", "folds"),
+}
+
+
+def is_record(value: Any) -> bool:
+    """Whether it is stored with keys. A named tuple that is not in the schema is a list."""
+    return dataclasses.is_dataclass(value) or bool(listed_keys(type(value)))
+
+
+def listed_keys(cls: type) -> dict[str, str]:
+    return SCHEMA.get(cls.__name__, {}) if cls.__module__.startswith("pparc.") else {}
+
+
+def to_state(value: Any) -> State:
+    """By key, the attributes that are named as the constructor's arguments."""
+    return {key: getattr(value, name) for key, (name, _) in _fields(value.__class__).items()}
+
+
+def construct(annotation: Any, stored: Any) -> Any:
+    """A value from a file, with the objects, sets and tuples that its annotation declares.
+
+    This undoes `to_state`. An argument that is not stored takes its default.
+    """
+    cls, arguments = get_origin(annotation) or annotation, get_args(annotation)
+    if cls in (Union, types.UnionType):
+        options = [option for option in arguments if option is not type(None)]
+        return stored if stored is None or len(options) > 1 else construct(options[0], stored)
+    if cls is tuple or (cls in (list, set, frozenset) and arguments in ((), (str,))):
+        return cls(stored)
+    if cls in (list, set, frozenset):
+        return cls(construct(arguments[0], item) for item in stored)
+    if hasattr(cls, "_fields") and isinstance(stored, list):
+        stored = dict(zip(list(_fields(cls))[: len(stored)], stored, strict=True))
+    has_fields = any(hasattr(cls, mark) for mark in ("__dataclass_fields__", "_fields", "_restore"))
+    if not has_fields or isinstance(stored, cls):
+        return stored
+    fields = _fields(cls)
+    return cls(**{fields[key][0]: construct(fields[key][1], item) for key, item in stored.items()})
+
+
+@functools.cache
+def _fields(cls: Any) -> dict[str, tuple[str, Any]]:
+    """By key, the name and annotation of each of the constructor's arguments."""
+    key_of = {name: key for key, name in listed_keys(cls).items()}
+    annotations, names = get_type_hints(cls), inspect.signature(cls).parameters
+    return {key_of.get(name, name): (name, annotations.get(name)) for name in names}
