@@ -18,6 +18,7 @@ from common import Results, data
 from pparc.cli.main import main as command
 from pparc.corpus.conventions import case_pps
 from pparc.workflows.attaching import iter_phrases
+from pparc.workflows.model_choice import ModelChoice
 
 CORRECTIONS = 100
 
@@ -26,14 +27,14 @@ def rows(model: pparc.Model, half: list[pparc.Sentence]) -> Iterator[tuple[dict,
     """Each row whose PP is in the gold tree, with its gold head; and whether that is an edit."""
     for gold in half:
         heads = {pp.object: pp.head for pp in case_pps(gold, model.convention)}
-        for pp in iter_phrases(model, [pparc.Sentence(gold.words)], 0.0):
+        for pp in iter_phrases(ModelChoice(model), [pparc.Sentence(gold.words)], 0.0):
             if head := heads.get(pp.attachment.object):
                 edit = {"head": gold.words[head - 1], "head_position": head}
                 yield pp.as_dict() | edit, head != pp.attachment.head
 
 
 def is_right(model: pparc.Model, row: dict) -> bool:
-    listed = iter_phrases(model, [pparc.Sentence(row["sentence_words"])], 0.0)
+    listed = iter_phrases(ModelChoice(model), [pparc.Sentence(row["sentence_words"])], 0.0)
     wanted = row["head_position"], row["object_position"]
     return any((pp.attachment.head, pp.attachment.object) == wanted for pp in listed)
 

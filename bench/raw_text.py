@@ -22,6 +22,7 @@ import pparc
 from common import Results, arguments, data, publish
 from pparc.corpus.conventions import case_pps, detect_convention
 from pparc.workflows.attaching import iter_phrases
+from pparc.workflows.model_choice import ModelChoice
 
 DATA = Path(os.environ["PPARC_DATA"])
 # The tokeniser learns from the first file, and is scored on the second.
@@ -190,7 +191,7 @@ def languages(options: Any) -> Figures:
         }
         listed = {
             (pp.sentence_index, pp.attachment.head, pp.attachment.object)
-            for pp in iter_phrases(model, bare)
+            for pp in iter_phrases(ModelChoice(model), bare)
         }
         from_text = pparc.evaluate_from_text(model, gold, language=language)
         figures[language] = [100 * len(wanted & listed) / len(wanted), from_text.recall]

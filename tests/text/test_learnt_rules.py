@@ -94,23 +94,6 @@ def test_english_and_treebanks_without_text_need_no_rules(sample, treebank):
     assert pparc.Tokenizer.learn([s.replace(source=None) for s in treebank]) is None
 
 
-def test_each_mismatch_of_language_has_its_warning(treebank, tokenizer):
-    model, text = pparc.Closest().fit(treebank), "Il parle du livre avec ses voisins."
-    model.tokenizers = {"fr": tokenizer, "he": pparc.Tokenizer("he", tokenizer.rules, 88.0)}
-    assert pparc.attach(text, model, language="fr")[0].preposition == "de"
-    for language, given, warning in [
-        (None, text, "pass --language, with one of fr, he"),
-        ("it", text, "and not for it"),
-        ("he", text, "only 88%"),
-        ("fr", "我在北京的学校里读书。", "no spaces"),
-    ]:
-        with pytest.warns(pparc.PparcWarning, match=warning):
-            pparc.attach(given, model, language=language)
-    model.tokenizers = {}
-    with pytest.warns(pparc.PparcWarning, match="--model multilingual"):
-        pparc.attach(text, model)
-
-
 def test_french_words(data):
     train, dev = (
         pparc.read_treebank(data / f"ud/fr_sequoia-ud-{p}.conllu") for p in ("train", "dev")

@@ -25,14 +25,15 @@ from spacy.util import minibatch
 from pparc.base.files import StrPath
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import Convention, detect_convention
-from pparc.corpus.interchange import document_sentences
 from pparc.corpus.sentence import Sentence, batches
 from pparc.models.model import Model
+from pparc.models.stored import BUNDLED, is_bundled, load_model
 from pparc.parsing.repair import Advice, Repairer, check_weight, default_weight
 from pparc.parsing.scheme import Scheme
+from pparc.text.language import language_of
 from pparc.text.shown import shown_positions, without_markup
 from pparc.workflows.attaching import analyse
-from pparc.workflows.loading import BUNDLED, load_model
+from pparc.workflows.model_choice import ModelChoice
 from pparc.workflows.phrases import Phrase
 
 _MODEL_FILE = "model.pparc"
@@ -53,8 +54,9 @@ class PPAttacher(Pipe):  # type: ignore[misc]
     """Sets `Doc._.pps`, `Span._.pps`, `Token._.pp`, and the whole phrases in `Doc.spans["pps"]`.
 
     Args:
-        model: A model's file, or a bundled model's name. It is opened at first use, since a saved
-            pipeline brings its own copy.
+        model: A model's file, or a bundled model's name; by default, the one for the language. It
+            is opened at first use, since a saved pipeline brings its own copy.
+        language: By default the pipeline's; or if that is "xx", each document's is detected.
         correct: Whether to move the parser's PPs, as `pparc.repair` does.
         weight: In favour of the parser's own choice. By default, the model's weight.
         convention: Of the parser, "preposition" or "ud". By default each document's own.
@@ -62,9 +64,10 @@ class PPAttacher(Pipe):  # type: ignore[misc]
 
     def __init__(
         self,
-        model: Model | StrPath = "fast",
+        model: Model | StrPath | None = None,
         *,
         name: str = "pparc",
+        language: str | None = None,
         correct: bool = False,
         weight: float | None = None,
         convention: str | None = None,
@@ -73,21 +76,24 @@ class PPAttacher(Pipe):  # type: ignore[misc]
         check_weight(weight or 0)
         self.name, self.correct, self.weight, self.threads = name, correct, weight, threads
         self.convention = convention and Convention(convention).heads  # type: ignore[arg-type]
-        self._source = model
-        self._model: Model | None = None
+        self.language, self._source = language, model
+        self._choice: ModelChoice | None = None
+
+    @property
+    def choice(self) -> ModelChoice:
+        self._choice = self._choice or ModelChoice(self._source, self.language, self.threads)
+        return self._choice
 
     @property
     def pp_model(self) -> Model:
         """Not `model`, which spaCy takes for a Thinc network."""
-        if self._model is None:
-            source = self._source
-            self._model = source if isinstance(source, Model) else load_model(source)
-            self._model.threads = self.threads or self._model.threads
-        return self._model
+        model = self.choice.for_language(self.choice.language)
+        model.threads = self.threads or model.threads
+        return model
 
     @pp_model.setter
     def pp_model(self, model: Model) -> None:
-        self._source, self._model = model, None
+        self._source, self._choice = model, None
 
     def __call__(self, doc: Doc) -> Doc:
         self._annotate([doc])
@@ -106,14 +112,14 @@ class PPAttacher(Pipe):  # type: ignore[misc]
         """Keep a copy of the model. A bundled one is only named, in the pipeline's config."""
         file = Path(path, _MODEL_FILE)
         file.parent.mkdir(parents=True, exist_ok=True)
-        if self._source in BUNDLED and not Path(str(self._source)).is_file():
+        if self._source is None or is_bundled(self._source):
             file.unlink(missing_ok=True)
         else:
             self.pp_model.save(file)
 
     def from_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> Self:
         file = Path(path, _MODEL_FILE)
-        if file.exists() or self._source not in BUNDLED:
+        if file.exists() or self._source not in (None, *BUNDLED):
             self.pp_model = load_model(file)
         return self
 
@@ -133,13 +139,13 @@ class PPAttacher(Pipe):  # type: ignore[misc]
     def __reduce__(self) -> tuple[Any, ...]:
         """For `n_process` where processes are spawned. Models themselves are never pickled."""
         settings = {key: value for key, value in vars(self).items() if not key.startswith("_")}
-        return _unpickled, (self.to_bytes() or str(self._source), settings)
+        return _unpickled, (self.to_bytes() or self._source, settings)
 
     def _annotate(self, docs: list[Doc]) -> None:
         if self.correct and not all(doc.has_annotation("DEP") for doc in docs):
             raise InputError("there is no parse to correct", "add pparc after the parser")
-        texts = [document_sentences(doc) or [] for doc in docs]
-        found = _analyse(self.pp_model, list(chain.from_iterable(texts)))
+        texts = list(map(self.choice.reader().text, docs))
+        found = self.choice.map(_analyse, list(chain.from_iterable(texts)))
         for doc, sentences in zip(docs, texts, strict=True):
             answers = list(islice(found, len(sentences)))
             attachments = [of_sentence for of_sentence, _ in answers]
@@ -153,9 +159,10 @@ class PPAttacher(Pipe):  # type: ignore[misc]
                 self._correct(doc, sentences, attachments)
 
     def _correct(self, doc: Doc, parses: list[Sentence], found: list[list[Attachment]]) -> None:
-        of_model = self.pp_model.convention
+        model = self.choice.for_language(language_of(parses[0]))
+        of_model = model.convention
         heads = self.convention or detect_convention(parses).heads
-        weight = default_weight(self.pp_model) if self.weight is None else self.weight
+        weight = default_weight(model) if self.weight is None else self.weight
         repairer = Repairer(Scheme.of(parses, Convention(heads, of_model.side), of_model), weight)
         edited = [repairer(advice).result() for advice in map(Advice, parses, found)]
         if all(new is old for new, old in zip(edited, parses, strict=True)):
@@ -176,7 +183,8 @@ class PPAttacher(Pipe):  # type: ignore[misc]
     "pparc",
     assigns=["doc._.pps", "span._.pps", "token._.pp", "doc.spans"],
     default_config={
-        "model": "fast",
+        "model": None,
+        "language": None,
         "correct": False,
         "weight": None,
         "convention": None,
@@ -186,19 +194,27 @@ class PPAttacher(Pipe):  # type: ignore[misc]
 def make_component(
     nlp: Language,
     name: str,
-    model: str,
+    model: str | None,
+    language: str | None,
     correct: bool,
     weight: float | None,
     convention: str | None,
     threads: int | None,
 ) -> PPAttacher:
+    language = language or (None if nlp.lang == "xx" else nlp.lang)
     return PPAttacher(
-        model, name=name, correct=correct, weight=weight, convention=convention, threads=threads
+        model,
+        name=name,
+        language=language,
+        correct=correct,
+        weight=weight,
+        convention=convention,
+        threads=threads,
     )
 
 
-def _unpickled(model: bytes | str, settings: dict[str, Any]) -> PPAttacher:
-    component = PPAttacher(model) if isinstance(model, str) else PPAttacher().from_bytes(model)
+def _unpickled(model: bytes | str | None, settings: dict[str, Any]) -> PPAttacher:
+    component = PPAttacher().from_bytes(model) if isinstance(model, bytes) else PPAttacher(model)
     for key, value in settings.items():
         setattr(component, key, value)
     return component

@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from pparc.base.errors import InputError
 from pparc.base.files import display_name
 from pparc.cli import options as flags
-from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command
 from pparc.corpus.datasets import resolve
 from pparc.corpus.sentence import Sentence
@@ -23,7 +22,7 @@ _PATH = re.compile(r"[^\s<]*(?:[/\\][\w.-]*|\.[a-z]\w{0,7})|(?:\.{0,2}|~)/[^\n]*
 
 
 def register(commands: Commands) -> None:
-    shared = flags.reading, flags.threads, flags.html, flags.raw_text, flags.balanced_model
+    shared = flags.reading, flags.threads, flags.html, flags.raw_text, flags.model
     example = 'attach "She ate the spaghetti with chopsticks."'
     parser = command(commands, "attach", attach, example, *shared)
     parser.add_argument("text", nargs="?", metavar="TEXT", help="the text itself, or - for stdin")
@@ -46,10 +45,10 @@ def attach(options: Options) -> None:
     if options.text and not options.raw and _is_path(options.text):
         remedy = "to read a file, put --file before it; or pass --raw if it is the text"
         raise InputError(f"{options.text!r} seems to be a file's name", remedy)
-    model = settings.saved_model(options, options.model)
-    reader = flags.text_reader(options, model.tokenizers)
+    choice = flags.model_choice(options)
+    reader = flags.text_reader(options, choice.model, options.model)
     phrases = iter_phrases(
-        model, _sentences(options, reader), options.threshold, options.predicates
+        choice, _sentences(options, reader), options.threshold, options.predicates
     )
     page = PhrasePage()
     if options.html:
@@ -67,9 +66,7 @@ def _sentences(options: Options, reader: TextReader) -> Iterable[Sentence]:
     if options.file or options.text == "-":
         paths = [resolve(path) for path in options.file or "-"]
         return flags.counted(reader.corpus(paths), "attaching")
-    sentences = reader.text(options.text)
-    reader.check_language()
-    return sentences
+    return reader.text(options.text)
 
 
 def _print(options: Options, phrases: Iterator[Phrase]) -> None:

@@ -11,11 +11,13 @@ from pparc.corpus.sentence import Sentence
 from pparc.corpus.treebank import iter_treebank
 from pparc.models.model import Model
 from pparc.models.stored import DATA
+from pparc.text.language import ENGLISH, document_language
 from pparc.workflows.benchmark import SECONDS, run_benchmark
+from pparc.workflows.model_choice import default_model
 
 
 def register(commands: Commands) -> None:
-    shared = flags.reading, flags.raw_text, flags.threads, flags.fast_model
+    shared = flags.reading, flags.raw_text, flags.threads, flags.model
     parser = command(commands, "bench", bench, "bench corpus.txt --model balanced", *shared)
     parser.add_argument(
         "input", nargs="?", metavar="INPUT", help="text or a treebank; by default, a small sample"
@@ -32,10 +34,15 @@ def bench(options: Options) -> None:
             f"cannot measure for {options.seconds:g} seconds", "give a time such as 20"
         )
 
+    name, text = options.model, None
+    if name is None and options.input is not None:
+        language, text = document_language(flags.text_or_treebank(options))
+        name = default_model(language)
+
     def read(model: Model) -> Iterable[Sentence]:
         if options.input is None:
             return (Sentence(s.words) for s in iter_treebank(DATA / "sample.conllu"))
-        return flags.text_or_treebank(options, options.input, model.tokenizers)
+        return text or flags.text_or_treebank(options, model, name)
 
-    load = partial(settings.saved_model, options, options.model)
+    load = partial(settings.saved_model, options, name or default_model(ENGLISH))
     show(options, run_benchmark(load, read, options.threads, options.seconds))

@@ -58,7 +58,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("data", metavar="DATA")
     parser.add_argument("--objects", choices=("found", "gold"), help="on a treebank, found")
     parser.add_argument("--from-text", action="store_true", help="score attach on its `# text`")
-    parser.add_argument("--language", help="with --from-text, chooses the tokeniser")
+    flags.language(parser)
     parser.add_argument("--against", metavar="MODEL", help="compare with this, by a paired test")
     parser.add_argument(
         "--threshold", type=float, default=0.9, help="for abstaining (default: 0.9)"
@@ -154,7 +154,6 @@ def run_eval(options: Options) -> None:
 
 def run_teach(options: Options) -> None:
     """Write a strong model's decisions on plain text, for `train --taught`. It can be resumed."""
-    model = settings.saved_model(options, options.model)
-    text = flags.text_or_treebank(options, options.input, model.tokenizers)
+    model, text = flags.model_and_text(options)
     count = teach(model, map(without_markup, text), options.output)
     show(options, {"instances": count})

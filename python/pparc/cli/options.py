@@ -16,8 +16,9 @@ from pparc.corpus.datasets import resolve
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.sources import FORMATS, iter_named_treebank, read_data
+from pparc.models.model import Model
 from pparc.text.reading import TextReader
-from pparc.text.tokenizer import Tokenizer
+from pparc.workflows.model_choice import ModelChoice, english_only
 
 Options = argparse.Namespace
 Flags = Callable[[argparse.ArgumentParser], object]
@@ -70,10 +71,10 @@ output_file = flag("-o", "--output", required=True, metavar="OUT")
 output_stream = flag("-o", "--output", default="-", metavar="OUT", help="default: print it")
 checkpoint = flag("--checkpoint", type=file, metavar="FILE", help="keep progress here, and resume")
 html = flag("--html", metavar="FILE", help="also write a self-contained page")
-fast_model, balanced_model = (
-    flag("--model", default=name, help="a file, or a bundled model's name (default: %(default)s)")
-    for name in ("fast", "balanced")
-)
+_BY_LANGUAGE = "a file or a bundled name; by default, balanced for English and else multilingual"
+model = flag("--model", help=_BY_LANGUAGE)
+parser_name = flag("--parser", help=_BY_LANGUAGE)
+language = flag("--language", help="a code such as fr; by default, it is detected")
 data_format = flag("--format", choices=FORMATS, help="by default, told from the content")
 convention = flag(
     "--convention",
@@ -94,7 +95,7 @@ def raw_text(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--one-per-line", action="store_true", help="each line is one sentence")
     parser.add_argument("--text-field", metavar="F", help="in JSON or a table (default: text)")
     parser.add_argument("--id-field", metavar="F", help="in JSON or a table (default: id)")
-    parser.add_argument("--language", default="en", help="of raw text, such as fr (default: en)")
+    language(parser)
 
 
 def chosen(options: Options, *names: str) -> dict[str, Any]:
@@ -123,16 +124,27 @@ def labelled_data(options: Options, name: str) -> list[Sentence] | Instances:
     return read_data(name, format=options.format, **how_to_read(options))
 
 
-def text_reader(options: Options, tokenizers: dict[str, Tokenizer] | None) -> TextReader:
-    how = chosen(options, "language", "one_per_line", "raw", "text_field", "id_field")
-    return TextReader(tokenizers, **how, **how_to_read(options))
+def text_reader(options: Options, model: Any = None, name: str | None = None) -> TextReader:
+    """For the model or parser that the user named, if any."""
+    how = chosen(options, "one_per_line", "raw", "text_field", "id_field") | how_to_read(options)
+    return TextReader(model and model.tokenizers, options.language, english_only(name), **how)
 
 
 def text_or_treebank(
-    options: Options, name: str, tokenizers: dict[str, Tokenizer] | None = None
+    options: Options, model: Any = None, name: str | None = None
 ) -> Iterator[Sentence]:
-    sentences = text_reader(options, tokenizers).file(resolve(name))
-    return unless_erasing(sentences, name, _output(options))
+    sentences = text_reader(options, model, name).file(resolve(options.input))
+    return unless_erasing(sentences, options.input, _output(options))
+
+
+def model_choice(options: Options) -> ModelChoice:
+    return ModelChoice(options.model, options.language, options.threads)
+
+
+def model_and_text(options: Options) -> tuple[Model, Iterator[Sentence]]:
+    """The model that is named or that suits the input; and the input, raw text or a treebank."""
+    choice = model_choice(options)
+    return choice.for_document(text_or_treebank(options, choice.model, options.model))
 
 
 def _output(options: Options) -> str:

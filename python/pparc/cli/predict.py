@@ -2,7 +2,6 @@
 
 from pparc.base.errors import InputError
 from pparc.cli import options as flags
-from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command
 from pparc.corpus.treebank import write_treebank
 from pparc.models.training.folds import FOLDS
@@ -16,7 +15,7 @@ from pparc.workflows.streaming import serve
 def register(commands: Commands) -> None:
     shared = flags.reading, flags.raw_text, flags.threads, flags.output_stream, flags.convention
     example = "predict train.conllu --model pp.pparc --out-of-fold -o marked.conllu"
-    parser = command(commands, "predict", predict, example, *shared, flags.fast_model)
+    parser = command(commands, "predict", predict, example, *shared, flags.model)
     parser.add_argument("input", metavar="INPUT", help="a treebank or raw text")
     parser.add_argument(
         "--stream", action="store_true", help="answer each CoNLL-U sentence as soon as it arrives"
@@ -28,17 +27,17 @@ def register(commands: Commands) -> None:
 
 def predict(options: Options) -> None:
     """Write PP predictions and arc features into CoNLL-U's MISC column, for any parser."""
-    model = settings.saved_model(options, options.model)
-    hook = PPArcHook(model, options.convention, mode=options.mode, folds=options.folds)
+    how = flags.chosen(options, "convention", "mode", "folds")
     if options.stream:
         if options.out_of_fold:
             raise InputError("--out-of-fold needs the whole treebank", "leave out --stream")
         if options.raw or options.one_per_line:
             raise InputError("--stream reads CoNLL-U, not raw text", "send a line for each word")
-        serve(hook, options.input, options.output, options.encoding)
+        choice = flags.model_choice(options)
+        hook = PPArcHook(choice.for_language(choice.language), **how)
+        serve(hook, choice, options.input, options.output, options.encoding)
         return
-    hook.model, text = able_to_tag(
-        model, flags.text_or_treebank(options, options.input, model.tokenizers)
-    )
+    model, text = able_to_tag(*flags.model_and_text(options))
+    hook = PPArcHook(model, **how)
     mark = annotate_out_of_fold if options.out_of_fold else annotate
     write_treebank(map(as_written, mark(hook, flags.counted(text, "predicting"))), options.output)

@@ -75,6 +75,11 @@ def with_bare_enrich(arguments: Sequence[str]) -> list[str]:
     ]
 
 
+def are_given(options: Options) -> bool:
+    """Whether the user has said anything of a model to train."""
+    return any(vars(options)[name] for name in (*_DESIGN, "vectors", "epochs", "seed"))
+
+
 def warn_unused(options: Options, reason: str, names: Sequence[str] = _DESIGN) -> None:
     if unused := [f"--{name}" for name in names if vars(options)[name]]:
         warn(f"{reason}, so {', '.join(unused)} has no effect")

@@ -13,9 +13,11 @@ from pparc.models.catalogue import DEFAULT_MODEL
 from pparc.models.model import Model
 from pparc.models.training.folds import FOLDS
 from pparc.parsing.repair import default_weight, repair, tune_repair_weight
+from pparc.text.language import ENGLISH, document_language
 from pparc.text.shown import parse_as_written
 from pparc.workflows.auditing import COLUMNS, Audit, Suspect, audit
 from pparc.workflows.loading import load_parser
+from pparc.workflows.model_choice import ModelChoice, english_only
 from pparc.workflows.suggestions import apply_audit
 
 _PATTERNS_SHOWN = 5
@@ -25,12 +27,11 @@ def register(commands: Commands) -> None:
     streaming = flags.reading, flags.threads, flags.output_stream
     parser = command(commands, "parse", parse, "parse text.txt", *streaming, flags.raw_text)
     parser.add_argument("input", metavar="INPUT", help="a treebank or raw text")
-    parser.add_argument("--parser", default="fast", help="a file, or a bundled model's name")
+    flags.parser_name(parser)
 
     example = "repair parsed.conllu -o repaired.conllu"
-    parser = command(
-        commands, "repair", run_repair, example, *streaming, flags.balanced_model, flags.convention
-    )
+    shared = flags.model, flags.language, flags.convention
+    parser = command(commands, "repair", run_repair, example, *streaming, *shared)
     parser.add_argument("parsed", metavar="PARSED")
     parser.add_argument("--weight", type=float, help="of the parser's choice; default: the model's")
     parser.add_argument(
@@ -50,10 +51,11 @@ def register(commands: Commands) -> None:
     parser.add_argument("--against", metavar="PARSED", help="compare with this, by a paired test")
 
     example = "audit train.conllu --html audit.html"
-    shared = flags.reading, flags.threads, flags.html, flags.convention, flags.seed, settings.flags
-    parser = command(commands, "audit", run_audit, example, *shared)
+    shared = flags.convention, flags.language, flags.seed, settings.flags
+    parser = command(commands, "audit", run_audit, example, flags.reading, flags.threads, *shared)
+    flags.html(parser)
     parser.add_argument("treebank", metavar="TREEBANK")
-    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="NAME|MODEL")
+    parser.add_argument("--model", metavar="NAME|MODEL", help="to train on the other folds")
     parser.add_argument("--folds", type=flags.positive, default=FOLDS)
     parser.add_argument(
         "--top", type=flags.positive, help="by default 50; all with --json or --tsv"
@@ -62,7 +64,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--pretrained",
         metavar="MODEL|none",
-        help="a second model to consult; by default the bundled one, for English",
+        help="a second model to consult; by default, the bundled one for the language",
     )
     parser.add_argument("--apply", metavar="FILE", help="write these accepted rows back, with -o")
     parser.add_argument("-o", "--output", metavar="OUT", help="the corrected treebank")
@@ -70,22 +72,24 @@ def register(commands: Commands) -> None:
 
 def parse(options: Options) -> None:
     """Parse a treebank or raw text, and write CoNLL-U."""
-    parser = load_parser(options.parser, threads=options.threads)
-    text = flags.text_or_treebank(options, options.input, parser.tokenizers)
-    trees = parse_as_written(parser.iter_parse, flags.counted(text, "parsing"))
+    parser = options.parser and load_parser(options.parser, threads=options.threads)
+    text = flags.counted(flags.text_or_treebank(options, parser, options.parser), "parsing")
+    choice = ModelChoice(None, options.language, options.threads)
+    trees = parse_as_written(parser.iter_parse if parser else choice.iter_parse, text)
     write_treebank(trees, options.output)
 
 
 def run_repair(options: Options) -> None:
     """Correct the PP attachments in another parser's CoNLL-U."""
-    model = settings.saved_model(options, options.model)
+    model, sentences = flags.model_choice(options).for_document(
+        flags.treebank(options, options.parsed)
+    )
     how = flags.chosen(options, "convention", "rebuild", "projective")
     weight = options.weight
     if options.tune:
         gold, parsed = (flags.treebank(options, name) for name in options.tune)
         weight = tune_repair_weight(gold, parsed, model, **how)
-    sentences = flags.counted(flags.treebank(options, options.parsed), "repairing")
-    repaired = repair(sentences, model, weight=weight, **how)
+    repaired = repair(flags.counted(sentences, "repairing"), model, weight=weight, **how)
     write_treebank(repaired, options.output)
     if repaired.rebuildable:
         note(f"--rebuild would mend {repaired.rebuildable:,} more of the PPs")
@@ -111,11 +115,18 @@ def run_audit(options: Options) -> None:
 
 def _list_suspects(options: Options) -> None:
     sentences = list(flags.treebank(options, options.treebank))
-    model = settings.named_or_saved(options, options.model, settings.word_vectors(options))
-    pretrained: Model | bool = options.pretrained is None and options.model == DEFAULT_MODEL
+    names = options.model, options.pretrained
+    english_model = next(filter(None, map(english_only, names)), None)
+    language, _ = document_language(sentences, options.language, english_model)
+    is_default = options.model is None and language != ENGLISH and options.pretrained is None
+    model = None
+    if not is_default or settings.are_given(options):
+        name = options.model or DEFAULT_MODEL
+        model = settings.named_or_saved(options, name, settings.word_vectors(options))
+    pretrained: Model | bool = options.pretrained is None and options.model in (None, DEFAULT_MODEL)
     if options.pretrained not in (None, "none"):
         pretrained = settings.saved_model(options, options.pretrained)
-    how = flags.chosen(options, "folds", "convention")
+    how = flags.chosen(options, "folds", "convention", "threads") | {"language": language}
     suspects = audit(sentences, model, pretrained=pretrained, **how)
     if options.html:
         suspects.write_html(options.html)

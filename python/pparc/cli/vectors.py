@@ -8,7 +8,6 @@ from itertools import chain
 from pparc.cli import options as flags
 from pparc.cli.options import Commands, Options, command, positive, show
 from pparc.corpus.datasets import resolve
-from pparc.corpus.datasets import resolve
 from pparc.vectors import transforms
 from pparc.vectors.formats import load_vectors, save_vectors
 from pparc.vectors.skipgram import METHODS, train_vectors
@@ -53,7 +52,7 @@ def _transforming(parser: argparse.ArgumentParser) -> None:
 
 def train(options: Options) -> None:
     """Train vectors on raw text, or syntactic ones on parsed text. Corpora are streamed."""
-    reader = flags.text_reader(options, None)
+    reader = flags.text_reader(options)
     sentences = chain.from_iterable(reader.file(resolve(name)) for name in options.corpora)
     names = "method", "window", "epochs", "min_count", "seed", "threads"
     how = {name: vars(options)[name] for name in names}

@@ -53,6 +53,7 @@ class Source(NamedTuple):
     before: str = ""  # stray comments and skipped sentences that are passed through
     after: str = ""
     excerpt: Excerpt | None = None
+    language: str | None = None  # of its document, where a reader has settled that
 
     def comment(self, key: str) -> str | None:
         """The value in the comment `# key = value`. UD v1 leaves the equals sign out."""

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
-from pparc.base.errors import InputError, warn, warn_skipped
+from pparc.base.errors import InputError, warn_skipped
 from pparc.base.files import StrPath, TextFile, display_name
 from pparc.base.kinds import Kind, wrong_kind
 from pparc.corpus.interchange import document_sentences
@@ -18,15 +18,12 @@ from pparc.corpus.sentence import Sentence
 from pparc.corpus.tables import has_columns
 from pparc.corpus.treebank import sentences_in
 from pparc.text.documents import files_under, iter_documents
-from pparc.text.language import is_plainly_not_english, lacks_spaces
+from pparc.text.language import document_language, in_language, lacks_spaces, settle_language
 from pparc.text.tokenizer import Origin, Tokenizer, choose_tokenizer
 
 _EXPECTED = "text or a treebank"
 _RECORDS = (Kind.TABLE, Kind.JSON, Kind.INSTANCES)
 _SENT_ID = re.compile(r"# sent_id = \d+")
-_SAMPLE_SENTENCES = 20
-_LEAST_WORD_F1 = 97
-_TOKENISE_IT = "tokenise it with a tool such as Stanza or spaCy, and give its document or CoNLL-U"
 
 
 @dataclass
@@ -35,32 +32,32 @@ class TextReader:
 
     Args:
         tokenizers: The model's own, by language; "" is that of the one treebank that it learnt
-            from. With None there is no model, and so no warning of a language that does not suit.
-        language: Chooses the tokeniser, and the abbreviations that end no sentence.
+            from.
+        language: Chooses the tokeniser. By default, each document's is detected.
+        english_model: The name of the model, if it is to be refused any other language.
         raw: Read every file as plain text, whatever it seems to be.
         text_field: In JSON or a table; like `id_field`, it marks a file of any name as such.
     """
 
     tokenizers: Mapping[str, Tokenizer] | None = None
     language: str | None = None
+    english_model: str | None = None
     one_per_line: bool = False
     raw: bool = False
     encoding: str = "utf-8"
     skip_invalid: bool = False
     text_field: str | None = None
     id_field: str | None = None
-    _sample: list[Sentence] = field(default_factory=list, init=False)
-
-    def __post_init__(self) -> None:
-        self.tokenizer = choose_tokenizer(self.tokenizers or {}, self.language)
 
     def text(self, text: Any, origin: Origin | None = None) -> list[Sentence]:
         """The sentences of a string, or those that a spaCy or Stanza document already has."""
         if not isinstance(text, str) and (given := document_sentences(text)) is not None:
-            return given
-        sentences = self.tokenizer(text, one_per_line=self.one_per_line, origin=origin)
-        self._sample += sentences[: _SAMPLE_SENTENCES - len(self._sample)]
-        return sentences
+            return list(self._with_language(given))
+        if not isinstance(text, str):
+            raise InputError(f"expected text, but found {type(text).__name__}", "give one string")
+        language, tokenizer = self._tokenizer(text, origin.path if origin else None)
+        sentences = tokenizer(text, one_per_line=self.one_per_line, origin=origin)
+        return list(in_language(sentences, language))
 
     def file(self, path: StrPath) -> Iterator[Sentence]:
         """Stream one file as for a treebank, with each record of a table or JSON as a `newdoc`."""
@@ -84,33 +81,6 @@ class TextReader:
         if not n_read:
             raise InputError("found no file that can be read", "give text files", paths[0])
 
-    def check_language(self) -> None:
-        """Warn, once, if the tokeniser or the model does not suit what has been read so far."""
-        own, words = self.tokenizers, [word for s in self._sample for word in s.words]
-        if own is None or not words:
-            return
-        self.tokenizers, score = None, self.tokenizer.word_f1
-        languages = ", ".join(sorted(filter(None, own)))
-        if lacks_spaces(words):
-            other = "" if own else ", to --model multilingual"
-            warn(f"the text has no spaces between words, which pparc needs; {_TOKENISE_IT}{other}")
-        elif score is not None and score < _LEAST_WORD_F1:
-            warn(
-                f"the tokeniser gets only {score:.0f}% of this language's words right, as happens"
-                f" where clitics need context; {_TOKENISE_IT}"
-            )
-        elif languages and self.language not in (None, "en", *own):
-            warn(
-                f"the model has tokenisers for {languages} and not for {self.language}, so"
-                f" contractions and elisions are not split; if the text has any, {_TOKENISE_IT}"
-            )
-        elif self.tokenizer.rules is None and is_plainly_not_english(words):
-            other = f"pass --language, with one of {languages}" if languages else ""
-            warn(
-                "the text does not seem to be English, but is read as English; "
-                + (other or "use --model multilingual, or train on a treebank with `# text`")
-            )
-
     def _documents(self, path: StrPath) -> Iterator[Sentence]:
         is_named = not self.raw and bool(
             self.text_field or self.id_field or is_named_as_records(path)
@@ -122,18 +92,16 @@ class TextReader:
             return self._prose(file)
         if not self.one_per_line:
             if file.kind is Kind.TREEBANK:
-                return sentences_in(file, skip_invalid=self.skip_invalid)
+                return self._with_language(sentences_in(file, skip_invalid=self.skip_invalid))
             _require_text(file)
         return self._records(file) if file.kind in _RECORDS else self._prose(file)
 
     def _prose(self, file: TextFile) -> Iterator[Sentence]:
         """In `spans`, any line end counts as one character."""
         origin = Origin(file.name, file.name)
-        stream = self.tokenizer.stream(file.chunks(), self.one_per_line, origin, self.skip_invalid)
-        opening = list(islice(stream, _SAMPLE_SENTENCES - len(self._sample)))
-        self._sample += opening
-        self.check_language()
-        return chain(opening, stream)
+        language, tokenizer = self._tokenizer(file.start, file.name)
+        stream = tokenizer.stream(file.chunks(), self.one_per_line, origin, self.skip_invalid)
+        return in_language(stream, language)
 
     def _records(self, file: TextFile) -> Iterator[Sentence]:
         for identity, line, text in iter_documents(file, self.text_field, self.id_field):
@@ -143,9 +111,15 @@ class TextReader:
                 yield from self.text(text, Origin(identity, file.name, line))
             except InputError as error:
                 warn_skipped("document", identity, error)
-            if len(self._sample) == _SAMPLE_SENTENCES and self.tokenizers is not None:
-                self.check_language()
-        self.check_language()
+
+    def _tokenizer(self, text: str, path: str | None) -> tuple[str, Tokenizer]:
+        """The language of a document that begins with this text, and the tokeniser for it."""
+        language = settle_language(text, self.language, self.english_model, path)
+        return language, choose_tokenizer(self.tokenizers or {}, language)
+
+    def _with_language(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        language, stream = document_language(sentences, self.language, self.english_model)
+        return in_language(stream, language)
 
 
 def _in_one_treebank(sentences: Iterable[Sentence]) -> Iterator[Sentence]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -18,26 +17,24 @@ from pparc.corpus.multiword import Offsets
 from pparc.corpus.sentence import BLANK, Sentence, Source, batches
 from pparc.models.model import Model
 from pparc.models.pipeline.segments import TopK
-from pparc.models.stored import as_model
 from pparc.text.assembly import NO_SPACE
 from pparc.text.constituents import Constituents, Extent
 from pparc.text.reading import TextReader
 from pparc.text.shown import without_markup
 from pparc.text.tokenizer import Origin
-from pparc.workflows.loading import BUNDLED, able_to_tag, load_model
+from pparc.workflows.loading import able_to_tag
+from pparc.workflows.model_choice import ModelChoice
 from pparc.workflows.phrases import Alternative, Phrase, Phrases
 
 _BATCH_WORDS = 8_000
 _CAN_BE_PREPOSITION = regex.compile(r"\p{L}|^@$")
 _CAN_BE_OBJECT = regex.compile(r"(?![:;=]-?[DPp]$|<3$).*?[\p{L}\p{N}\p{Sc}%‰#§°]")
 
-_bundled = functools.cache(load_model)
-
 
 @checked
 def attach(
     text: Any,
-    model: Model | StrPath = "balanced",
+    model: Model | StrPath | None = None,
     *,
     threshold: float = 0.0,
     predicates: bool = False,
@@ -47,26 +44,24 @@ def attach(
 
     Args:
         text: A string; or a spaCy or Stanza document, whose words and sentences are kept.
-        model: A model, its file, or the name of a bundled one.
+        model: A model, its file, or the name of a bundled one. By default, `balanced` for
+            English and `multilingual` for any other language.
         threshold: Leave out the head wherever its probability is lower.
         predicates: Also list "She is *in Rome*", with the subject as head.
-        language: A code such as "fr", for a model that has tokenisers for several languages.
+        language: A code such as "fr". By default, it is detected.
 
     Example:
         >>> [(pp.head, pp.phrase) for pp in pparc.attach("It sold for $2.5 million.")]
         [('sold', 'for $2.5 million')]
     """
-    model = _opened(model)
-    reader = TextReader(model.tokenizers, language)
-    sentences = reader.text(text)
-    reader.check_language()
-    return Phrases(iter_phrases(model, sentences, threshold, predicates))
+    choice = ModelChoice(model, language)
+    return Phrases(iter_phrases(choice, choice.reader().text(text), threshold, predicates))
 
 
 @checked
 def attach_many(
     texts: Iterable[Any],
-    model: Model | StrPath = "balanced",
+    model: Model | StrPath | None = None,
     *,
     threshold: float = 0.0,
     predicates: bool = False,
@@ -75,8 +70,8 @@ def attach_many(
     """Lazily yield what `attach` gives for each text. Short texts share the model's batches.
 
     Args:
-        texts: Each as for `attach`. An item that is not text, such as a missing value, gets an
-            empty list and a warning.
+        texts: Each as for `attach`, in its own language. An item that is not text, such as a
+            missing value, gets an empty list and a warning.
         model, threshold, predicates, language: As for `attach`.
 
     Example:
@@ -85,11 +80,11 @@ def attach_many(
     """
     if isinstance(texts, str | bytes):
         raise InputError("attach_many needs many texts", "give a list of them, or use attach")
-    opened = _opened(model)
+    choice = ModelChoice(model, language)
 
     def results() -> Iterator[Phrases]:
-        for group in _groups(TextReader(opened.tokenizers, language), texts):
-            found = _by_sentence(opened, chain.from_iterable(group), threshold, predicates)
+        for group in _groups(choice.reader(), texts):
+            found = _by_sentence(choice, chain.from_iterable(group), threshold, predicates)
             for sentences in group:
                 yield Phrases(chain.from_iterable(islice(found, len(sentences))))
 
@@ -97,15 +92,13 @@ def attach_many(
 
 
 def iter_phrases(
-    model: Model, sentences: Iterable[Sentence], threshold: float = 0.0, predicates: bool = False
+    choice: ModelChoice,
+    sentences: Iterable[Sentence],
+    threshold: float = 0.0,
+    predicates: bool = False,
 ) -> Iterator[Phrase]:
     """Stream the PPs of sentences, which may come from many documents."""
-    return chain.from_iterable(_by_sentence(model, sentences, threshold, predicates))
-
-
-def _opened(model: Model | StrPath) -> Model:
-    """A bundled model is opened only once."""
-    return _bundled(model) if isinstance(model, str) and model in BUNDLED else as_model(model)
+    return chain.from_iterable(_by_sentence(choice, sentences, threshold, predicates))
 
 
 def _groups(reader: TextReader, texts: Iterable[Any]) -> Iterator[list[list[Sentence]]]:
@@ -120,22 +113,25 @@ def _groups(reader: TextReader, texts: Iterable[Any]) -> Iterator[list[list[Sent
             group.append([])
         size += sum(map(len, group[-1])) or 1
         if size >= _BATCH_WORDS:
-            reader.check_language()
             yield group
             group, size = [], 0
-    reader.check_language()
     yield group
 
 
 def _by_sentence(
-    model: Model, sentences: Iterable[Sentence], threshold: float, predicates: bool
+    choice: ModelChoice, sentences: Iterable[Sentence], threshold: float, predicates: bool
 ) -> Iterator[list[Phrase]]:
-    if predicates and not (model.knows_heads and model.convention.heads == "ud"):
-        remedy = "use a bundled model, or a context ranker trained on Universal Dependencies"
-        raise InputError("this model cannot find predicates", remedy)
-    model, sentences = able_to_tag(model, map(without_markup, sentences))
+    def rows(model: Model, batch: list[Sentence]) -> Iterator[list[Phrase]]:
+        if predicates and not (model.knows_heads and model.convention.heads == "ud"):
+            remedy = "use a bundled model, or a context ranker trained on Universal Dependencies"
+            raise InputError("this model cannot find predicates", remedy)
+        return (phrases for _, phrases in analyse(model, batch, threshold, predicates))
+
+    sentences = map(without_markup, sentences)
+    if choice.model:
+        choice.model, sentences = able_to_tag(choice.model, sentences)
     for batch in batches(sentences, _BATCH_WORDS):
-        yield from (phrases for _, phrases in analyse(model, batch, threshold, predicates))
+        yield from choice.map(rows, batch)
 
 
 def analyse(
@@ -214,6 +210,7 @@ def _phrases(
             head_tag=tags[pp.head] if is_sure else None,
             object_tag=tags[pp.object],
             pp_probability=pp.object_probability,
+            language=source.language,
             extent=extent,
         )
 

@@ -26,11 +26,12 @@ from pparc.models.training.folds import FOLDS, across_folds
 from pparc.parsing.editor import Move, TreeEditor
 from pparc.parsing.repair import require_parses
 from pparc.parsing.scheme import Scheme
+from pparc.text.language import ENGLISH, document_language
 from pparc.workflows.loading import bundled_vectors, load_model
+from pparc.workflows.model_choice import default_model
 
 _Probabilities = list[NDArray[np.float64]]  # for each PP, of each candidate
 
-_ENGLISH_MODEL = "balanced"
 _ENGLISH_COVERAGE = 90  # the percentage of words that the bundled vectors must know
 _LEAST_PROBABILITY = 1e-6
 _PRIOR_PPS = 10  # imagined agreements, so that a few disputes are not taken for a convention
@@ -124,6 +125,8 @@ def audit(
     folds: int = FOLDS,
     convention: Convention | str | None = None,
     pretrained: Model | bool | None = None,
+    language: str | None = None,
+    threads: int | None = None,
 ) -> Audit:
     """Score each PP with models that have not seen its sentence, and rank the disagreements.
 
@@ -133,32 +136,41 @@ def audit(
         sentences: The treebank.
         model: If it is untrained, or was trained on these sentences, each fold is scored by one
             like it that has learnt from the other folds. For English it gets the bundled vectors
-            if it has none. By default, a `ContextRanker`.
+            if it has none. By default, a `ContextRanker`; but outside English, none is trained
+            unless the bundled model has seen the treebank.
         folds: How many parts the treebank is cut into.
         convention: Of the treebank; by default, it is detected.
         pretrained: A second model, from other data. It is discounted where the treebank keeps
             overruling it, and then averaged with the first, so that a mere difference of convention
-            ranks low. True, the default unless `model` is given, takes the bundled one for English.
+            ranks low. True, the default unless `model` is given, takes the bundled one for the
+            language.
+        language: A code such as "de". By default, it is detected.
+        threads: For the models that are not given.
 
     Example:
         >>> pparc.audit(pparc.read_treebank("train.conllu")).write_html("review.html")
     """
     pretrained = model is None if pretrained is None else pretrained
-    model = model or ContextRanker()
-    rule = model.candidate_rule if model.is_fitted else "wide"
+    rule = model.candidate_rule if model and model.is_fitted else "wide"
     instances = extract(sentences, candidates=rule, convention=convention)
     require_parses(instances.sentences)
     if not len(instances):
         return Audit()
-    second_model = _english_model(instances, model) if pretrained is True else pretrained or None
+    language, _ = document_language(instances.sentences, language)
+    threads = model.threads if model and model.threads else threads
+    if pretrained is True:
+        pretrained = load_model(default_model(language), threads=threads)
+    second_model = pretrained or None
     if second_model and second_model.metadata.has_seen(instances.sentences):
         note("the pretrained model has seen this treebank, so it is not consulted")
         second_model = None
 
-    probabilities = _out_of_fold(model, instances, folds)
+    opinions = []
+    if model or language == ENGLISH or not second_model:
+        opinions.append(_out_of_fold(model or ContextRanker(threads=threads), instances, folds))
     if second_model:
-        second = _allowing_for_conventions(second_model.predict_proba(instances), instances)
-        probabilities = [(a + b) / 2 for a, b in zip(probabilities, second, strict=True)]
+        opinions.append(_allowing_for_conventions(second_model.predict_proba(instances), instances))
+    probabilities = [np.mean(rows, axis=0) for rows in zip(*opinions, strict=True)]
     scheme = Scheme.of(instances.sentences, instances.convention or Convention())
     found = (
         _suspect(instances[i], row, scheme)
@@ -166,10 +178,6 @@ def audit(
         if label >= 0 and row[label] < row.max()  # A head that is no candidate is not judged.
     )
     return Audit(sorted(_with_patterns([*filter(None, found)]), key=lambda s: -s.probability))
-
-
-def _english_model(instances: Instances, first: Model) -> Model | None:
-    return load_model(_ENGLISH_MODEL, threads=first.threads) if _is_english(instances) else None
 
 
 def _is_english(instances: Instances) -> bool:

@@ -23,6 +23,7 @@ TABLE_COLUMNS = (
     *("alternatives", "sentence", "document", "sentence_index", "sentence_start", "sentence_end"),
     *("phrase", "phrase_start", "phrase_end", "marker", "relation", "head_tag", "object_tag"),
     *("pp_probability", "sentence_words", *(f"{part}_position" for part in _PARTS)),
+    "language",
 )
 
 
@@ -48,6 +49,7 @@ class Phrase:
         pp_probability: That this is a PP at all.
         relation: The label of the attaching arc, such as `obl` or `nmod`.
         document: The id of the document, or else the path of its file.
+        language: The code of the document's language, as it was given or detected.
         sentence_index: The place of the sentence in its document, from 0.
         sentence: The words that the model read, which `attachment` and `extent` count from 1.
     """
@@ -73,6 +75,7 @@ class Phrase:
     head_tag: str | None = None
     object_tag: str | None = None
     pp_probability: float = 1.0
+    language: str | None = None
     extent: Extent | None = field(default=None, repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:

@@ -18,12 +18,19 @@ from pparc.corpus.conll import format_sentence, parse_sentence
 from pparc.corpus.sentence import Source
 from pparc.parsing.hook import PPArcHook
 from pparc.workflows.loading import able_to_tag
+from pparc.workflows.model_choice import ModelChoice
 from pparc.workflows.prediction import annotate
 
 _ERROR = "# error = "
 
 
-def serve(hook: PPArcHook, requests: StrPath, replies: StrPath, encoding: str = "utf-8") -> None:
+def serve(
+    hook: PPArcHook,
+    choice: ModelChoice,
+    requests: StrPath,
+    replies: StrPath,
+    encoding: str = "utf-8",
+) -> None:
     """Answer each sentence as soon as its blank line arrives, until the input ends.
 
     Every request gets one reply, which ends in a blank line. The reply to a bad request is the
@@ -40,7 +47,7 @@ def serve(hook: PPArcHook, requests: StrPath, replies: StrPath, encoding: str = 
         try:
             for line, text in unless_erasing(_requests(lines), requests, replies):
                 try:
-                    reply = _reply(hook, Source(name, line, text), encoding)
+                    reply = _reply(hook, choice, Source(name, line, text), encoding)
                 except InputError as error:
                     reply = _ERROR + " ".join(str(error).splitlines())
                 output.write(f"{reply}\n\n".encode(errors="replace"))
@@ -72,7 +79,7 @@ def _requests(stream: IO[str]) -> Iterator[tuple[int, str]]:
         yield first, "".join(kept).removesuffix("\n")
 
 
-def _reply(hook: PPArcHook, request: Source, encoding: str) -> str:
+def _reply(hook: PPArcHook, choice: ModelChoice, request: Source, encoding: str) -> str:
     text, place = request.text.removeprefix("\ufeff"), (request.path, request.line)
     if len(request.text) > MAX_SENTENCE_BYTES:
         finding = f"the sentence is longer than the limit of {MAX_SENTENCE_BYTES >> 20} MiB"
@@ -85,6 +92,7 @@ def _reply(hook: PPArcHook, request: Source, encoding: str) -> str:
         raise InputError(f"the sentence is not valid {encoding}", remedy, *place) from None
     if all(line.startswith("#") for line in text.split("\n")):
         return text
-    hook.model, sentences = able_to_tag(hook.model, [parse_sentence(request._replace(text=text))])
+    sentence = parse_sentence(request._replace(text=text))
+    hook.model, sentences = able_to_tag(choice.for_request(sentence), [sentence])
     (marked,) = annotate(hook, sentences)
     return format_sentence(marked)
