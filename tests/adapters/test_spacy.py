@@ -48,7 +48,7 @@ def described(tokens):
 
 def corrector(answers, **settings):
     component = PPAttacher(correct=True, **settings)
-    component._model = Scripted(answers)
+    component.choice.model = Scripted(answers)
     return component
 
 
