@@ -232,3 +232,21 @@ def test_awkward_inputs_give_the_listed_results(inputs):
         except InputError as error:
             result = f"error line={error.line}" if kind == "conllu" else error.finding
         assert result.endswith(expected if kind == "conllu" else "word vectors"), name
+
+
+def test_an_empty_label_is_written_as_a_blank(tmp_path):
+    write_treebank([Sentence(["Go"], [""], lemmas=[""], misc=[""])], tmp_path / "t")
+    assert (tmp_path / "t").read_text() == "1\tGo" + "\t_" * 8 + "\n\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("1 Go go go VB VB _ _ 0 0 root root Y go.01", "CoNLL-2009, which `cut -f1-3,5-7,9,11`"),
+        ("1 Go go VERB VB _ 0 root _ _ go.01 _", "proposition bank's predicates"),
+    ],
+)
+def test_a_wider_format_is_named(tmp_path, line, advice):
+    (tmp_path / "t").write_text(line.replace(" ", "\t"))
+    with pytest.raises(InputError, match=f"t:1: .*{advice}"):
+        read_treebank(tmp_path / "t")

@@ -9,7 +9,7 @@ from pparc.corpus.tree import DependencyTree
 from pparc.corpus.treebank import format_treebank, read_treebank
 from pparc.parsing.editor import Move, TreeEditor
 from pparc.parsing.scheme import Scheme
-from trees import tree
+from trees import random_tree, tree
 from validator import errors, random_ud_tree
 
 UD = Convention()
@@ -83,6 +83,15 @@ def test_random_moves_add_no_error_to_a_bad_tree_whatever_the_guide():
             moved += 1
             assert_undamaged(old, editor.result(), projective=True)
     assert moved > 50
+
+
+def test_nonprojective_arcs_are_those_of_the_definition():
+    rng = random.Random(0)
+    for _ in range(300):
+        t = DependencyTree(random_tree(rng, 12))
+        spans = {word: range(*sorted((word, t.heads[word]))) for word in t.words}
+        gaps = [w for w in t.words if not all(t.dominates(t.heads[w], x) for x in spans[w])]
+        assert t.nonprojective() == gaps == [w for w in t.words if not t.is_projective(w)]
 
 
 def test_a_comma_goes_with_its_phrase():

@@ -9,6 +9,7 @@ from pparc.base.errors import InputError
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import Convention, gold_pps
 from pparc.corpus.sentence import word_on_cycle
+from pparc.corpus.treebank import format_treebank
 from pparc.parsing.repair import repair, tune_repair_weight
 from trees import Scripted, random_tree, soup, tree
 
@@ -84,6 +85,37 @@ def test_a_misread_pp_is_rebuilt_only_on_request_and_when_likely():
     sure, unsure = ([Attachment(2, 3, 4, 1.0, (), chance)] for chance in (0.95, 0.6))
     assert arcs_changed(parse, sure) == arcs_changed(parse, unsure, rebuild=True) == {}
     assert arcs_changed(parse, sure, rebuild=True) == {3: (4, "case"), 4: (2, "nmod")}
+
+
+@pytest.mark.parametrize("relation", ["orphan", "conj", "appos", "xcomp", "obj", "reparandum"])
+@pytest.mark.parametrize("child", [5, 3])
+def test_a_pp_that_is_no_attachment_is_not_rebuilt(relation, child):
+    parse = tree(
+        f"go/VERB/0/root Ben/PROPN/1/conj Li/PROPN/2/flat to/ADP/5/case Oslo/PROPN/2/{relation}"
+    )
+    assert arcs_changed(parse, [Attachment(1, 4, child, 1.0, (), 0.99)], rebuild=True) == {}
+
+
+def test_gapping_comes_out_unchanged(inputs):
+    parses = pparc.read_treebank(inputs / "gapping.conllu")
+    repaired = repair(parses, pparc.load_model("fast"), rebuild=True, weight=0)
+    assert "".join(format_treebank(repaired)) == (inputs / "gapping.conllu").read_text()
+
+
+@pytest.mark.parametrize("rebuild", [False, True])
+@pytest.mark.parametrize(
+    ("label", "root"), [("_", "_"), ("dep", "dep"), ("dep", "root"), ("_", "ROOT")]
+)
+def test_an_unlabelled_tree_is_repaired_and_stays_unlabelled(label, root, rebuild):
+    parse = soup(3).replace(relations=[label, root, *[label] * 5])
+    assert arcs_changed(parse, prefers(2, 3, 0.9), rebuild=rebuild) == {6: (2, label)}
+
+
+def test_an_unlabelled_conjunct_is_no_attachment():
+    parse = tree(
+        "go/VERB/0/dep by/ADP/3/dep bus/NOUN/1/dep or/CCONJ/6/dep on/ADP/6/dep foot/NOUN/3/dep"
+    )
+    assert arcs_changed(parse, prefers(1, 3, 0.99, 5, 6)) == {}
 
 
 def at_random(rng, sentence):

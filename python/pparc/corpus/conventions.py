@@ -18,6 +18,7 @@ HEAD_CONVENTIONS = ("ud", "preposition")
 _SAMPLE_SENTENCES = 2_000
 _NOMINAL = {WordClass.NOUN, WordClass.PRONOUN, WordClass.NUMBER, WordClass.SYMBOL, WordClass.OTHER}
 _NEVER_PREPOSITION = {WordClass.PARTICLE, WordClass.SYMBOL, WordClass.PUNCTUATION}
+_PLACEHOLDERS = frozenset(("_", "dep", "DEP", "root", "ROOT", "punct"))
 # Relations of spaCy, Stanford, SUD, CoNLL 2008 and CATiB, in lower case and without subtypes.
 _OBJECT_RELATIONS = {"pobj", "comp", "pmod", "obj"}
 _NEVER_OBJECT_RELATIONS = {
@@ -97,7 +98,8 @@ def gold_pps(sentence: Sentence, convention: Convention) -> list[PP]:
     if not adpositions:
         return []
     find = _object_headed if convention.heads == "ud" else _preposition_headed
-    return find(adpositions, tags, heads, sentence.relations, 1 if convention.side == "pre" else -1)
+    relations = sentence.relations if is_labelled(sentence) else None
+    return find(adpositions, tags, heads, relations, 1 if convention.side == "pre" else -1)
 
 
 def case_pps(sentence: Sentence, convention: Convention) -> list[PP]:
@@ -106,14 +108,19 @@ def case_pps(sentence: Sentence, convention: Convention) -> list[PP]:
     That adds "according to", "including" and stranded prepositions. Of several `case` words under
     one object, the first stands for the PP.
     """
-    tags, heads, relations = sentence.tags, sentence.heads, sentence.relations
-    if convention.heads != "ud" or tags is None or heads is None or relations is None:
+    tags, heads, relations = sentence.tags, sentence.heads, sentence.relations or []
+    if convention.heads != "ud" or tags is None or heads is None or not is_labelled(sentence):
         return gold_pps(sentence, convention)
     found: dict[int, PP] = {}
     for word, (tag, noun, relation) in enumerate(zip(tags, heads, relations, strict=True), 1):
         if noun and is_preposition(tag, relation) and is_pp_relation(relations[noun - 1]):
             found.setdefault(noun, PP(heads[noun - 1], word, noun))
     return list(found.values())
+
+
+def is_labelled(sentence: Sentence) -> bool:
+    """Whether it has relations, and not just what an unlabelled parser fills the column with."""
+    return not _PLACEHOLDERS.issuperset(sentence.relations or ())
 
 
 def is_preposition(tag: str, relation: str) -> bool:

@@ -28,7 +28,7 @@ class DependencyTree:
         return self.heads[word], self.relations[word]
 
     def children(self, head: int) -> list[int]:
-        return [word for word in self.words if self.heads[word] == head]
+        return [word for word, own in enumerate(self.heads) if own == head and word]
 
     def path_to_root(self, word: int) -> Iterator[int]:
         """The word, then each of its ancestors but position 0."""
@@ -47,11 +47,37 @@ class DependencyTree:
         between = self.heads[first + 1 : last]
         if not between or first <= min(between) <= max(between) <= last:
             return True
-        return all(self.dominates(head, other) for other in range(first + 1, last))
+        return word not in self.nonprojective()
 
     def nonprojective(self) -> list[int]:
         """The words whose arcs are not projective. A tree without any has no crossing arcs."""
-        return [word for word in self.words if not self.is_projective(word)]
+        heads = self.heads
+        order = self._depth_first()
+        rank, size = [-1] * (len(heads) + 1), [1] * len(heads)
+        for place, word in enumerate(order):
+            rank[word] = place
+        # The ends of the unbroken run of words that each word dominates around itself
+        left, right = list(range(len(heads))), list(range(len(heads)))
+        for word in order[:0:-1]:
+            size[heads[word]] += size[word]
+            if size[word] > 1:
+                low, high = rank[word], rank[word] + size[word]
+                while low < rank[left[word] - 1] < high:
+                    left[word] = left[left[word] - 1]
+                while low < rank[right[word] + 1] < high:
+                    right[word] = right[right[word] + 1]
+        return [w for w, head in enumerate(heads) if head and not left[head] <= w <= right[head]]
+
+    def _depth_first(self) -> list[int]:
+        """Position 0 and the words, each just before those that it dominates."""
+        children: list[list[int]] = [[] for _ in self.heads]
+        for word in self.words:
+            children[self.heads[word]].append(word)
+        order, waiting = [], [0]
+        while waiting:
+            order.append(word := waiting.pop())
+            waiting += children[word]
+        return order
 
     def feature(self, word: int, name: str) -> str:
         """The value of a morphological feature, or "" if the word lacks it."""

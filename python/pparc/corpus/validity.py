@@ -4,6 +4,7 @@ They are those that UD's validator reports as errors at level 3.
 """
 
 import functools
+from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
@@ -118,13 +119,13 @@ def relation_violations(tree: DependencyTree) -> Iterator[Violation]:
 def punctuation_violations(tree: DependencyTree) -> Iterator[Violation]:
     """Punctuation whose arc is not projective, or is what makes another so."""
     if nonprojective := tree.nonprojective():
-        for word in tree.words:
-            if _base(tree.relations[word]) != "punct":
-                continue
-            if word in nonprojective:
-                yield Violation("punct-is-nonproj", (word,))
-            if _causes_a_gap(tree, word, nonprojective):
-                yield Violation("punct-causes-nonproj", (word,))
+        marks = [word for word in tree.words if _base(tree.relations[word]) == "punct"]
+        crossing, causes = set(nonprojective), _causing_gaps(tree, marks, nonprojective)
+        for mark in marks:
+            if mark in crossing:
+                yield Violation("punct-is-nonproj", (mark,))
+            if mark in causes:
+                yield Violation("punct-causes-nonproj", (mark,))
 
 
 def reattach_punctuation(
@@ -154,7 +155,7 @@ def reattach_punctuation(
         )
         for *_, head in ranked:
             tree.heads[mark] = head
-            if tree.is_projective(mark) and not _causes_a_gap(tree, mark, others):
+            if tree.is_projective(mark) and not _causing_gaps(tree, [mark], others):
                 break
             tree.heads[mark] = old
 
@@ -193,12 +194,13 @@ def _continues_its_head(tree: DependencyTree, word: int) -> bool:
     )
 
 
-def _causes_a_gap(tree: DependencyTree, mark: int, nonprojective: list[int]) -> bool:
-    """Whether an arc starts under the mark's own, and passes over it without dominating it."""
-    first, last = sorted((mark, tree.heads[mark]))
+def _causing_gaps(tree: DependencyTree, marks: list[int], nonprojective: list[int]) -> set[int]:
+    """The marks under whose arc another starts, and passes over them without dominating them."""
+    found = set()
     for word in nonprojective:
         start, end = sorted((word, tree.heads[word]))
-        crosses = start < mark < end and (first < start if mark == last else end < last)
-        if crosses and not tree.dominates(tree.heads[word], mark):
-            return True
-    return False
+        for mark in marks[bisect_right(marks, start) : bisect_left(marks, end)]:
+            crosses = not start <= tree.heads[mark] <= end
+            if crosses and not tree.dominates(tree.heads[word], mark):
+                found.add(mark)
+    return found

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from pparc.corpus import validity
-from pparc.corpus.conventions import PP, base_relation
+from pparc.corpus.conventions import PP, base_relation, is_labelled
 from pparc.corpus.enhanced import with_tree
 from pparc.corpus.sentence import Sentence, word_on_cycle
 from pparc.corpus.tree import DependencyTree
-from pparc.parsing.scheme import Scheme
+from pparc.parsing.scheme import Scheme, is_beyond_repair
 
 CROSSING_COST = 3.0  # in log-probability; chosen on EWT dev
 _GUIDED_ROUNDS = 3
@@ -52,14 +52,21 @@ class TreeEditor:
         guide: Sentence | None = None,
     ) -> None:
         self.scheme, self.crossing_cost = scheme, crossing_cost
-        self.tree = self._original = DependencyTree(sentence)
+        self._sentence = sentence
+        labelled = sentence if is_labelled(sentence) else sentence.replace(relations=None)
+        self.tree = self._original = DependencyTree(labelled)
+        self._faults: tuple[set[validity.Violation], set[int]] | None = None  # those of `tree`
         self.made: dict[int, Move] = {}  # by the word that attaches the PP
         self._guide = None if guide is None else DependencyTree(guide)
 
     def result(self) -> Sentence:
         """The edited sentence, with its DEPS in step; the same object if nothing was moved."""
-        sentence = self._original.sentence
-        return with_tree(sentence, self.tree) if self.made else sentence
+        if not self.made:
+            return self._sentence
+        tree = self.tree.copy()
+        if not is_labelled(self._sentence):
+            tree.relations = DependencyTree(self._sentence).relations
+        return with_tree(self._sentence, tree)
 
     def move_all(self, moves: Iterable[Move]) -> dict[Move, str]:
         """Make the best possible move of each PP. Returns the others, each with the reason."""
@@ -86,30 +93,32 @@ class TreeEditor:
         if self.scheme.is_ud and not move.rebuilds and self.tree.heads[pp.preposition] != word:
             return "the preposition has another object"
 
-        broken, crossing = self._violations(self.tree), set(self.tree.nonprojective())
+        broken, crossing = self._faults = self._faults or self._faults_of(self.tree)
         trial, settled = self._trial(move), {word, pp.preposition, *self.made}
         reason, affordable = None, None
         for _ in range(_GUIDED_ROUNDS):
             if start := word_on_cycle(trial.heads[1:]):
                 objection, obstacles = "it would make a cycle", _cycle(trial, start)
-            elif added := self._violations(tidy := self._tidied(trial, word, broken)) - broken:
-                objection = f"it would break UD's rule {min(added).rule}"
-                obstacles = {culprit for violation in added for culprit in violation.words}
             else:
-                now_crossing = set(tidy.nonprojective())
-                if (excess := len(now_crossing) - len(crossing)) <= 0:
-                    affordable = tidy
+                tidy = self._tidied(trial, word, broken)
+                now_broken, now_crossing = faults = self._faults_of(tidy)
+                if added := now_broken - broken:
+                    objection = f"it would break UD's rule {min(added).rule}"
+                    obstacles = {culprit for violation in added for culprit in violation.words}
+                elif (excess := len(now_crossing) - len(crossing)) <= 0:
+                    affordable = tidy, faults
                     break
-                if affordable is None and move.gain > excess * self.crossing_cost:
-                    affordable = tidy
-                objection = "it would make arcs cross"
-                obstacles = _crossed_by(tidy, word) | (now_crossing - crossing)
+                else:
+                    if affordable is None and move.gain > excess * self.crossing_cost:
+                        affordable = tidy, faults
+                    objection = "it would make arcs cross"
+                    obstacles = _crossed_by(tidy, word) | (now_crossing - crossing)
             reason = reason or objection
             if not self._follow_guide(trial, obstacles - settled):
                 break
         if affordable is None:
             return reason
-        self.tree, self.made[word] = affordable, move
+        (self.tree, self._faults), self.made[word] = affordable, move
         return None
 
     def _trial(self, move: Move) -> DependencyTree:
@@ -135,7 +144,8 @@ class TreeEditor:
             head, relation = self._guide.arc(word)
             if relation not in self.scheme.relations:
                 relation = base_relation(relation)
-            if head and trial.heads[word] and trial.arc(word) != (head, relation):
+            differs = head and trial.heads[word] and trial.arc(word) != (head, relation)
+            if differs and not is_beyond_repair(self._original, word):
                 trial.heads[word], trial.relations[word], changed = head, relation, True
         return changed
 
@@ -147,9 +157,13 @@ class TreeEditor:
         validity.reattach_punctuation(tidy, keep=at_fault, phrases={phrase})
         return tidy
 
-    def _violations(self, tree: DependencyTree) -> set[validity.Violation]:
-        found = set(validity.punctuation_violations(tree))
-        return found.union(validity.relation_violations(tree)) if self.scheme.is_ud else found
+    def _faults_of(self, tree: DependencyTree) -> tuple[set[validity.Violation], set[int]]:
+        """The rules that a tree breaks, and the words whose arcs are not projective."""
+        crossing = tree.nonprojective()
+        broken = set(validity.punctuation_violations(tree) if crossing else ())
+        if self.scheme.is_ud:
+            broken.update(validity.relation_violations(tree))
+        return broken, set(crossing)
 
 
 def _cycle(tree: DependencyTree, start: int) -> set[int]:

@@ -19,12 +19,13 @@ from pparc.corpus.treebank import require_same_words, require_tags, require_tree
 from pparc.corpus.validity import is_universal
 from pparc.models.model import Model
 from pparc.parsing.editor import CROSSING_COST, Move, TreeEditor
-from pparc.parsing.scheme import Scheme
+from pparc.parsing.scheme import Scheme, is_beyond_repair
 
 DEFAULT_WEIGHT = 1.0  # for a model that has no weights of its own
 WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
 # The probability of a head that the model was not offered: about the share of such gold heads.
 _UNOFFERED = 0.005
+_LONGEST_COUNTED = 200  # words; a mere count is not worth decoding a longer sentence's tree
 
 
 class Attacher(Protocol):
@@ -81,7 +82,9 @@ class Repairer:
                 yield from self._better_heads(tree, pp, best)
         objects = {pp.object for pp in pps}
         for a in found if rebuilds else ():
-            if a.object not in objects:
+            head, relation = tree.arc(a.preposition)
+            touched = (a.object, head if relation == "case" else a.preposition)
+            if a.object not in objects and not any(is_beyond_repair(tree, w) for w in touched):
                 pp = PP(tree.heads[a.object], a.preposition, a.object)
                 yield from self._better_heads(tree, pp, a, misread=True)
 
@@ -112,7 +115,7 @@ class Repair(Iterator[Sentence]):
 
     Attributes:
         changed: How many were moved.
-        rebuildable: How many more `rebuild` would have mended.
+        rebuildable: How many more `rebuild` would have mended, in sentences of up to 200 words.
     """
 
     def __init__(self, results: Iterator[tuple[Sentence, int, int]]) -> None:
@@ -149,7 +152,8 @@ def repair(
         convention: Of the parses; by default, it is detected.
         rebuild: In UD, also mend PPs that the model finds and the parser misread: the object is
             attached, and the preposition becomes its `case`. If the model gives whole trees, the
-            words inside such a PP, or in the way of a move, are attached as it has them.
+            words inside such a PP, or in the way of a move, are attached as it has them. A PP that
+            the parser made a conjunct, a predicate or a remnant of gapping is left alone.
         projective: Never add a crossing arc. By default, one is added if the model is very sure.
 
     Example:
@@ -266,7 +270,8 @@ def _rebuildable(
     hopeful = {
         i: each
         for i, each in enumerate(advice if scheme.is_ud else ())
-        if any(move.pp.object not in editors[i].made for move in rebuilder.moves(each))
+        if len(each.parse) <= _LONGEST_COUNTED
+        and any(move.pp.object not in editors[i].made for move in rebuilder.moves(each))
     }
     guided = list(hopeful.values())
     if guided and _can_guide(model, scheme):

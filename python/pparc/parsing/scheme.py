@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from pparc.corpus.conventions import PP, Convention, base_relation, gold_pps
+from pparc.corpus.conventions import PP, Convention, base_relation, gold_pps, is_labelled
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.tags import WordClass, word_class
 from pparc.corpus.tree import DependencyTree
@@ -14,6 +14,7 @@ _NOMINAL = {
     *(WordClass.NOUN, WordClass.PRONOUN, WordClass.NUMBER),
     *(WordClass.DETERMINER, WordClass.SYMBOL),
 }
+_CLAUSE_MARKS = (WordClass.CONJUNCTION, WordClass.AUXILIARY)
 _FUNCTION_RELATIONS = {"aux", "auxpass", "cop", "case"}
 _NAME_RELATIONS = {"compound", "flat", "name"}
 _PREDICATE_RELATIONS = {"comp:aux", "comp:pred", "attr", "acomp", "vc", "prd"}
@@ -22,6 +23,7 @@ _NOT_ATTACHMENTS = {
     *("conj", "coord", "cc", "appos", "orphan", "parataxis", "det", "unk", "subj", "nsubj"),
     *("pcomp", "pobj", "pmod", "comp:obj", *_PREDICATE_RELATIONS),
 }
+_MISLABELLED_ATTACHMENTS = {"obl", "nmod", "dep", "compound", "amod", "advmod", "nummod", "det"}
 _UD_V1_RELATIONS = {"dobj", "nsubjpass", "auxpass", "mwe", "neg", "name"}
 # How the relation of a preposition changes in spaCy's, SUD's and CoNLL 2008's labels.
 _UNDER_A_NOUN = {"agent": "prep", "dative": "prep", "mod": "udep", "comp": "udep"} | dict.fromkeys(
@@ -48,9 +50,10 @@ class Scheme:
     def of(
         cls, sample: Sequence[Sentence], convention: Convention, of_model: Convention | None = None
     ) -> Self:
+        sample = list(filter(is_labelled, sample))
         usage: dict[str, Counter[str]] = {}
         for sentence in sample:
-            for pp in gold_pps(sentence, convention) if sentence.relations else ():
+            for pp in gold_pps(sentence, convention):
                 relation = (sentence.relations or [])[convention.dependent(pp) - 1]
                 for key in ("", sentence.words[pp.preposition - 1].lower()):
                     usage.setdefault(key, Counter())[relation] += 1
@@ -70,8 +73,13 @@ class Scheme:
 
     def is_attachment(self, tree: DependencyTree, pp: PP) -> bool:
         """Whether the PP modifies its head, and is not a root, a conjunct or a predicate."""
-        if pp.head == 0 or self.is_ud:
-            return pp.head != 0
+        if pp.head == 0:
+            return False
+        if self.is_ud:  # Without labels, a conjunction or a copula is the only sign.
+            marks = () if is_labelled(tree.sentence) else tree.children(pp.object)
+            return not any(
+                w < pp.object and word_class(tree.tags[w]) in _CLAUSE_MARKS for w in marks
+            )
         relation = tree.relations[pp.preposition].lower().partition("@")[0]
         if relation in _NOT_ATTACHMENTS or base_relation(relation) in _NOT_ATTACHMENTS:
             return False
@@ -120,6 +128,18 @@ class Scheme:
                 if base_relation(name) == base and _suits(name, tree, pp.head, is_own=bool(key)):
                     return name
         return base
+
+
+def is_beyond_repair(tree: DependencyTree, word: int) -> bool:
+    """In UD, whether the word is attached by something that a model of attachment cannot judge.
+
+    That is so of the parts of a gapped clause or a disfluency, and of a PP that is a conjunct, a
+    predicate or a core argument.
+    """
+    own = base_relation(tree.relations[word])
+    below = {base_relation(tree.relations[child]) for child in tree.children(word)}
+    is_pp = "case" in below and own not in _MISLABELLED_ATTACHMENTS
+    return is_pp or own in ("orphan", "reparandum") or "orphan" in below
 
 
 def _suits(relation: str, tree: DependencyTree, head: int, *, is_own: bool) -> bool:
