@@ -42,10 +42,10 @@ from pparc.corpus.sentence import Sentence
 from pparc.corpus.treebank import iter_treebank, read_treebank, write_treebank
 from pparc.corpus.tuples import read_belinkov, read_rrr
 from pparc.parsing.parser import Parser
-from pparc.vectors.counting import count_vectors
-from pparc.vectors.formats import load_vectors, save_vectors
-from pparc.vectors.skipgram import METHODS, train_vectors
+from pparc.vectors.files.formats import load_vectors, save_vectors
 from pparc.vectors.table import Vectors
+from pparc.vectors.training.counting import count_vectors
+from pparc.vectors.training.skipgram import METHODS, train_vectors
 from pparc.vectors.transforms import compact, concatenate, lower_case, normalise, reduce_dimensions
 
 NAME = re.compile(

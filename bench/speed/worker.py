@@ -33,7 +33,7 @@ def pparc_parser(model: str, source: str, target: str) -> Work:
 
 def pparc_attacher(model: str, source: str, states: str = "fresh") -> Work:
     import pparc
-    from pparc.vectors.stores import MemoryStore
+    from pparc.vectors.encoders.stores import MemoryStore
 
     ranker = pparc.load_model(model).set_params(threads=1)
     encoder = ranker.get_params().get("vectors")

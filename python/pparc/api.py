@@ -30,12 +30,12 @@ from pparc.parsing.repair import repair, tune_repair_weight
 from pparc.text.tagger import Tagger
 from pparc.text.tokenizer import Tokenizer, tokenize
 from pparc.vectors.clusters import read_clusters
-from pparc.vectors.encoder import Encoder, TokenStates
+from pparc.vectors.encoders.encoder import Encoder, TokenStates
 from pparc.vectors.enrichment import Enrichment
-from pparc.vectors.formats import load_vectors, save_vectors
+from pparc.vectors.files.formats import load_vectors, save_vectors
 from pparc.vectors.lexicon import Lexicon
-from pparc.vectors.skipgram import train_vectors
 from pparc.vectors.table import Vectors
+from pparc.vectors.training.skipgram import train_vectors
 from pparc.vectors.transforms import concatenate as concatenate_vectors
 from pparc.vectors.transforms import reduce_dimensions
 from pparc.workflows.attaching import attach, attach_many

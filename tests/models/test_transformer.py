@@ -30,7 +30,7 @@ def own_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PPARC_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
 
 
-def tiny_encoder(folder, kind="bert"):
+def tiny_encoder(folder, kind="bert", **settings):
     import tokenizers
     import transformers
 
@@ -40,7 +40,7 @@ def tiny_encoder(folder, kind="bert"):
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
     sizes |= {"num_hidden_layers": 3, "max_position_embeddings": 50, "initializer_range": 0.1}
     torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(kind, vocab_size=len(pieces), **sizes)
+    config = transformers.AutoConfig.for_model(kind, vocab_size=len(pieces), **sizes | settings)
     model = transformers.AutoModel.from_config(config).eval()
     model.save_pretrained(folder)
     tokenizer.save(str(folder / "tokenizer.json"))
@@ -85,11 +85,21 @@ def test_one_pass_gives_tags_pps_and_a_tree(model):
     assert model.pipeline.tagger is model.pipeline.finder is None
 
 
-@pytest.mark.parametrize("kind", ["bert", "roberta"])
+@pytest.mark.parametrize("kind", ["bert", "roberta", "padding", "bfloat16", "shards", "no epsilon"])
 def test_the_engine_gives_the_states_that_transformers_does(kind, tmp_path):
     from pparc.models.transformer.engine import Engine
 
-    original, name = tiny_encoder(tmp_path, kind), str(tmp_path)
+    settings = {"pad_token_id": 3} if kind == "padding" else {}
+    original = tiny_encoder(tmp_path, "bert" if kind == "bert" else "roberta", **settings)
+    name, config = str(tmp_path), tmp_path / "config.json"
+    if kind == "bfloat16":
+        original.bfloat16().save_pretrained(tmp_path)
+        original.float()
+    elif kind == "shards":
+        (tmp_path / "model.safetensors").unlink()
+        original.save_pretrained(tmp_path, max_shard_size="30KB")
+    elif kind == "no epsilon":
+        config.write_text(config.read_text().replace("layer_norm_eps", "unused"))
     architecture = pretrained.read_architecture(name, None)
     whole = storage.WholeEncoder.of(
         pretrained.read_parameters(name, 3), architecture, pretrained.read_tokenizer(name)
@@ -194,6 +204,51 @@ def test_changes_refuse_another_base(tmp_path):
     original.save_pretrained(tmp_path)
     with pytest.raises(pparc.InputError, match="not the encoder that this model was trained from"):
         model.ranker.stored_encoder.parameters()
+
+
+@pytest.fixture(scope="module")
+def changed(encoder):
+    return pickle.dumps(untrained(encoder, storage="changes", epochs=1).fit(planted.sentences(20)))
+
+
+def answers(pickled):
+    return pickle.loads(pickled).attach(bare(planted.sentences(5)))
+
+
+@pytest.mark.parametrize("name", ["model.bin", "tokenizer.json", "config.json", "checksums.json"])
+def test_a_damaged_cache_is_made_again(changed, name):
+    expected = answers(changed)
+    path = pickle.loads(changed).ranker.stored_encoder.for_engine() / name
+    whole = path.read_bytes()
+    for damaged in (whole[:20], whole[:-9] + b"7" + whole[-8:]):
+        path.write_bytes(damaged)
+        assert answers(changed) == expected
+        assert path.read_bytes() == whole
+
+
+def test_an_unwritable_cache_costs_only_time(changed, tmp_path, monkeypatch):
+    expected = answers(changed)
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("PPARC_CACHE", str(tmp_path / "file"))
+    with pytest.warns(pparc.PparcWarning, match="merged on every run"):
+        assert answers(changed) == expected
+
+
+def test_changes_refuse_another_tokenizer(changed, tmp_path, monkeypatch):
+    monkeypatch.setenv("PPARC_CACHE", str(tmp_path))
+    monkeypatch.setattr(pretrained, "read_tokenizer", lambda name: "{}")
+    with pytest.raises(pparc.InputError, match="not the encoder that this model was trained from"):
+        answers(changed)
+
+
+def test_starting_the_engine_leaves_pytorchs_threads_alone(changed):
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    try:
+        answers(changed)
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(before)
 
 
 def test_parameters_of_the_wrong_shape_never_reach_the_engine(model):

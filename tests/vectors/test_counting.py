@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import pparc
-from pparc.vectors import counting
-from pparc.vectors.counting import count_vectors
+from pparc.vectors.training import counting
+from pparc.vectors.training.counting import count_vectors
 
 
 def tuples(folder, rows):

@@ -8,9 +8,9 @@ import pytest
 from pparc.base.errors import InputError
 from pparc.base.modelfile import read_model_file
 from pparc.corpus.sentence import Sentence
-from pparc.vectors import frozen
-from pparc.vectors.encoder import Encoder, TokenStates
-from pparc.vectors.stores import MemoryStore
+from pparc.vectors.encoders import frozen
+from pparc.vectors.encoders.encoder import Encoder, TokenStates
+from pparc.vectors.encoders.stores import MemoryStore
 
 TEXT = [Sentence(text.split()) for text in ["she ate soup", "hi", "we sat in a park", "hi"]]
 WINDOW = 20  # 24 positions, less two for padding and two for [CLS] and [SEP]
@@ -119,8 +119,10 @@ def test_the_cache_file_serves_later_runs(tiny, tmp_path, monkeypatch):
     cache = tmp_path / "states.sqlite"
     encoder = Encoder(tiny[0], cache=cache, memory=0)
     encoder.precompute(TEXT[:2])
-    assert encoder.cached(TEXT) == [True, True, False, True]
-    assert not any(Encoder(tiny[0], layer=1, cache=cache).cached(TEXT))
+    with monkeypatch.context() as patch:
+        forbid_encoding(patch)
+        encoder.states(TEXT[:2])
+    assert not np.array_equal(Encoder(tiny[0], 1, cache=cache).states(TEXT), encoder.states(TEXT))
     states = encoder.states(TEXT)
     encoder.save(tmp_path / "encoder")
     forbid_encoding(monkeypatch)

@@ -20,6 +20,13 @@ _REPEATED_IN_RANKER = {
     "svm": ("vectors", "clusters"),
     **dict.fromkeys(["hc", "hpc", "hpct", "hpcl", "hpcd", "hpcn", "hpcdn"], ("bit_size",)),
 }
+# Version 1 kept no checksum of a base encoder's tokeniser. These are of the bundled models' bases.
+_TOKENIZER_CHECKSUMS = {
+    "FacebookAI/roberta-base": "847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e",
+    "FacebookAI/xlm-roberta-base": (
+        "a898ea75433890f6610f4e470b8ebeb0c21dce5c8dd61f892eb09eb5919d2e2c"
+    ),
+}
 
 
 def from_version_1(tree: str) -> State:
@@ -51,6 +58,8 @@ def _upgraded(kind: str, state: State, parts: dict[str, State]) -> State:
             # The earliest files put a middle layer through the top layer's normalisation, in
             # families such as GPT-2. They go on doing so, since their models learnt from that.
             state.setdefault("skip_final_norm", False)
+        case "encoder_changes" if isinstance(state["base"], str):
+            state["tokenizer_checksum"] = _TOKENIZER_CHECKSUMS.get(state["base"])
         case "changes":
             state["patch"] = list(_changes(state["patch"], [])) if state["patch"] else []
     return state

@@ -50,7 +50,9 @@ SCHEMA = {
         "output_layers", "convention", "knows_trees", "can_refit", encoder="stored_encoder"
     ),
     "WholeEncoder": _keys("architecture", "arrays", "tokenizer_json"),
-    "EncoderChanges": _keys("architecture", "base", "base_checksum", "changes"),
+    "EncoderChanges": _keys(
+        "architecture", "base", "base_checksum", "changes", "tokenizer_checksum"
+    ),
     "Architecture": _keys(
         "layers", "width", "inner_width", "attention_heads", "pieces", "window", "epsilon"
     ),

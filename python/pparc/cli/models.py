@@ -20,7 +20,7 @@ from pparc.models.neural.vector_model import VectorModel
 from pparc.models.stored import Changes, Corrections, base_of, english_replay
 from pparc.models.training.distillation import read_taught
 from pparc.text.shown import without_markup
-from pparc.vectors.formats import save_vectors
+from pparc.vectors.files.formats import save_vectors
 from pparc.workflows.correcting import correct
 from pparc.workflows.edited_rows import holds_rows, read_corrections
 from pparc.workflows.teaching import teach

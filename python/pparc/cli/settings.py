@@ -15,9 +15,9 @@ from pparc.corpus.datasets import resolve
 from pparc.models.catalogue import MODELS, new_model
 from pparc.models.model import Model
 from pparc.models.papers.beta import BETAS
-from pparc.vectors.encoder import Encoder
+from pparc.vectors.encoders.encoder import Encoder
 from pparc.vectors.enrichment import Enrichment
-from pparc.vectors.formats import load_vectors
+from pparc.vectors.files.formats import load_vectors
 from pparc.vectors.table import Vectors
 from pparc.workflows.loading import BUNDLED, load_model
 

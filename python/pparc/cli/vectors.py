@@ -9,9 +9,9 @@ from pparc.cli import options as flags
 from pparc.cli.options import Commands, Options, command, positive, show
 from pparc.corpus.datasets import resolve
 from pparc.vectors import transforms
-from pparc.vectors.formats import load_vectors, save_vectors
-from pparc.vectors.skipgram import METHODS, train_vectors
+from pparc.vectors.files.formats import load_vectors, save_vectors
 from pparc.vectors.table import Vectors
+from pparc.vectors.training.skipgram import METHODS, train_vectors
 
 
 def register(commands: Commands) -> None:

@@ -20,7 +20,7 @@ from pparc.base.modelfile import Saveable, State
 from pparc.base.progress import note
 from pparc.corpus.instances import Instances
 from pparc.corpus.tags import WordClass, word_classes
-from pparc.vectors.english import SOURCES, english_lexicon
+from pparc.vectors.english.lexicons import SOURCES, english_lexicon
 from pparc.vectors.lexicon import Lexicon, read_lexicon
 from pparc.vectors.lookup import UNKNOWN, WordIndex
 

@@ -10,7 +10,7 @@ from pparc.corpus.datasets import DownloadError, data_set, fetch
 from pparc.corpus.treebank import read_treebank
 from pparc.models.context.context_ranker import ContextRanker
 from pparc.parsing.parser import Parser
-from pparc.vectors.formats import load_vectors
+from pparc.vectors.files.formats import load_vectors
 from pparc.vectors.table import Vectors
 from pparc.workflows.experiment import Experiment, run_experiment, steps
 from pparc.workflows.loading import DATA, bundled_vectors, load_model

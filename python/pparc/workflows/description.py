@@ -15,7 +15,7 @@ from pparc.corpus.sources import open_data
 from pparc.models.model import Model
 from pparc.models.training.distillation import is_taught_line, read_taught
 from pparc.parsing.parser import Parser
-from pparc.vectors.formats import load_vectors
+from pparc.vectors.files.formats import load_vectors
 from pparc.workflows.loading import BUNDLED, load
 
 Facts = dict[str, Any]

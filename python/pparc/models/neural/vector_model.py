@@ -19,8 +19,8 @@ from pparc.models.neural.weights import Weights
 from pparc.models.pipeline.ranker import Ranker
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
-from pparc.vectors.counting import count_vectors
 from pparc.vectors.table import Vectors
+from pparc.vectors.training.counting import count_vectors
 
 T = TypeVar("T")
 

@@ -29,6 +29,7 @@ from pparc.models.transformer.pieces import LENGTH_STEP, Window
 from pparc.models.transformer.pretrained import Architecture
 
 EngineFiles = dict[str, bytes]
+ENGINE_FILES = ("config.json", "vocabulary.json", "model.bin")
 
 _BATCH_PIECES = 512  # more would spill a layer's activations out of the cache
 _DTYPES = ("float32", "int8", "int16")
@@ -87,13 +88,12 @@ class Engine:
                 files = None if isinstance(source, Path) else source
                 # Workers take whole batches. Threads within one would be OpenMP's, which hangs
                 # in a forked child.
-                self._encoder = ctranslate2.Encoder(
-                    "pparc" if files else str(source),
-                    files=files,
-                    compute_type="int8",
-                    inter_threads=threads,
-                    intra_threads=1,
-                )
+                options = {"compute_type": "int8", "inter_threads": threads, "intra_threads": 1}
+                # Building it sets the thread's OpenMP to one thread, which PyTorch would inherit.
+                with ThreadPoolExecutor(1) as helper:
+                    name = "pparc" if files else str(source)
+                    built = helper.submit(ctranslate2.Encoder, name, files=files, **options)
+                self._encoder = built.result()
             return self._encoder
 
     def _abandon(self) -> None:
@@ -142,12 +142,12 @@ def engine_files(arrays: Arrays, architecture: Architecture) -> EngineFiles:
         "scale_embeddings": np.int8(False),
     }
     variables |= {_variable_name(name): array for name, array in arrays.items()}
-    parts = [struct.pack("I", 6), _string("TransformerEncoderSpec")]
+    parts: list[bytes | memoryview] = [struct.pack("I", 6), _string("TransformerEncoderSpec")]
     parts.append(struct.pack("II", 1, len(variables)))
     for name, value in variables.items():
         kind = _DTYPES.index(value.dtype.name)
         layout = struct.pack(f"=B{value.ndim}IBI", value.ndim, *value.shape, kind, value.nbytes)
-        parts += [_string(f"encoder/{name}"), layout, value.tobytes()]
+        parts += [_string(f"encoder/{name}"), layout, np.ascontiguousarray(value).data]
     parts.append(struct.pack("I", 0))  # no aliases
     tokens = dict.fromkeys(["unk_token", "bos_token", "eos_token"], "<unk>")
     config = {"layer_norm_epsilon": architecture.epsilon, **tokens}

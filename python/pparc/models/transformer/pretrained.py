@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import json
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors
 from numpy.typing import NDArray
 
 from pparc.base.errors import InputError, ModelFileError
 from pparc.base.modelfile import Arrays, Saveable
+from pparc.vectors.encoders.hub import Pretrained
 
 Parameters = dict[str, NDArray[np.float32]]
 
 N_CASINGS = 4
 
-# RoBERTa numbers its positions from after the padding piece's.
-_FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2, "camembert": 2}
+_FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert")
+# What transformers assumes in all four, where a configuration is silent.
+_DEFAULTS = {"hidden_act": "gelu", "position_embedding_type": "absolute", "layer_norm_eps": 1e-12}
+_DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _LAYER_PARTS = {
     "qkv": ("attention.self.query", "attention.self.key", "attention.self.value"),
     "mix": ("attention.output.dense",),
@@ -76,24 +81,27 @@ class Architecture(Saveable):
 
 def read_architecture(name: str, layers: int | None) -> Architecture:
     """That of the encoder's first `layers` layers."""
-    config = _config(name)
-    available = config["num_hidden_layers"]
-    if layers is not None and not 1 <= layers <= available:
-        raise InputError(f"{name} has no layer {layers}", f"give layers from 1 to {available}")
-    return Architecture(
-        layers or (available - 2 if available >= 12 else available),
-        config["hidden_size"],
-        config["intermediate_size"],
-        config["num_attention_heads"],
-        config["vocab_size"],
-        config["max_position_embeddings"] - _FIRST_POSITION[config["model_type"]],
-        config["layer_norm_eps"],
-    )
+    source = Pretrained.find(name)
+    with source.loading():
+        config = _config(source)
+        available = config["num_hidden_layers"]
+        if layers is not None and not 1 <= layers <= available:
+            finding = f"{source.name} has no layer {layers}"
+            raise InputError(finding, f"give layers from 1 to {available}")
+        return Architecture(
+            layers or (available - 2 if available >= 12 else available),
+            config["hidden_size"],
+            config["intermediate_size"],
+            config["num_attention_heads"],
+            config["vocab_size"],
+            config["max_position_embeddings"] - _first_position(config),
+            config["layer_norm_eps"],
+        )
 
 
 def read_tokenizer(name: str) -> str:
     """The encoder's tokeniser, in the JSON of the `tokenizers` library."""
-    return _fetch(name, "tokenizer.json").read_text("utf-8")
+    return Pretrained.find(name).file("tokenizer.json").read_bytes().decode(errors="replace")
 
 
 def read_parameters(name: str, layers: int) -> Parameters:
@@ -101,14 +109,16 @@ def read_parameters(name: str, layers: int) -> Parameters:
 
     The segment embedding, which a single sentence does not need, becomes that of a word's casing.
     """
-    first_position = _FIRST_POSITION[_config(name)["model_type"]]
-    with safetensors.safe_open(_fetch(name, "model.safetensors"), "np") as file:
-        stored = file.keys()
-        keys = {key.replace(".gamma", ".weight").replace(".beta", ".bias"): key for key in stored}
+    source = Pretrained.find(name)
+    with source.loading():
+        first_position = _first_position(_config(source))
+        tensors = {k: v for path in source.weight_files() for k, v in _tensors_in(path).items()}
 
         def read(suffix: str) -> NDArray[np.float32]:
-            (key,) = (key for short, key in keys.items() if short.endswith(suffix))
-            return np.asarray(file.get_tensor(key), np.float32)
+            for key, tensor in tensors.items():
+                if key.replace(".gamma", ".weight").replace(".beta", ".bias").endswith(suffix):
+                    return tensor()
+            raise ValueError(f"it has no weights for {suffix}")
 
         parameters = {
             "pieces.weight": read("word_embeddings.weight"),
@@ -124,33 +134,39 @@ def read_parameters(name: str, layers: int) -> Parameters:
     return parameters
 
 
-def _config(name: str) -> dict[str, Any]:
-    config: dict[str, Any] = json.loads(_fetch(name, "config.json").read_text("utf-8"))
-    kind = config.get("model_type")
-    if (
-        kind not in _FIRST_POSITION
-        or config.get("hidden_act") != "gelu"
-        or config.get("position_embedding_type", "absolute") != "absolute"
+def _tensors_in(path: Path) -> dict[str, Callable[[], NDArray[np.float32]]]:
+    """For each tensor of a safetensors file, a function that reads it.
+
+    The library's own reader has no bfloat16 for NumPy, and holds each tensor twice.
+    """
+    with path.open("rb") as file:
+        header = json.loads(file.read(min(int.from_bytes(file.read(8), "little"), 1 << 27)))
+        start = file.tell()
+
+    def read(dtype: str, shape: list[int], data_offsets: list[int]) -> NDArray[np.float32]:
+        values = np.fromfile(path, _DTYPES[dtype], math.prod(shape), offset=start + data_offsets[0])
+        if dtype == "BF16":  # the upper half of a float32
+            values = (values.astype(np.uint32) << 16).view(np.float32)
+        return np.asarray(values, np.float32).reshape(shape)
+
+    header.pop("__metadata__", None)
+    return {key: partial(read, **entry) for key, entry in header.items()}
+
+
+def _config(source: Pretrained) -> dict[str, Any]:
+    config: dict[str, Any] = _DEFAULTS | json.loads(source.file("config.json").read_bytes())
+    kind, activation = config.get("model_type"), config["hidden_act"]
+    if kind not in _FAMILIES or (activation, config["position_embedding_type"]) != (
+        "gelu",
+        "absolute",
     ):
         raise InputError(
-            f"{name} ({kind}) is not built as BERT is",
+            f"{source.name} ({kind}) is not built as BERT is",
             "give a BERT, MiniLM, RoBERTa, XLM-RoBERTa or CamemBERT encoder",
         )
     return config
 
 
-def _fetch(name: str, filename: str) -> Path:
-    if Path(name).is_dir():
-        if not Path(name, filename).is_file():
-            raise InputError(f"the encoder has no {filename}", "save it with save_pretrained", name)
-        return Path(name, filename)
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(name, filename))
-    except Exception as error:  # The hub's client raises those of its HTTP library too.
-        raise InputError(
-            f"cannot download {filename} of the encoder {name} from huggingface.co",
-            f"check the name; if this machine is offline, run `hf download {name} config.json "
-            "tokenizer.json model.safetensors` on another and copy its Hugging Face cache here",
-        ) from error
+def _first_position(config: dict[str, Any]) -> int:
+    """RoBERTa's family numbers its positions from after the padding piece's own number."""
+    return 0 if config["model_type"] == "bert" else int(config.get("pad_token_id", 1)) + 1

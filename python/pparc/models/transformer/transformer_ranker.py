@@ -23,6 +23,7 @@ from pparc.models.transformer.storage import (
     tokenizer_of,
 )
 from pparc.models.transformer.targets import Labels, WordTargets, word_targets
+from pparc.vectors.encoders.hub import Pretrained
 
 if TYPE_CHECKING:
     from pparc.models.transformer.finetuning import Snapshot
@@ -96,7 +97,8 @@ class TransformerRanker(Model):
             raise InputError(
                 f"the encoder is {self.encoder!r}", "give its name or folder as a string"
             )
-        start = self.encoder if isinstance(self.encoder, str) else self.encoder.ranker
+        encoder = self.encoder
+        start = str(Pretrained.find(encoder)) if isinstance(encoder, str) else encoder.ranker
         network = self._train(start, data, trainer, _OUTPUT_RATE)
         return network.calibrated(data.dev, trainer.threads) if data.dev else network
 

@@ -16,8 +16,8 @@ from pparc.base.modelfile import read_model_file, write_model_file
 from pparc.base.progress import note, progress
 from pparc.base.resources import cache_folder
 from pparc.corpus.datasets import locate
+from pparc.vectors.english.wordnet import WordNet, irregular_forms
 from pparc.vectors.lexicon import Lexicon
-from pparc.vectors.wordnet import WordNet, irregular_forms
 
 # The data set behind each part.
 SOURCES = {"wordnet": "wordnet", "supersense": "wordnet", "verbnet": "verbnet"}

@@ -18,8 +18,9 @@ from pparc.base.errors import InputError
 from pparc.base.modelfile import Saveable
 from pparc.base.progress import progress
 from pparc.corpus.sentence import Sentence
-from pparc.vectors.frozen import FrozenTransformer, describe
-from pparc.vectors.stores import DiskStore, MemoryStore
+from pparc.vectors.encoders.frozen import FrozenTransformer, read_config
+from pparc.vectors.encoders.hub import Pretrained
+from pparc.vectors.encoders.stores import DiskStore, MemoryStore
 
 # Room for 700,000 words at 768 dimensions: a large treebank with its dev and test files.
 MEMORY_BYTES = 1 << 30
@@ -58,18 +59,17 @@ class Encoder(Saveable):
         memory: int = MEMORY_BYTES,
         precision: str | None = None,
     ) -> None:
-        name = str(Path(name).resolve()) if Path(name).is_dir() else os.fspath(name)
-        checkpoint = describe(name, revision)
+        source = Pretrained.find(name, revision)
+        config = read_config(source)
+        layers = config.num_hidden_layers
         if layer is None:
-            layer = round(checkpoint.layers * 2 / 3)
-        if not 1 <= layer <= checkpoint.layers:
-            raise InputError(
-                f"{name} has no layer {layer}", f"choose one from 1 to {checkpoint.layers}"
-            )
-        pinned = {"revision": checkpoint.revision, "dim": checkpoint.dim}
-        pinned["skip_final_norm"] = checkpoint.may_end_in_norm and layer < checkpoint.layers
+            layer = round(layers * 2 / 3)
+        if not 1 <= layer <= layers:
+            raise InputError(f"{name} has no layer {layer}", f"choose one from 1 to {layers}")
+        found = _revision(source, None if source.commit else revision)
+        stored = source.name, layer, found, config.hidden_size, layer < layers
         local = {"cache": cache, "memory": memory, "precision": precision}
-        self.__setstate__({"name": name, "layer": layer} | pinned | local)
+        self.__setstate__(dict(zip(_STORED, stored, strict=True)) | local)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.name, self.layer, self.revision, self.dim, self.skip_final_norm = (
@@ -101,18 +101,11 @@ class Encoder(Saveable):
         return np.frombuffer(packed, "<f2").reshape(-1, self.dim).astype(np.float32)
 
     @checked
-    def cached(self, sentences: Sequence[Sentence]) -> list[bool]:
-        """Whether each sentence is in the cache file."""
-        if self._disk is None:
-            return [False] * len(sentences)
-        return self._disk.holds(map(self._key, sentences))
-
-    @checked
     def precompute(self, sentences: Sequence[Sentence]) -> None:
         """Fill the cache file ahead of need. An interrupted call loses one batch at most."""
         if self._disk is None:
             raise InputError("this encoder has no cache to fill", "make it with cache=FILE")
-        held = zip(sentences, self.cached(sentences), strict=True)
+        held = zip(sentences, self._disk.holds(map(self._key, sentences)), strict=True)
         for _ in self._encode({self._key(s): s for s, present in held if not present}):
             pass
 
@@ -129,8 +122,10 @@ class Encoder(Saveable):
         total = sum(map(len, texts))
         with self._running, progress(total=total, desc="encoding", unit="word") as bar:
             if self._transformer is None:
+                source = Pretrained.find(self.name, self.revision)
+                _revision(source, self.revision)
                 self._transformer = FrozenTransformer(
-                    self.name, self.revision, self.layer, self.precision, self.skip_final_norm
+                    source, self.layer, self.precision, self.skip_final_norm
                 )
             for finished in self._transformer.encode(texts):
                 batch = {keys[i]: states.astype("<f2").tobytes() for i, states in finished.items()}
@@ -158,6 +153,17 @@ class Encoder(Saveable):
 
     def __repr__(self) -> str:
         return f"Encoder({self.name!r}, layer={self.layer}, revision={self.revision!r})"
+
+
+def _revision(source: Pretrained, expected: str | None) -> str:
+    """A folder may have changed since a model learnt from it."""
+    if (found := source.revision()) != (expected or found):
+        raise InputError(
+            f"holds other weights than those of revision {expected}",
+            "restore that encoder, or train the model again with this one",
+            source.name,
+        )
+    return found
 
 
 class TokenStates(Saveable):

@@ -18,8 +18,8 @@ from pparc.base.files import COMPRESSED_SUFFIXES, StrPath
 from pparc.base.kinds import Kind, binary_kind, wrong_kind
 from pparc.base.modelfile import read_model_file
 from pparc.base.progress import progress
-from pparc.vectors import word2vec
-from pparc.vectors.selection import RowSelection
+from pparc.vectors.files import word2vec
+from pparc.vectors.files.selection import RowSelection
 from pparc.vectors.table import Vectors
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)

@@ -2,37 +2,20 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.base.errors import InputError, PparcError, require
+from pparc.base.errors import InputError, require
+from pparc.vectors.encoders.hub import REMEDY, Pretrained
 
 # Large enough for matrix products to reach full rate, small enough for Ctrl-C to be prompt.
 BATCH_PIECES = {"cpu": 1024, "cuda": 16384}
 # Attention is quadratic, and far context says little about a PP.
 MAX_WINDOW = 512
-_REMEDY = "give the name of a text encoder on the Hugging Face hub, or a folder that holds one"
-# These have no norm after their last layer. Naming them keeps their files and cached states as they
-# were before `skip_final_norm`; a family that is left out loses nothing else.
-_POST_NORM = frozenset(
-    {"albert", "bert", "camembert", "deberta", "deberta-v2", "distilbert", "electra", "mpnet"}
-    | {"roberta", "xlm-roberta"}
-)
-
-
-class EncoderShape(NamedTuple):
-    """`revision` is the hub's commit, or for a folder a digest of its weights."""
-
-    revision: str
-    layers: int
-    dim: int
-    may_end_in_norm: bool
 
 
 class PieceWindow(NamedTuple):
@@ -57,28 +40,17 @@ def windows(length: int, size: int) -> list[PieceWindow]:
     return found
 
 
-def describe(name: str, revision: str | None) -> EncoderShape:
-    """Pin a checkpoint and read its shape, without loading its weights."""
+def read_config(source: Pretrained) -> Any:
+    """The encoder's sizes, as transformers has them. Its weights are not loaded."""
     transformers = require("transformers", "encoder")
-    with _loading(name):
-        if Path(name).is_dir():
-            pinned = _digest(Path(name))
-            if revision not in (None, pinned):
-                raise InputError(
-                    f"holds other weights than those of revision {revision}",
-                    "restore that encoder, or train the model again with this one",
-                    name,
-                )
-        else:
-            hub = require("huggingface_hub", "encoder")
-            pinned = Path(hub.hf_hub_download(name, "config.json", revision=revision)).parent.name
-        config = transformers.AutoConfig.from_pretrained(name, **_source(name, pinned))
-    if config.is_encoder_decoder or not hasattr(config, "vocab_size"):
-        raise InputError(f"{name} is a {config.model_type} model, not a text encoder", _REMEDY)
-    with _loading(name):
+    with _loading(source):
+        config = transformers.AutoConfig.from_pretrained(source.name, **_options(source))
+        if config.is_encoder_decoder or not hasattr(config, "vocab_size"):
+            raise InputError(
+                f"{source.name} is a {config.model_type} model, not a text encoder", REMEDY
+            )
         _cut(config, config.num_hidden_layers)
-        may_end_in_norm = config.model_type not in _POST_NORM
-        return EncoderShape(pinned, config.num_hidden_layers, config.hidden_size, may_end_in_norm)
+    return config
 
 
 def _cut(config: Any, layers: int) -> None:
@@ -97,25 +69,23 @@ class FrozenTransformer:
     """Layers 1 to `layer` of a checkpoint, on a GPU if PyTorch has one."""
 
     def __init__(
-        self, name: str, revision: str, layer: int, precision: str, skip_final_norm: bool
+        self, source: Pretrained, layer: int, precision: str, skip_final_norm: bool
     ) -> None:
         self._is_halved = precision == "bfloat16"
         self._torch = require("torch", "encoder")
         transformers = require("transformers", "encoder")
-        describe(name, revision)  # a folder may have changed since it was pinned
-        source = _source(name, revision)
-        with _loading(name):
-            config = transformers.AutoConfig.from_pretrained(name, **source)
+        name, config, options = source.name, read_config(source), _options(source)
+        with _loading(source):
             _cut(config, layer)
             model, report = transformers.AutoModel.from_pretrained(
-                name, config=config, dtype=self._torch.float32, output_loading_info=True, **source
+                name, config=config, dtype=self._torch.float32, output_loading_info=True, **options
             )
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(
-                name, add_prefix_space=True, **source
+                name, add_prefix_space=True, **options
             )
         missing = sorted(key for key in report["missing_keys"] if "pooler" not in key)
         if missing:
-            raise InputError(f"{name} has no weights for {missing[0]}", _REMEDY)
+            raise InputError(f"{name} has no weights for {missing[0]}", REMEDY)
         self._device = "cuda" if self._torch.cuda.is_available() else "cpu"
         self._model = model.to(self._device).eval()
         self._dim = config.hidden_size
@@ -129,7 +99,7 @@ class FrozenTransformer:
         limit = min(MAX_WINDOW, self._tokenizer.model_max_length)
         limit = min(limit, positions) if positions > 0 else limit
         self._window = limit - len(self._opening) - len(self._closing)
-        with _loading(name):  # A model that needs more than pieces fails in this trial.
+        with _loading(source):  # A model that needs more than pieces fails in this trial.
             last_norm = self._last_norm(probe["input_ids"][inside[0]])
         is_in_a_layer = any(part.isdigit() for part in last_norm.split("."))
         if skip_final_norm and last_norm and not is_in_a_layer:
@@ -226,50 +196,21 @@ def _pool(states: NDArray[np.float32], counts: NDArray[np.int64]) -> NDArray[np.
     return np.asarray(means.clip(-largest, largest), dtype=np.float16)
 
 
-def _source(name: str, revision: str) -> dict[str, Any]:
-    return {"trust_remote_code": False} | ({} if Path(name).is_dir() else {"revision": revision})
-
-
-def _digest(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted([*folder.glob("*.safetensors"), *folder.glob("pytorch_model*.bin")]):
-        with path.open("rb") as weights:
-            while block := weights.read(1 << 20):
-                digest.update(block)
-    return digest.hexdigest()[:40]
+def _options(source: Pretrained) -> dict[str, Any]:
+    return {"trust_remote_code": False, "revision": source.commit}
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
-    """Quieten the report on the layers left out on purpose, and put failures in our terms."""
+def _loading(source: Pretrained) -> Iterator[None]:
+    """Quietens the report on the layers that are left out on purpose."""
     logging = require("transformers", "encoder").logging
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
-        yield
-    except (PparcError, MemoryError):
-        raise
-    except Exception as error:  # Each family of models refuses in its own way.
-        if _is_offline(error) and not Path(name).is_dir():
-            raise InputError(
-                f"the encoder {name} is not on this machine, and the hub cannot be reached",
-                f"connect to the internet once, or run `hf download {name}` on another machine"
-                " and copy its Hugging Face cache here",
-            ) from error
-        reason = str(error).strip().partition("\n")[0]
-        raise InputError(f"cannot load the encoder {name} ({reason})", _REMEDY) from error
+        with source.loading():
+            yield
     finally:
         logging.set_verbosity(verbosity)
         if bars:
             logging.enable_progress_bar()
-
-
-def _is_offline(error: BaseException | None) -> bool:
-    """Whether a file was sought in the hub's cache, in vain, for want of a connection."""
-    missing = require("huggingface_hub.errors", "encoder").LocalEntryNotFoundError
-    if isinstance(error, OSError) and require("huggingface_hub", "encoder").is_offline_mode():
-        return True
-    while error is not None and not isinstance(error, missing):
-        error = error.__cause__
-    return error is not None

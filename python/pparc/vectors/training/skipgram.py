@@ -19,8 +19,8 @@ from pparc.base.limits import MAX_DIMENSIONS
 from pparc.base.progress import progress
 from pparc.base.resources import thread_count
 from pparc.corpus.sentence import Sentence
-from pparc.vectors.contexts import MARK, bansal_tuples, contexts_of, levy_goldberg_pairs
 from pparc.vectors.table import Vectors
+from pparc.vectors.training.contexts import MARK, bansal_tuples, contexts_of, levy_goldberg_pairs
 
 METHODS = ("skipgram", "bansal", "levy-goldberg")
 

@@ -18,7 +18,7 @@ import numpy as np
 from pparc.base.errors import InputError, warn
 from pparc.base.kinds import Kind, text_kind, wrong_kind
 from pparc.base.limits import MAX_DIMENSIONS
-from pparc.vectors.selection import RowSelection, no_vectors
+from pparc.vectors.files.selection import RowSelection, no_vectors
 from pparc.vectors.table import Vectors
 
 MAX_ROWS = 100_000_000  # The largest public tables have some ten million.

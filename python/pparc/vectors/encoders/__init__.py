@@ -1,0 +1,1 @@
+"""Pretrained transformers: where they are found, and their states as vectors in context."""

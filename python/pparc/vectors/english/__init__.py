@@ -1,0 +1,1 @@
+"""WordNet and VerbNet, as lexicons."""
