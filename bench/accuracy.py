@@ -15,10 +15,7 @@ from common import (
     Results,
     arguments,
     cached_model,
-    change,
     data,
-    figures,
-    p_values,
     publish,
     vectors,
 )
@@ -79,19 +76,6 @@ def bundled(name: str) -> Figures:
     }
 
 
-@functools.cache
-def parses(work: Path, hook: str = "") -> list[pparc.Sentence]:
-    """The bundled models have seen EWT train, so this parser learns from EWT dev."""
-    hooks = [pparc.PPArcHook(pparc.load_model(hook, threads=1))] if hook else []
-    path = work / f"dev-parser-{hook or 'alone'}.pparc"
-    parser = cached_model(path, lambda: pparc.Parser(hooks, threads=1).fit(data("ewt:dev")))
-    return parser.parse(data("ewt:test"))
-
-
-def as_hook(name: str, work: Path) -> Figures:
-    return figures(pparc.compare(data("ewt:test"), parses(work), parses(work, name)))
-
-
 def spacy_corrected(name: str, pipeline: str) -> Figures:
     """The contrast sentences as spaCy's small parser reads them, alone and with our component."""
     import spacy
@@ -130,14 +114,6 @@ def write_tables() -> None:
     others = plain(pp_accuracy="PP accuracy", contrasts="Contrasts", uas="UAS", las="LAS")
     publish_by_model("from-words", "bundled", others)
     publish_by_model("spacy", "spacy", plain(alone="spaCy alone", corrected="Corrected"))
-    hook = {
-        "PP accuracy": lambda run: change(run, "pp_accuracy"),
-        "PP errors removed, %": lambda run: run["errors_removed"],
-        "UAS": lambda run: change(run, "uas"),
-        "LAS": lambda run: change(run, "las"),
-        "p, PP / UAS": p_values,
-    }
-    publish_by_model("hook", "hook", hook)
 
     table = [["Test set", "Model", "Accuracy", "Each seed", 'Without "of"']]
     for key, (title, _) in TUPLE_ROWS.items():
@@ -152,14 +128,13 @@ def write_tables() -> None:
 
 
 def main() -> None:
-    stages = dict.fromkeys(["bundled", "hook", "spacy", *TUPLE_ROWS])
+    stages = dict.fromkeys(["bundled", "spacy", *TUPLE_ROWS])
     parser = arguments(__doc__, stages)
     parser.add_argument("--models", nargs="+", default=ENGLISH, choices=ENGLISH)
     parser.add_argument("--spacy-small", default="en_core_web_sm", metavar="NAME|FOLDER")
     options = parser.parse_args()
     by_model = {
         "bundled": bundled,
-        "hook": functools.partial(as_hook, work=options.work),
         "spacy": functools.partial(spacy_corrected, pipeline=options.spacy_small),
     }
     for stage in options.stages or stages:

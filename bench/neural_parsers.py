@@ -1,36 +1,29 @@
-"""Stanza's and supar's parsers on EWT with gold tags, alone and with a PP hook.
+"""Stanza's and supar's parsers on EWT with gold tags, alone and with the default PP hook.
 
-    python bench/neural_parsers.py --model pp.pparc --seeds 0
+    python bench/neural_parsers.py --seeds 0 [--every 4]
 
-The hook's features are read from WORK/marked/HOOK.{train,dev,test}.conllu, which hold what
-`pparc predict` writes (with --out-of-fold for train). Any that are missing are made with --model.
-Both parsers are smaller than their defaults, and start from the `en.100` of build_vectors.py.
+Both parsers are smaller than their defaults, and start from the `en.100` of build_vectors.py. The
+hook's features are those that parsers.py caches, and the rows join its last table.
 """
 
-import argparse
 import contextlib
 import functools
-import json
 import logging
 import math
 import os
-import shutil
-import time
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import mean
 from typing import Any
 
 import numpy as np
 import torch
 
 import pparc
-from common import Results, arguments, data, must_build, vectors
+from common import arguments, data, figures, must_build, vectors
+from parsers import RESULTS, marked_hook, write_tables
 from pparc.adapters.marked import MarkedHook
 from pparc.base.files import atomic_write
-from pparc.workflows.prediction import annotate, annotate_out_of_fold
 
 SPLITS = ("train", "dev", "test")
 EPOCHS = {"stanza": 2, "supar": 3}
@@ -59,17 +52,14 @@ SUPAR_ADAM = {"lr": 0.005, "mu": 0.9, "nu": 0.9, "eps": 1e-12, "weight_decay": 0
 
 @dataclass
 class Corpus:
-    """EWT as files that the two parsers can read. In a trial, dev stands in for test."""
+    """EWT as files that the two parsers can read. Every so many sentences train."""
 
     folder: Path
-    trial: int | None
+    every: int
     vectors_file: Path
 
     def sentences(self, split: str) -> list[pparc.Sentence]:
-        if self.trial is None:
-            return data(f"ewt:{split}")
-        whole = data("ewt:train" if split == "train" else "ewt:dev")
-        return whole[:: max(1, len(data("ewt:train")) // self.trial)]
+        return data(f"ewt:{split}")[:: 1 if split == "test" else self.every]
 
     def path(self, split: str) -> str:
         path = self.folder / f"{split}.conllu"
@@ -97,7 +87,7 @@ class Corpus:
 
 def run_stanza(
     corpus: Corpus, hook: MarkedHook | None, seed: int, epochs: int, folder: Path
-) -> dict[str, float]:
+) -> None:
     from stanza.models import parser
     from stanza.models.common.pretrain import Pretrain, PretrainedWordVocab
     from stanza.models.common.vocab import VOCAB_PREFIX
@@ -118,20 +108,18 @@ def run_stanza(
         *("--eval_interval", quarter, "--second_optim_start_step", 3 * quarter),
     ]
 
-    def stanza(*more: Any) -> Any:
-        return parser.main([str(item) for item in (*settings, *more)])[0]
+    def stanza(*more: Any) -> None:
+        parser.main([str(item) for item in (*settings, *more)])
 
     with hooked(hook) if hook else contextlib.nullcontext():
         stanza("--train_file", corpus.path("train"), "--eval_file", corpus.path("dev"))
-        for split in ("dev", "test"):
-            files = "--eval_file", corpus.path(split), "--output_file", folder / f"{split}.conllu"
-            trainer = stanza("--mode", "predict", "--no_gold_labels", *files)
-    return trainer.model.arc_features.weights() if hook else {}
+        files = "--eval_file", corpus.path("test"), "--output_file", folder / "test.conllu"
+        stanza("--mode", "predict", "--no_gold_labels", *files)
 
 
 def run_supar(
     corpus: Corpus, hook: MarkedHook | None, seed: int, epochs: int, folder: Path
-) -> dict[str, float]:
+) -> None:
     from supar import BiaffineDependencyParser
 
     from pparc.adapters.supar import HookedParser
@@ -146,114 +134,41 @@ def run_supar(
     schedule = {"epochs": epochs, "decay_steps": corpus.steps(epochs), "batch_size": BATCH_WORDS}
     parser.train(train, dev, token, punct=True, checkpoint=False, **SUPAR_ADAM, **schedule)
     parser = kind.load(saved, **extra)
-    for split in ("dev", "test"):
-        parser.predict(corpus.path(split), str(folder / f"{split}.conllu"), batch_size=1000)
-    return parser.model.arc_features.weights() if hook else {}
+    parser.predict(corpus.path("test"), str(folder / "test.conllu"), batch_size=1000)
 
 
 PARSERS = {"stanza": run_stanza, "supar": run_supar}
 
 
-def marked_hook(options: argparse.Namespace) -> MarkedHook:
-    splits = SPLITS[:2] if options.trial else SPLITS
-    paths = {split: options.work / "marked" / f"{options.hook}.{split}.conllu" for split in splits}
-    for split, path in paths.items():
-        if must_build(path):
-            if options.model is None:
-                raise SystemExit(f"{path} is missing; give --model to make it")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            mark = annotate_out_of_fold if split == "train" else annotate
-            hook = pparc.PPArcHook(pparc.load_model(options.model))
-            pparc.write_treebank(mark(hook, data(f"ewt:{split}")), path)
-    return MarkedHook(*paths.values())
-
-
-def cached_run(folder: Path, run: Callable[[Path], dict[str, float]]) -> dict[str, Any]:
-    """Facts about a run whose parses are in `folder`. One that was cut short starts afresh."""
-    record = folder / "run.json"
-    if not record.exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        start = time.process_time()
-        weights = run(folder)
-        with atomic_write(record) as file:
-            json.dump({"weights": weights, "cpu_seconds": time.process_time() - start}, file)
-    return json.loads(record.read_text())
-
-
-def measure(
-    options: argparse.Namespace, corpus: Corpus, name: str, hook: str, seed: int
-) -> dict[str, Any]:
-    epochs = options.epochs or EPOCHS[name]
-
-    def parse(variant: str) -> tuple[Path, dict[str, Any]]:
-        def run(folder: Path) -> dict[str, float]:
-            features = None if variant == "alone" else marked_hook(options)
-            return PARSERS[name](corpus, features, seed, epochs, folder)
-
+def measure(corpus: Corpus, name: str, epochs: int, seed: int, work: Path) -> dict[str, Any]:
+    parses = []
+    for variant in ("alone", "hooked"):
         folder = corpus.folder / f"{name}-{epochs}-{variant}-{seed}"
-        return folder, cached_run(folder, run)
-
-    folder, facts = parse(hook)
-    dev, test = (pparc.score(corpus.path(s), folder / f"{s}.conllu") for s in ("dev", "test"))
-    figures = {key: getattr(test, key) for key in ("uas", "las", "pp_accuracy", "pps")}
-    if hook != "alone":
-        parses = parse("alone")[0] / "test.conllu", folder / "test.conllu"
-        change = pparc.compare(corpus.path("test"), *parses)
-        keys = "fixed", "broken", "errors_removed", "p_value", "uas_p_value"
-        figures |= {key: getattr(change, key) for key in keys}
-    return figures | facts | {"dev_uas": dev.uas, "dev_pp": dev.pp_accuracy, "epochs": epochs}
-
-
-def table(results: Results) -> list[list[str]]:
-    """Means over seeds, and the largest of their p-values."""
-    rows = [["Parser", "Hook", "Seeds", "UAS", "LAS", "PP accuracy", "Fixed", "Broken", "p"]]
-    for key in sorted({key.rpartition("/")[0] for key in results.all()}):
-        if key.startswith("ewt/"):  # parsers.py keeps its rows in the same file
-            _, name, hook = key.split("/")
-            runs = results.over_seeds(key)
-            scores = [f"{mean(r[k] for r in runs):.2f}" for k in ("uas", "las", "pp_accuracy")]
-            change = ["", "", ""]
-            if hook != "alone":
-                change = [f"{mean(r[k] for r in runs):.0f}" for k in ("fixed", "broken")]
-                change.append(f"{max(r['p_value'] for r in runs):.2g}")
-            rows.append([name, hook, str(len(runs)), *scores, *change])
-    return rows
+        if must_build(folder / "test.conllu"):
+            hook = marked_hook("ewt", "balanced", work) if variant == "hooked" else None
+            PARSERS[name](corpus, hook, seed, epochs, folder)
+        parses.append(folder / "test.conllu")
+    sizes = {"sentences": len(corpus.sentences("train")), "epochs": epochs}
+    return figures(pparc.compare(corpus.path("test"), *parses)) | sizes
 
 
 def main() -> None:
-    stages = dict.fromkeys(PARSERS)
-    parser = arguments(__doc__, stages)
-    parser.add_argument("--hook", default="hooked", help="its name in files and results, or alone")
-    parser.add_argument("--model", help="a file with the PP model, to make missing marked files")
+    parser = arguments(__doc__, PARSERS)
     parser.add_argument("--vectors", type=Path, help="by default WORK/vectors/en.100.bin")
     parser.add_argument("--epochs", type=int, help=f"by default {EPOCHS}")
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument(
-        "--trial",
-        type=int,
-        metavar="N",
-        help="train on about N sentences, and only print dev scores",
-    )
+    parser.add_argument("--every", type=int, default=1, help="train on every Nth sentence")
     options = parser.parse_args()
-    if unknown := set(options.stages) - set(stages):
-        parser.error(f"no stage is called {unknown.pop()}")
-    torch.set_num_threads(options.threads)
+    torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     warnings.filterwarnings("ignore", module="supar")
-    folder = options.work / "neural" / (f"trial-{options.trial}" if options.trial else "ewt")
-    folder.mkdir(parents=True, exist_ok=True)
-    built = options.work / "vectors" / "en.100.bin"
-    corpus, results = Corpus(folder, options.trial, options.vectors or built), Results("parsers")
-    chosen = options.stages or stages
+    table = options.vectors or options.work / "vectors" / "en.100.bin"
+    corpus = Corpus(options.work / "neural" / f"every-{options.every}", options.every, table)
     for seed in options.seeds:
-        for name in (name for name in PARSERS if name in chosen):
-            for hook in dict.fromkeys(["alone", options.hook]):
-                key = f"ewt/{name}/{hook}/{seed}"
-                run = functools.partial(measure, options, corpus, name, hook, seed)
-                print(key, run() if options.trial else results.measure(key, run), flush=True)
-    if not options.trial:
-        print(*map("\t".join, table(results)), sep="\n")
+        for name in options.stages or PARSERS:
+            epochs = options.epochs or EPOCHS[name]
+            run = functools.partial(measure, corpus, name, epochs, seed, options.work)
+            RESULTS.measure(f"other/{name}/{seed}", run)
+    write_tables()
 
 
 if __name__ == "__main__":

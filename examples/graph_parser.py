@@ -126,15 +126,13 @@ def no_rows(sentences):
 def main(*paths):
     if paths:
         train, test = map(pparc.read_treebank, paths)
-        model = pparc.ContextRanker(tagger=False).fit(train)
     else:
         sample = pparc.read_treebank(files("pparc") / "data/sample.conllu")
         train, test = sample[1::3] + sample[2::3], sample[::3]
-        model = pparc.load_model("fast")
     unparsed = [sentence.blind() for sentence in test]
     alone = Perceptron().fit(train, no_rows(train)).parse(unparsed, no_rows(test))
 
-    hook = pparc.PPArcHook(model)  # pparc
+    hook = pparc.PPArcHook("balanced")  # pparc; or "multilingual"
     parser = Perceptron(len(hook.feature_names)).fit(train, hook.cross_fit(train))  # pparc
     hooked = parser.parse(unparsed, hook.features(unparsed))  # pparc
 

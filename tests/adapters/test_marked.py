@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import planted
 import pparc
 from pparc.adapters.marked import MarkedHook
 from pparc.adapters.rows import arc_rows
@@ -35,6 +36,19 @@ def test_files_give_what_the_hook_gives(sample, tmp_path, convention, mode):
         stored.cross_fit(dev)
     backed = MarkedHook(tmp_path / "train", tmp_path / "dev", hook=hook)
     assert plain(backed.features(sample)) == plain(hook.features(sample))
+
+
+@pytest.mark.parametrize("mode", ["rich", "plain"])
+def test_files_give_the_stacked_heads_beside_the_pp_arcs(ranker, tmp_path, mode):
+    train, dev = planted.sentences(10), planted.sentences(10, 1)
+    hook, paths = pparc.PPArcHook(ranker, mode=mode), (tmp_path / "train", tmp_path / "dev")
+    pparc.write_treebank(annotate_out_of_fold(hook, train, stack=True), paths[0])
+    pparc.write_treebank(annotate(hook, dev, stack=True), paths[1])
+    for stack, live in enumerate([hook, pparc.StackHook(ranker, mode=mode)]):
+        stored = MarkedHook(*paths, mode=mode, stack=bool(stack))
+        assert stored.feature_names == live.feature_names
+        assert plain(stored.cross_fit(train)) == plain(live.cross_fit(train))
+        assert plain(stored.features(dev)) == plain(live.features(dev))
 
 
 def test_repeated_sentences_keep_their_own_features(tmp_path):

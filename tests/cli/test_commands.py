@@ -1,6 +1,5 @@
 import csv
 import io
-import json
 import shutil
 import subprocess
 import sys
@@ -94,49 +93,6 @@ def test_blanking_the_gold_columns_changes_no_parse(run, model, pp):
         assert run(f"parse {name}.conllu --parser parser -o {name}.out").status == 0
     assert run("score sample.out blank.out --json").json["las"] == 100
     assert run("score sample.conllu blank.out --json").json["uas"] > 85
-
-
-def test_the_experiment(run, sample):
-    pparc.write_treebank(sample[:100], "train.conllu")
-    pparc.write_treebank(sample[100:], "test.conllu")
-    result = run(
-        f"experiment --train train.conllu --test test.conllu --stack {QUICK} --json",
-        "--html=page.html",
-        "--output=kept/here",
-    ).json
-    assert json.loads(Path("kept/here/results.json").read_text()) == result
-    assert run("eval kept/here/pp.pparc test.conllu --json").json == result["model"]
-    again = run("parse test.conllu --parser kept/here/stacked.pparc").out
-    assert again == Path("kept/here/stacked.conllu").read_text()
-    for row in ("baseline", "predicted", "stacked", "oracle"):
-        assert run(f"score test.conllu kept/here/{row}.conllu --json").json == result[row]
-        assert {"uas", "las", "pp_accuracy", "pps"} <= result[row].keys()
-    assert result["baseline"]["pp_accuracy"] < result["oracle"]["pp_accuracy"] == 100
-    assert 0 <= result["p_value"] <= 1
-    assert "With oracle PP arcs" in Path("page.html").read_text()
-
-
-@pytest.mark.parametrize("folder", [".", "oracle.conllu"])
-def test_the_experiment_keeps_its_input(run, folder):
-    Path("sample.conllu").rename("oracle.conllu")
-    result = run(f"experiment --train oracle.conllu --test oracle.conllu -o {folder}")
-    assert result.status == 2 and result.err.count("\n") == 1 and "name another" in result.err
-
-
-def test_offline_the_demo_says_one_sentence_and_ends_with_two_fixes(run, monkeypatch, tmp_path):
-    def offline(*_):
-        raise pparc.DownloadError("no connection")
-
-    monkeypatch.delenv("PPARC_DATA", raising=False)
-    monkeypatch.setenv("PPARC_CACHE", str(tmp_path))
-    monkeypatch.setattr("pparc.corpus.datasets._install", offline)
-    result = run("demo")
-    sentence, *steps = result.err.splitlines()
-    assert "cannot be downloaded" in sentence and "model-labelled" in sentence
-    assert steps == ["training the parser alone", "training the parser with PP arcs"]
-    table, *fixes = result.out.split("\nFixed by the hook: ")
-    assert "With oracle PP arcs" in table
-    assert [" moved from " in fix for fix in fixes] == [True, True]
 
 
 def test_repair_in_place(run, files):

@@ -7,7 +7,7 @@ import pytest
 import pparc
 from pparc.corpus.attachment import Attachment
 from pparc.evaluation.accuracy import evaluate
-from pparc.evaluation.pages import experiment_page
+from pparc.evaluation.experiment import Experiment
 from pparc.evaluation.scores import compare, score
 from pparc.evaluation.tsv import write_tsv
 from pparc.workflows.phrases import Phrase, Phrases
@@ -43,9 +43,11 @@ def test_filters_choose_among_the_diagrams(show):
     gold = [soup(), soup(), with_preposition("in", soup())]
     before = [soup(3), soup(), with_preposition("in", soup(3))]
     comparison = compare(gold, before, [soup(), soup(3), gold[2]])
-    bins = evaluate(Scripted([[Attachment(2, 4, 6, 0.7)]]), [soup()]).reliability
-    tab = show(experiment_page(comparison, {"Oracle": score(gold, gold)}, bins).to_html())
-    assert tab.locator("tr").last.inner_text().split() == ["Oracle", "100.00", "100.00", "100.00"]
+    model = evaluate(Scripted([[Attachment(2, 4, 6, 0.7)]]), [soup()])
+    gains = {"predicted": comparison, "oracle": compare(gold, before, gold)}
+    tab = show(Experiment(gains, model).to_html())
+    oracle = tab.locator("tr", has_text="With oracle PP arcs").inner_text()
+    assert oracle.split()[4:8] == ["100.00", "100.00", "100.00", "+66.67"]
     assert (tab.locator(".diagram:visible").count(), tab.locator("circle").count()) == (3, 1)
     tab.select_option("[name=preposition]", "with")
     assert tab.locator(".diagram:visible").count() == 2

@@ -123,11 +123,14 @@ def test_a_model_of_other_data_is_not_refitted(ranker):
     assert same(hook.cross_fit(train), hook.features(train))
 
 
-def test_cross_fit_warns_when_it_cannot_refit():
+@pytest.mark.filterwarnings("error")
+def test_a_model_that_cannot_be_refitted_is_used_as_it_is():
     train = planted.sentences(50)
     model = planted.small_ranker(planted.vectors(), epochs=1).fit(train).forget_prior()
+    hook = pparc.PPArcHook(model)
+    assert same(hook.cross_fit(train), hook.features(train))
     with pytest.warns(pparc.PparcWarning, match="cannot be refitted"):
-        pparc.PPArcHook(model).cross_fit(train)
+        pparc.audit(train, model)
 
 
 def test_a_parser_gains_what_only_the_hook_knows(tmp_path):

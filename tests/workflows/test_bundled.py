@@ -41,9 +41,10 @@ def test_fast_keeps_its_accuracy(data):
     assert pparc.evaluate(pparc.load("fast"), "ewt:dev").accuracy > 84
 
 
-def test_cross_fit_on_ewt_warns(data):
-    with pytest.warns(pparc.PparcWarning, match="cannot be refitted"):
-        pparc.PPArcHook(pparc.load("fast")).cross_fit(pparc.read_data("ewt:train")[:50])
+@pytest.mark.parametrize("name", ["fast", "balanced", "accurate"])
+def test_a_bundled_model_is_never_refitted_for_a_parser_of_ewt(data, name):
+    model, train = pparc.load(name), pparc.read_data("ewt:train")[:50]
+    assert model.metadata.has_seen(train) and not model.needs_refit(train)
 
 
 def test_accurate_merges_with_its_base_once(data):

@@ -18,7 +18,6 @@ from pparc.models.papers.closest import Closest
 from pparc.parsing.hook import PPArcHook
 from pparc.parsing.protocol import Hook, feature_names_of
 
-_FEATURES = re.compile(r"(?:^|\|)PPFeatures=([^|]+)")
 _Key = tuple[tuple[str, ...], ...]
 
 
@@ -31,20 +30,31 @@ class MarkedHook:
         others: What `pparc predict` wrote for the sentences to be parsed.
         hook: Answers for sentences that are in none of `others`.
         mode: As given to `pparc predict`, if there is no `hook` to tell.
+        stack: Serve the features of `StackHook`, which `--stack` wrote, and not the PP arcs'.
+            Likewise only if there is no `hook` to tell.
     """
 
     def __init__(
-        self, train: StrPath, *others: StrPath, hook: Hook | None = None, mode: str = "rich"
+        self,
+        train: StrPath,
+        *others: StrPath,
+        hook: Hook | None = None,
+        mode: str = "rich",
+        stack: bool = False,
     ) -> None:
         self.hook = hook
         self.feature_names = feature_names_of(hook or PPArcHook(Closest(), mode=mode))
+        if stack and hook is None:
+            self.feature_names = [name.replace("pp_", "stack_") for name in self.feature_names]
+        stack = "stack_best" in self.feature_names
+        self._misc_key = "StackFeatures" if stack else "PPFeatures"
         self._train_path = os.fspath(train)
         self._train: dict[_Key, list[Indices]] = defaultdict(list)
         for key, rows in self._read(train):
             self._train[key].append(rows)
         if not any(len(rows) for copies in self._train.values() for rows in copies):
-            remedy = "write it with `pparc predict --out-of-fold`"
-            raise InputError("no word has PPFeatures in its MISC column", remedy, train)
+            remedy = f"write it with `pparc predict --out-of-fold{' --stack' * stack}`"
+            raise InputError(f"no word has {self._misc_key} in its MISC column", remedy, train)
         self._others = {key: rows for path in others for key, rows in self._read(path)}
 
     def features(self, sentences: Iterable[Sentence]) -> list[Indices]:
@@ -70,7 +80,7 @@ class MarkedHook:
         numbers = {name: number for number, name in enumerate(self.feature_names)}
         for sentence in iter_treebank(path):
             rows = []
-            for word, feature in _features_in_misc(sentence):
+            for word, feature in _features_in_misc(sentence, self._misc_key):
                 head, _, name = feature.partition(":")
                 if not (head.isdecimal() and int(head) <= len(sentence) and name in numbers):
                     raise sentence.error(
@@ -82,9 +92,10 @@ class MarkedHook:
             yield _key(sentence), np.array(rows, np.int32).reshape(-1, 3)
 
 
-def _features_in_misc(sentence: Sentence) -> Iterator[tuple[int, str]]:
+def _features_in_misc(sentence: Sentence, key: str) -> Iterator[tuple[int, str]]:
+    pattern = re.compile(rf"(?:^|\|){key}=([^|]+)")
     for word, misc in enumerate(sentence.misc or (), 1):
-        if found := _FEATURES.search(misc):
+        if found := pattern.search(misc):
             yield from ((word, feature) for feature in found[1].split(","))
 
 

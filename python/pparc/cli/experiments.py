@@ -10,7 +10,7 @@ from pparc.workflows.experiment import run_experiment
 
 def register(commands: Commands) -> None:
     training = flags.reading, flags.convention, flags.threads, flags.seed, parser_flags
-    example = "experiment --train ewt:train --dev ewt:dev --test ewt:test --vectors en.100.bin"
+    example = "experiment --train ewt:train --dev ewt:dev --test ewt:test"
     parser = command(commands, "experiment", experiment, example, *training, flags.html)
     parser.add_argument("--train", required=True, metavar="TREEBANK")
     parser.add_argument("--test", required=True, metavar="TREEBANK")
@@ -21,9 +21,9 @@ def register(commands: Commands) -> None:
 
 
 def experiment(options: Options) -> None:
-    """Compare a parser alone, with predicted PP arcs, and with oracle arcs."""
+    """Compare a parser alone, with a model's PP arcs, stacked on it, and with oracle arcs."""
     train, dev, test = treebanks(options, options.train, options.dev, options.test)
-    parser, model = untrained_parser(options)
+    parser, model = untrained_parser(options, train)
     if model is None:
         raise InputError("the experiment needs a PP model", "leave out --pp none")
     how = flags.chosen(options, "mode", "stack", "folds", "convention", "folder")

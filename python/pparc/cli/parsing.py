@@ -11,15 +11,16 @@ from pparc.cli.options import Commands, Options, command, show
 from pparc.corpus.sentence import Sentence
 from pparc.models.catalogue import DEFAULT_MODEL
 from pparc.models.model import Model
+from pparc.models.stored import BUNDLED, is_bundled
 from pparc.models.training.folds import FOLDS
 from pparc.parsing.hook import MODES
 from pparc.parsing.parser import Parser
-from pparc.workflows.experiment import pp_hooks
+from pparc.workflows.hooking import model_for, pp_hooks
 
 
 def register(commands: Commands) -> None:
     training = flags.reading, flags.convention, flags.threads, flags.seed, parser_flags
-    example = "train-parser train.conllu --vectors en.100.bin -o parser.pparc"
+    example = "train-parser train.conllu -o parser.pparc"
     parser = command(commands, "train-parser", train_parser, example, *training, flags.output_file)
     parser.add_argument("train", metavar="TRAIN")
     flags.checkpoint(parser)
@@ -29,17 +30,26 @@ def parser_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the parser")
     group.add_argument("--dev", metavar="TREEBANK", help="by default, the last tenth of train")
     group.add_argument(
-        "--pp", default=DEFAULT_MODEL, metavar="NAME|MODEL|none", help="default: %(default)s"
+        "--pp",
+        metavar="MODEL",
+        help=f"a bundled model ({', '.join(BUNDLED)}), a file, a kind of model to train on the "
+        "treebank (such as context or hpcd), or none; default: balanced for English, and "
+        "multilingual for other languages",
     )
     group.add_argument("--order", type=int, choices=(1, 2, 3), default=Parser().order)
     group.add_argument("--mode", choices=MODES, default="rich", help="of the PP features")
-    group.add_argument("--stack", action="store_true", help="add the ranker's heads for all words")
+    group.add_argument(
+        "--stack",
+        action=argparse.BooleanOptionalAction,
+        help="add features for the model's heads of all words; default: if it predicts them",
+    )
     group.add_argument("--folds", type=flags.positive, default=FOLDS)
     group.add_argument("--predicted-tags", action="store_true", help="train for untagged input")
+    flags.language(parser)
     settings.flags(parser)
 
 
-def untrained_parser(options: Options) -> tuple[Parser, Model | None]:
+def untrained_parser(options: Options, train: list[Sentence]) -> tuple[Parser, Model | None]:
     vectors = settings.word_vectors(options)
     parser = Parser(
         order=options.order,
@@ -54,7 +64,11 @@ def untrained_parser(options: Options) -> tuple[Parser, Model | None]:
             raise InputError("--stack needs a PP model", "leave out --pp none")
         settings.warn_unused(options, "there is no PP model")
         return parser, None
-    model = settings.named_or_saved(options, options.pp, vectors)
+    name = options.pp or (DEFAULT_MODEL if settings.given_flags(options) else None)
+    if name is None or is_bundled(name):
+        settings.warn_unused(options, f"{name} is already trained")
+        return parser, model_for(train, name, options.language, options.threads)
+    model = settings.named_or_saved(options, name, vectors)
     return parser, model if model.is_fitted else model.set_params(tagger=False)
 
 
@@ -65,7 +79,7 @@ def treebanks(options: Options, *names: str | None) -> list[list[Sentence]]:
 def train_parser(options: Options) -> None:
     """Train a parser, with its PP model inside."""
     train, dev = treebanks(options, options.train, options.dev)
-    parser, model = untrained_parser(options)
+    parser, model = untrained_parser(options, train)
     if model is not None:
         how = {name: vars(options)[name] for name in ("mode", "stack", "folds", "convention")}
         parser = parser.with_hooks(pp_hooks(model, train, dev or None, **how))

@@ -5,7 +5,7 @@ from pparc.cli import options as flags
 from pparc.cli.options import Commands, Options, command
 from pparc.corpus.treebank import write_treebank
 from pparc.models.training.folds import FOLDS
-from pparc.parsing.hook import MODES, PPArcHook
+from pparc.parsing.hook import MODES, PPArcHook, StackHook
 from pparc.text.shown import as_written
 from pparc.workflows.loading import able_to_tag
 from pparc.workflows.prediction import annotate, annotate_out_of_fold
@@ -21,6 +21,7 @@ def register(commands: Commands) -> None:
         "--stream", action="store_true", help="answer each CoNLL-U sentence as soon as it arrives"
     )
     parser.add_argument("--out-of-fold", action="store_true", help="for a parser's training set")
+    parser.add_argument("--stack", action="store_true", help="also mark the heads of all words")
     parser.add_argument("--folds", type=flags.positive, default=FOLDS)
     parser.add_argument("--mode", choices=MODES, default="rich", help="of the features")
 
@@ -35,9 +36,12 @@ def predict(options: Options) -> None:
             raise InputError("--stream reads CoNLL-U, not raw text", "send a line for each word")
         choice = flags.model_choice(options)
         hook = PPArcHook(choice.for_language(choice.language), **how)
-        serve(hook, choice, options.input, options.output, options.encoding)
+        if options.stack:
+            StackHook(hook.model)  # refuses a model of PPs only, before any request comes
+        serve(hook, choice, options.input, options.output, options.encoding, stack=options.stack)
         return
     model, text = able_to_tag(*flags.model_and_text(options))
     hook = PPArcHook(model, **how)
     mark = annotate_out_of_fold if options.out_of_fold else annotate
-    write_treebank(map(as_written, mark(hook, flags.counted(text, "predicting"))), options.output)
+    marked = mark(hook, flags.counted(text, "predicting"), stack=options.stack)
+    write_treebank(map(as_written, marked), options.output)

@@ -80,8 +80,16 @@ def are_given(options: Options) -> bool:
     return any(vars(options)[name] for name in (*_DESIGN, "vectors", "epochs", "seed"))
 
 
+def given_flags(options: Options, names: Sequence[str] = _DESIGN) -> list[str]:
+    """Those that were given, of the flags that only a model to be trained has."""
+    values = {f"--{name}": vars(options)[name] for name in names}
+    return [
+        flag for flag, value in values.items() if value is not False and value not in (None, [])
+    ]
+
+
 def warn_unused(options: Options, reason: str, names: Sequence[str] = _DESIGN) -> None:
-    if unused := [f"--{name}" for name in names if vars(options)[name]]:
+    if unused := given_flags(options, names):
         warn(f"{reason}, so {', '.join(unused)} has no effect")
 
 

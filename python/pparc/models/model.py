@@ -285,14 +285,8 @@ class Model(Estimator, Saveable):
         return self.is_fitted and Supplies.HEADS in self.ranker.supplies
 
     def needs_refit(self, sentences: Sequence[Sentence]) -> bool:
-        """Whether an honest prediction on these calls for a model that has not seen them."""
-        has_seen = self.metadata.has_seen(list(iter_checked(sentences)))
-        if has_seen and not self._can_refit():
-            warn(
-                "the PP model was trained on these sentences and cannot be refitted without them,"
-                " so it will seem better than it is; train a model of your own"
-            )
-        return has_seen and self._can_refit()
+        """Whether the model has learnt from these, and can be trained again without them."""
+        return self.metadata.has_seen(list(iter_checked(sentences))) and self._can_refit()
 
     def describe(self) -> dict[str, Any]:
         """Facts for `pparc info`."""

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base.arguments import checked
+from pparc.base.errors import warn
 from pparc.base.progress import note
 from pparc.corpus.conll import format_sentence
 from pparc.corpus.conventions import PP, Convention
@@ -186,6 +187,11 @@ def _is_english(instances: Instances) -> bool:
 
 def _out_of_fold(model: Model, instances: Instances, folds: int) -> _Probabilities:
     if model.is_fitted and not model.needs_refit(instances.sentences):
+        if model.metadata.has_seen(instances.sentences):
+            warn(
+                "the PP model was trained on these sentences and cannot be refitted without them,"
+                " so it will miss errors that it has learnt; name no model"
+            )
         return model.predict_proba(instances)
     if isinstance(model, VectorModel) and model.vectors is None and _is_english(instances):
         note("the treebank seems to be English, so the bundled word vectors are used")

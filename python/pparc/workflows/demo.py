@@ -7,19 +7,26 @@ from pathlib import Path
 
 from pparc.base.progress import logger
 from pparc.corpus.datasets import DownloadError, data_set, fetch
+from pparc.corpus.sentence import Sentence
 from pparc.corpus.treebank import read_treebank
-from pparc.models.context.context_ranker import ContextRanker
+from pparc.evaluation.experiment import Experiment
+from pparc.models.model import Model
+from pparc.models.papers.hpcd import HPCD
 from pparc.parsing.parser import Parser
 from pparc.vectors.files.formats import load_vectors
 from pparc.vectors.table import Vectors
-from pparc.workflows.experiment import Experiment, run_experiment, steps
-from pparc.workflows.loading import DATA, bundled_vectors, load_model
+from pparc.workflows.experiment import Trial
+from pparc.workflows.hooking import model_for, pp_hooks, steps
+from pparc.workflows.loading import DATA, bundled_vectors
 
 _SAMPLE = "a small bundled, model-labelled treebank, too small for firm figures"
 
 
 def run_demo(*, sample: bool = False, threads: int | None = None) -> Experiment:
-    """On UD English EWT, found through `PPARC_DATA` or downloaded; failing that, on the sample."""
+    """A first-order parser alone, with the arcs of the first paper's HPCD, and with the default.
+
+    It runs on UD English EWT, found through `PPARC_DATA` or downloaded; or else on the sample.
+    """
     with _only_steps():
         if sample:
             steps.info(f"The demo runs on {_SAMPLE}.")
@@ -31,13 +38,20 @@ def run_demo(*, sample: bool = False, threads: int | None = None) -> Experiment:
                 f"The English Web Treebank cannot be downloaded, so the demo runs on {_SAMPLE}."
             )
             return _on_sample(threads)
-        steps.info("The demo runs on the English Web Treebank, and takes some minutes.")
+        steps.info("The demo runs on the English Web Treebank, and takes about two minutes.")
         steps.info(f"Licence: {ewt.licence}. Credit: {ewt.credit}")
         train, dev, test = (read_treebank(paths[part]) for part in ("train", "dev", "test"))
-        vectors = _vectors()
-        model = ContextRanker(vectors, tagger=False, threads=threads)
-        parser = Parser(order=1, vectors=vectors, threads=threads)
-        return run_experiment(train, dev, test, model=model, parser=parser)
+        return _run(train, dev, test, model_for(train, threads=threads))
+
+
+def _run(
+    train: list[Sentence], dev: list[Sentence] | None, test: list[Sentence], model: Model
+) -> Experiment:
+    hooks = pp_hooks(model, train, dev)
+    trial = Trial(train, dev, test, Parser(order=1, threads=model.threads))
+    hpcd = HPCD(_vectors(), tagger=False, threads=model.threads)
+    trial.add_parser("hpcd", pp_hooks(hpcd, train, dev))
+    return trial.run(hooks)
 
 
 @contextmanager
@@ -51,11 +65,11 @@ def _only_steps() -> Iterator[None]:
 
 
 def _on_sample(threads: int | None) -> Experiment:
-    model = load_model("fast").set_params(threads=threads)
     sentences = read_treebank(DATA / "sample.conllu")
+    model = model_for(sentences, threads=threads)
     train = [sentence for i, sentence in enumerate(sentences) if i % 3]
     test = [sentence for sentence in sentences[::3] if not model.metadata.has_seen([sentence])]
-    return run_experiment(train, None, test, model=model, parser=Parser(order=1, threads=threads))
+    return _run(train, None, test, model)
 
 
 def _vectors() -> Vectors:

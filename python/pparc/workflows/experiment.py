@@ -1,90 +1,28 @@
-"""The main job: what predicted PP arcs, and perfect ones, do for a parser."""
+"""The main job: what a model's PP arcs, its other heads, and perfect PP arcs do for a parser."""
 
 import json
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import warnings
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, atomic_write, check_writable
-from pparc.base.progress import logger
 from pparc.corpus.conventions import Convention, gold_pps, settle_convention
-from pparc.corpus.extraction import extract
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.treebank import require_trees, write_treebank
-from pparc.evaluation.accuracy import Evaluation, evaluate
-from pparc.evaluation.breakdown import format_table
-from pparc.evaluation.pages import experiment_page
-from pparc.evaluation.report import Page, Report
-from pparc.evaluation.scores import Comparison, Score, compare, score, score_rows
-from pparc.models.context.context_ranker import ContextRanker
+from pparc.evaluation.accuracy import evaluate
+from pparc.evaluation.experiment import TITLES, Experiment
+from pparc.evaluation.scores import compare
 from pparc.models.model import Model
+from pparc.models.pipeline.decisions import Decisions
 from pparc.models.training.folds import FOLDS
-from pparc.parsing.hook import PPArcHook, StackHook
+from pparc.parsing.hook import ModelHook
+from pparc.parsing.model_parser import ModelParser
 from pparc.parsing.parser import Parser
-from pparc.parsing.protocol import Hook
-
-steps = logger.getChild(
-    "experiment"
-)  # apart from other notes, so that the demo can show only these
-_TITLES = {"baseline": "alone", "predicted": "with PP arcs", "stacked": "with stacked heads too"}
-
-
-@dataclass(frozen=True)
-class Experiment(Report):
-    """`comparison` is of `baseline` with `predicted`; `model` is the PP model's own accuracy."""
-
-    comparison: Comparison
-    oracle: Score
-    stacked: Score | None
-    model: Evaluation
-
-    @property
-    def baseline(self) -> Score:
-        return self.comparison.before
-
-    @property
-    def predicted(self) -> Score:
-        return self.comparison.after
-
-    @property
-    def p_value(self) -> float:
-        """Of the change in PP accuracy."""
-        return self.comparison.p_value
-
-    def as_dict(self) -> dict[str, Any]:
-        result = self.comparison.as_dict()
-        rows = {"baseline": result.pop("before"), "predicted": result.pop("after")}
-        if self.stacked:
-            rows["stacked"] = self.stacked.as_dict()
-        return rows | {"oracle": self.oracle.as_dict(), **result, "model": self.model.as_dict()}
-
-    def page(self) -> Page:
-        return experiment_page(self.comparison, self._further_rows(), self.model.reliability)
-
-    def __str__(self) -> str:
-        rows = {"Parser alone": self.baseline, "With predicted PP arcs": self.predicted}
-        table = format_table(score_rows(rows | self._further_rows()))
-        alone = f"The PP model alone: {self.model.accuracy:.2f}"
-        return "\n".join([table, self.comparison.summary(), alone, *self._two_fixes()])
-
-    def _two_fixes(self) -> Iterator[str]:
-        """From the sentences nearest to a dozen words, which read at a glance."""
-        fixes = [example for example in self.comparison.changes.kept if example.outcome == "fixed"]
-        for fix in sorted(fixes, key=lambda fix: abs(len(fix.sentence) - 12))[:2]:
-            words = ["the root", *(f'"{word}"' for word in fix.sentence.words)]
-            first, last = sorted([fix.preposition, fix.object])
-            phrase = " ".join(fix.sentence.words[first - 1 : last])
-            before, after = (words[arc.head or 0] for arc in fix.arcs)
-            yield f"\nFixed by the hook: {fix.sentence.text}"
-            yield f'  "{phrase}" moved from {before} to {after}'
-
-    def _further_rows(self) -> dict[str, Score]:
-        stacked = {"With PP arcs and stacked heads": self.stacked} if self.stacked else {}
-        return stacked | {"With oracle PP arcs": self.oracle}
+from pparc.text.tagger import Tagger
+from pparc.workflows.hooking import RememberingHook, model_for, pp_hooks, steps
 
 
 @checked
@@ -93,71 +31,113 @@ def run_experiment(
     dev: Iterable[Sentence] | None,
     test: Iterable[Sentence],
     *,
-    model: Model | None = None,
+    model: Model | StrPath | None = None,
     parser: Parser | None = None,
     mode: str = "rich",
-    stack: bool = False,
+    stack: bool | None = None,
     folds: int = FOLDS,
     convention: Convention | str | None = None,
     folder: StrPath | None = None,
 ) -> Experiment:
-    """Train a parser alone and with a PP model's arcs, and score both beside the oracle.
+    """Train a parser alone, with a model's PP arcs, and stacked on all its heads; and score them.
 
-    The oracle is the parser alone, made to use the gold PP arcs.
+    Beside them stand the oracle, which is the parser alone made to use the gold PP arcs, and the
+    model's own trees.
 
     Args:
         train: Sentences with trees.
         dev: Chooses the epochs; if None, the last tenth of `train` does.
         test: Sentences with trees, on which the parsers are scored.
-        model: The PP model, which is trained first unless it is already.
+        model: A PP model, its file or a bundled name. One that is not trained is trained first.
+            By default, `balanced` for English and `multilingual` for any other language.
         parser: An untrained parser, which only lends its settings.
         mode: Of the features, as in `PPArcHook`.
-        stack: Also train a parser with a `StackHook`.
+        stack: Whether to train the stacked parser; by default, if the model predicts every head.
         folds: For the out-of-fold features of `train`.
         convention: "ud" or "preposition"; by default, that of `train`.
-        folder: Keeps `pp.pparc`, `results.json`, each parser as `NAME.pparc` and its parses as
-            `NAME.conllu`. The names are baseline, predicted, stacked and (parses only) oracle.
+        folder: Keeps `pp.pparc`, `results.json`, each parser as `NAME.pparc` and each row's parses
+            as `NAME.conllu`.
 
     Example:
         >>> print(pparc.run_experiment(train, None, test, parser=pparc.Parser(order=1)))
     """
-    train, gold = list(train), list(test)
-    dev = None if dev is None else list(dev)
-    require_trees(gold)
-    convention, _ = settle_convention(train, convention)
-    parser = parser or Parser()
-    model = model or ContextRanker(tagger=False)
-    if folder is not None:
-        folder = _ready(Path(folder), [*train, *(dev or ()), *gold])
-    hooks = pp_hooks(model, train, dev, convention, mode=mode, stack=stack, folds=folds)
-    if folder:
-        model.save(folder / "pp.pparc")
-    words = [
-        Sentence(s.words, states=s.states) if parser.predicted_tags else s.blind() for s in gold
-    ]
-    pins = [[(pp.head, convention.dependent(pp)) for pp in gold_pps(s, convention)] for s in gold]
+    trial = Trial(train, dev, test, parser or Parser(), convention, folder)
+    model = model_for(trial.train, model, threads=trial.parser.threads)
+    how = trial.train, trial.dev, trial.convention
+    return trial.run(pp_hooks(model, *how, mode=mode, stack=stack, folds=folds))
 
-    parses = {}
-    for n_hooks, name in enumerate(list(_TITLES)[: len(hooks) + 1]):
-        steps.info(f"training the parser {_TITLES[name]}")
-        trained = parser.with_hooks(hooks[:n_hooks]).fit(train, dev)
-        parses[name] = trained.parse(words)
-        if name == "baseline":
-            parses["oracle"] = trained.parse(words, pins)
-        if folder:
-            trained.save(folder / f"{name}.pparc")
-    result = Experiment(
-        compare(gold, parses["baseline"], parses["predicted"], convention),
-        score(gold, parses["oracle"], convention),
-        score(gold, parses["stacked"], convention) if stack else None,
-        evaluate(model, gold, convention=convention),
-    )
-    if folder:
-        for name, trees in parses.items():
-            write_treebank(map(_in_lines_of, gold, trees), folder / f"{name}.conllu")
-        with atomic_write(folder / "results.json") as file:
-            json.dump(result.as_dict(), file, ensure_ascii=False, indent=2)
-    return result
+
+class Trial:
+    """Trains parsers that differ only in their hooks, and keeps their parses of one test set."""
+
+    def __init__(
+        self,
+        train: Iterable[Sentence],
+        dev: Iterable[Sentence] | None,
+        test: Iterable[Sentence],
+        parser: Parser,
+        convention: Convention | str | None = None,
+        folder: StrPath | None = None,
+    ) -> None:
+        self.train, self.gold, self.parser = list(train), list(test), parser
+        self.dev = None if dev is None else list(dev)
+        require_trees(self.gold)
+        self.convention, _ = settle_convention(self.train, convention)
+        inputs = [*self.train, *(self.dev or ()), *self.gold]
+        self.folder = None if folder is None else _ready(Path(folder), inputs)
+        self.unparsed = [
+            Sentence(s.words, states=s.states) if parser.predicted_tags else s.blind()
+            for s in self.gold
+        ]
+        self.parses: dict[str, list[Sentence]] = {}
+        self._tagger: Tagger | None = None
+        self._decided: dict[Model, dict[str, list[Decisions]]] = {}
+
+    def run(self, hooks: Sequence[ModelHook]) -> Experiment:
+        """Add the usual rows for what `pp_hooks` gave, and compare all with the parser alone."""
+        model = hooks[0].model
+        if self.folder:
+            model.save(self.folder / "pp.pparc")
+        baseline = self.add_parser("baseline", [])
+        self.parses["oracle"] = baseline.parse(self.unparsed, self.gold_arcs())
+        self.add_parser("predicted", hooks[:1])
+        if len(hooks) > 1:
+            self.add_parser("stacked", hooks)
+        if model.knows_heads:
+            self.parses["model_alone"] = ModelParser(model).parse(self.unparsed)
+
+        with warnings.catch_warnings():  # The report itself says this of the model's trees.
+            warnings.filterwarnings("ignore", "the gold trees and the parse disagree")
+            gains = {
+                name: compare(self.gold, self.parses["baseline"], trees, self.convention)
+                for name, trees in self.parses.items()
+                if name != "baseline"
+            }
+        own = evaluate(model, self.gold, convention=self.convention)
+        result = Experiment(gains, own, model.convention.heads == self.convention.heads)
+        if self.folder:
+            for name, trees in self.parses.items():
+                write_treebank(map(_in_lines_of, self.gold, trees), self.folder / f"{name}.conllu")
+            with atomic_write(self.folder / "results.json") as file:
+                json.dump(result.as_dict(), file, ensure_ascii=False, indent=2)
+        return result
+
+    def add_parser(self, name: str, hooks: Sequence[ModelHook]) -> Parser:
+        steps.info(f"training a parser for the row {TITLES[name]!r}")
+        stand_ins = [RememberingHook(h, self._decided.setdefault(h.model, {})) for h in hooks]
+        parser = self.parser.with_hooks(stand_ins).fit(self.train, self.dev, tagger=self._tagger)
+        self.parses[name], self._tagger = parser.parse(self.unparsed), parser.tagger
+        parser.restore_hooks(hooks)
+        if self.folder:
+            parser.save(self.folder / f"{name}.pparc")
+        return parser
+
+    def gold_arcs(self) -> list[list[tuple[int, int]]]:
+        """The oracle's pins."""
+        return [
+            [(pp.head, self.convention.dependent(pp)) for pp in gold_pps(s, self.convention)]
+            for s in self.gold
+        ]
 
 
 def _ready(folder: Path, inputs: list[Sentence]) -> Path:
@@ -170,7 +150,7 @@ def _ready(folder: Path, inputs: list[Sentence]) -> Path:
         ) from None
     check_writable(folder / "results.json")
     read = {os.path.realpath(path) for path in {s.place()[0] for s in inputs} if path}
-    for path in (folder / f"{name}.conllu" for name in (*_TITLES, "oracle")):
+    for path in (folder / f"{name}.conllu" for name in TITLES):
         if os.path.realpath(path) in read:
             raise InputError("the experiment would replace its input", "name another folder", path)
     return folder
@@ -179,24 +159,3 @@ def _ready(folder: Path, inputs: list[Sentence]) -> Path:
 def _in_lines_of(gold: Sentence, parse: Sentence) -> Sentence:
     """With the comments and multiword tokens that other scorers need."""
     return parse.replace(source=gold.source, misc=gold.misc)
-
-
-def pp_hooks(
-    model: Model,
-    train: list[Sentence],
-    dev: list[Sentence] | None,
-    convention: Convention | str | None = None,
-    *,
-    mode: str = "rich",
-    stack: bool = False,
-    folds: int = FOLDS,
-) -> list[Hook]:
-    """Hooks for a parser of this treebank. Trains the model on it, unless it is trained."""
-    convention, _ = settle_convention(train, convention)
-    hooks: list[Hook] = [PPArcHook(model, convention.heads, mode=mode, folds=folds)]
-    if stack:
-        hooks.append(StackHook(model, folds=folds))
-    if not model.is_fitted:
-        steps.info(f"training the PP model ({model.kind})")
-        model.fit(extract(train, convention=convention), dev)
-    return hooks

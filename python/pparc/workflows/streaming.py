@@ -30,6 +30,8 @@ def serve(
     requests: StrPath,
     replies: StrPath,
     encoding: str = "utf-8",
+    *,
+    stack: bool = False,
 ) -> None:
     """Answer each sentence as soon as its blank line arrives, until the input ends.
 
@@ -47,7 +49,7 @@ def serve(
         try:
             for line, text in unless_erasing(_requests(lines), requests, replies):
                 try:
-                    reply = _reply(hook, choice, Source(name, line, text), encoding)
+                    reply = _reply(hook, choice, Source(name, line, text), encoding, stack)
                 except InputError as error:
                     reply = _ERROR + " ".join(str(error).splitlines())
                 output.write(f"{reply}\n\n".encode(errors="replace"))
@@ -79,7 +81,9 @@ def _requests(stream: IO[str]) -> Iterator[tuple[int, str]]:
         yield first, "".join(kept).removesuffix("\n")
 
 
-def _reply(hook: PPArcHook, choice: ModelChoice, request: Source, encoding: str) -> str:
+def _reply(
+    hook: PPArcHook, choice: ModelChoice, request: Source, encoding: str, stack: bool
+) -> str:
     text, place = request.text.removeprefix("\ufeff"), (request.path, request.line)
     if len(request.text) > MAX_SENTENCE_BYTES:
         finding = f"the sentence is longer than the limit of {MAX_SENTENCE_BYTES >> 20} MiB"
@@ -94,5 +98,5 @@ def _reply(hook: PPArcHook, choice: ModelChoice, request: Source, encoding: str)
         return text
     sentence = parse_sentence(request._replace(text=text))
     hook.model, sentences = able_to_tag(choice.for_request(sentence), [sentence])
-    (marked,) = annotate(hook, sentences)
+    (marked,) = annotate(hook, sentences, stack=stack)
     return format_sentence(marked)
