@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from pparc.base.errors import PparcWarning
+from pparc.base.errors import InputError
 from pparc.corpus.conventions import PP, Convention, detect_convention, gold_pps
 from pparc.corpus.extraction import extract, with_candidates
 from pparc.corpus.instances import Instances
@@ -50,8 +50,8 @@ def test_tag_sets_are_named():
     assert names == ["universal", "Penn", "CATiB", "unknown", "unknown"]
 
 
-def test_unknown_tags_draw_a_warning():
-    with pytest.warns(PparcWarning, match="fill in UPOS"):
+def test_unknown_tags_are_refused():
+    with pytest.raises(InputError, match="fill in UPOS"):
         extract([tree("ging/VVFIN/0/root nach/APPR/3/case Hause/NE/1/obl")])
 
 

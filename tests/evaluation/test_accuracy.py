@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+import pparc
 from pparc.base.errors import InputError
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.extraction import with_candidates
@@ -72,3 +73,11 @@ def test_empty_data_is_an_empty_result_and_unlabelled_data_an_error():
     assert "no PPs" in str(evaluate(Scripted([]), []))
     with pytest.raises(InputError, match="no labels"):
         evaluate(Picks(0), with_candidates([soup()], [3], [5]))
+
+
+def test_measuring_on_training_sentences_is_pointed_out(sample, recwarn):
+    model = pparc.Closest(tagger=False).fit(sample[:40], sample[40:45])
+    evaluate(model, sample[45:])
+    assert not recwarn
+    with pytest.warns(pparc.PparcWarning, match="trained on some of these sentences"):
+        evaluate(model, sample[:40])

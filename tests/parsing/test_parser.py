@@ -255,8 +255,8 @@ def test_input_with_only_fine_tags_gets_coarse_ones(parser):
     assert [s.fine_tags for s in parsed] == [s.fine_tags for s in TEST]
 
 
-def test_warns_of_another_tag_set_or_language(parser):
-    with pytest.warns(PparcWarning, match="most tags"):
+def test_refuses_another_tag_set_and_warns_of_another_language(parser):
+    with pytest.raises(InputError, match="most tags"):
         parser.parse(s.replace(tags=[tag[::-1] + "x" for tag in s.tags]) for s in TEST)
     with pytest.warns(PparcWarning, match="another language"):
         parser.parse(s.replace(words=[word + "o" for word in s.words]) for s in TRAIN)

@@ -14,6 +14,7 @@ from pparc.corpus.conventions import PP
 from pparc.corpus.extraction import instances_of
 from pparc.models.stored import Changes
 from pparc.workflows.correcting import correct
+from pparc.workflows.description import describe
 from pparc.workflows.phrases import TABLE_COLUMNS, table_row
 
 TEXT = "She ate the soup with a spoon. - He put the lid on the box in the box."
@@ -90,7 +91,10 @@ def test_rows_correct_a_bundled_model_in_a_small_file(fast, phrases, tmp_path, c
     rows = write(tmp_path / "rows", [phrases[0].as_dict() | {"head": "soup"}])
     output = tmp_path / "mine.pparc"
     main(["train", str(rows), "--from", "fast", "--epochs", "12", "-o", str(output), "--json"])
-    facts = json.loads(capsys.readouterr().out)
+    out, err = capsys.readouterr()
+    facts = json.loads(out)
+    assert "holds the sentences of your corrections as plain text" in err
+    assert describe(output)["corrected_sentences_held_as_plain_text"] == 1
     assert (facts["training_accuracy_before"], facts["training_accuracy_after"]) == (0, 100)
     assert (facts["held_out"], facts["accuracy_after"]) == (0, None)
     assert output.stat().st_size < 3e6

@@ -1,4 +1,6 @@
+import copy
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -79,10 +81,12 @@ def test_teaching_resumes_after_a_cut_line(teacher, text, tmp_path, monkeypatch)
 
 def test_another_text_or_teacher_is_not_resumed(teacher, text, tmp_path, monkeypatch):
     interrupted(teacher, text, tmp_path / "out", monkeypatch)
-    other = pparc.Closest().fit(planted.sentences())
-    for model, sentences in [(teacher, text[7:]), (other, text)]:
-        with pytest.raises(pparc.InputError, match=r"partial:1: this is unfinished teaching"):
-            pparc.teach(model, sentences, tmp_path / "out")
+    with pytest.raises(pparc.InputError, match=r"partial:2: .* of another text"):
+        pparc.teach(teacher, text[7:], tmp_path / "out")
+    alike = copy.copy(teacher)  # Its answers differ by less than the file's rounding.
+    alike.pipeline = replace(teacher.pipeline, calibration=teacher.pipeline.calibration * 1.0001)
+    with pytest.raises(pparc.InputError, match=r"partial:1: .* by another model"):
+        pparc.teach(alike, text, tmp_path / "out")
 
 
 @pytest.mark.parametrize(

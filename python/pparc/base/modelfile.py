@@ -72,14 +72,23 @@ class Saveable:
 
 
 def write_model_file(content: Any, path: StrPath, *, quantise: bool = False) -> None:
-    writer = _Writer(quantise)
-    tree = {"content": writer.node(content, ()), "parts": writer.parts}
-    header, arrays = json.dumps(tree, separators=(",", ":")), writer.arrays
+    header, arrays = _stored(content, quantise)
     # One metadata key, because safetensors writes several in no stable order.
     label = f"{FORMAT_VERSION} {checksum(header, arrays)} {header}"
     data = safetensors.numpy.save(arrays, metadata={"pparc": label})
     with atomic_write(path, "wb") as file:
         file.write(data)
+
+
+def content_checksum(content: Any) -> str:
+    """The checksum that a file of this would have."""
+    return checksum(*_stored(content, quantise=False))
+
+
+def _stored(content: Any, quantise: bool) -> tuple[str, Arrays]:
+    writer = _Writer(quantise)
+    tree = {"content": writer.node(content, ()), "parts": writer.parts}
+    return json.dumps(tree, separators=(",", ":")), writer.arrays
 
 
 def read_model_file(path: StrPath) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from pparc.base.errors import InputError
+from pparc.base.errors import InputError, warn
 from pparc.base.files import rereadable
 from pparc.cli import options as flags
 from pparc.cli import settings
@@ -81,6 +81,11 @@ def train(options: Options) -> None:
     if options.start and not options.self_contained and data.whole and not data.sentences[0].heads:
         changes = Changes.of(model, options.start, Corrections.of(data, options.epochs))
     (changes or model).save(options.output, quantise=options.quantise and not changes)
+    if changes:
+        warn(
+            f"{options.output} holds the sentences of your corrections as plain text;"
+            " --self-contained writes a model without them"
+        )
     if options.export_vectors:
         if not isinstance(model, VectorModel):
             raise InputError(

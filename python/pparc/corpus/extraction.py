@@ -13,7 +13,7 @@ from pparc.corpus.batch import Batch, offsets_of
 from pparc.corpus.conventions import PP, Convention, case_pps, gold_pps, settle_convention
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.tags import WordClass, tag_set
+from pparc.corpus.tags import ADPOSITION_TAGS, WordClass, tag_set
 from pparc.corpus.treebank import require_tags, require_trees
 
 CANDIDATE_RULES = ("wide", "paper")
@@ -55,10 +55,18 @@ def extract(
     kept = Batch(stream)
     require_trees(kept)
     require_tags(kept)
-    sample = (tag for sentence in kept[:_TAG_SAMPLE] for tag in sentence.tags or ())
-    if any(kept) and tag_set(sample) == "unknown":
-        warn("most tags are not universal, Penn or CATiB tags, so PPs will be missed; fill in UPOS")
+    require_known_tags(kept)
     return instances_of(kept, [gold_pps(s, convention) for s in kept], candidates, convention)
+
+
+def require_known_tags(sentences: Sequence[Sentence]) -> None:
+    """Raise `InputError` if the tags are of a set in which no preposition would be found."""
+    sample = [tag for sentence in sentences[:_TAG_SAMPLE] for tag in sentence.tags or ()]
+    if sample and tag_set(sample) == "unknown":
+        finding = f"most tags, such as {sample[0]}, are not universal, Penn or CATiB tags"
+        if ADPOSITION_TAGS.isdisjoint(sample):
+            raise sentences[0].error(finding, "fill in UPOS, or no PP can be found")
+        warn(f"{finding}; fill in UPOS, since candidates are chosen by their tags")
 
 
 def instances_of(

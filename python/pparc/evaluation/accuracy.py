@@ -2,12 +2,12 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from pparc.base.arguments import checked
-from pparc.base.errors import InputError
+from pparc.base.errors import InputError, warn
 from pparc.base.files import StrPath
 from pparc.corpus.conventions import Convention
 from pparc.corpus.instances import Instances
@@ -28,6 +28,7 @@ from pparc.evaluation.matching import MatchedPP, PPModel, match
 from pparc.evaluation.reliability import Bin, calibration_error, reliability
 from pparc.evaluation.report import Figure, Page, Report, as_json, format_figures
 from pparc.evaluation.significance import PairedTest
+from pparc.models.model import Model
 
 Data = StrPath | Instances | Iterable[Sentence]
 
@@ -187,6 +188,7 @@ def evaluate(
     if not 0 <= threshold <= 1:
         raise InputError(f"the threshold is {threshold}", "give a probability, from 0 to 1")
     each, instances, proposed, real = match(model, _loaded(data), objects, convention)
+    warn_if_trained_on(model, instances.sentences if instances.whole else [])
     answered = [d for d in each if d.head is not None]
     overall = _counts(each)
     confident = _counts([d for d in answered if d.probability >= threshold])
@@ -246,6 +248,11 @@ def compare_models(
     return ModelComparison(
         a, b, gains.count(1), gains.count(-1), test.p_value, test.interval(len(gains))
     )
+
+
+def warn_if_trained_on(model: object, sentences: Sequence[Sentence]) -> None:
+    if isinstance(model, Model) and model.metadata.has_seen(sentences):
+        warn("the model was trained on some of these sentences, so it will do worse on new text")
 
 
 def _loaded(data: Data) -> Instances | list[Sentence]:

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pparc.base.errors import warn
+from pparc.base.errors import InputError, warn
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.corpus.tags import WordClass, word_classes
 from pparc.parsing.protocol import HookRows
@@ -37,6 +37,7 @@ _AGREEING = ("cas", "num", "gen", "per")
 _FUNCTIONAL = ("Case", "VerbForm", "Voice", "PronType", "Poss", "Definite", "cas")
 
 _COMMON_WORDS = 200
+_FEWEST_TAGS = 5
 _SAMPLE = 1000  # words enough to tell another language or tag set
 
 
@@ -109,13 +110,11 @@ class Encoding:
             analyses[:, _MORPHOLOGY:_KIND] = np.frombuffer(codes, "<u4").reshape(-1, 3)
         return Corpus(starts_of(sentences), forms, analyses, *hook_rows)
 
-    def warn_of_mismatch(self, corpus: Corpus) -> None:
+    def check_input(self, corpus: Corpus) -> None:
         words, tags = corpus.forms[:_SAMPLE, 0], corpus.analyses[:_SAMPLE, _TAG]
-        if len(tags) and np.isin(tags, hash_texts(self.tagger.tags)).mean() < 0.5:
-            warn(
-                f"most tags are not the parser's ({', '.join(self.tagger.tags[:4])}, ...); "
-                "remove them to use its own tagger"
-            )
+        if len(tags) >= _FEWEST_TAGS and np.isin(tags, hash_texts(self.tagger.tags)).mean() < 0.5:
+            finding = f"most tags are not the parser's ({', '.join(self.tagger.tags[:4])}, ...)"
+            raise InputError(finding, "remove them to use its own tagger")
         if len(words) == _SAMPLE and np.isin(words, self.common_words).mean() < 0.03:
             warn("hardly any word is one of the parser's commonest; is this another language?")
 

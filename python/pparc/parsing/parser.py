@@ -147,7 +147,7 @@ class Parser(BaseParser, Saveable):
         if dev:
             dev = tagger.tag(dev) if self.predicted_tags else encoding.with_tags(dev)
             dev_trees = Trees.of(dev, encoding.encode(dev, hook_rows(hooks, dev)))
-            encoding.warn_of_mismatch(dev_trees.corpus)
+            encoding.check_input(dev_trees.corpus)
         else:
             first = min(size, len(sentences) - 1)  # A single sentence has to serve as both.
             dev_trees = Trees.of(sentences[first:], corpus.cut(first, len(sentences)))
@@ -236,7 +236,7 @@ class Parser(BaseParser, Saveable):
             batch = encoding.with_tags(batch)
             corpus = encoding.encode(batch, hook_rows(hooks, batch))
             if number == 0:
-                encoding.warn_of_mismatch(corpus)
+                encoding.check_input(corpus)
             yield _Batch(batch, corpus, pins)
 
     def _finish(

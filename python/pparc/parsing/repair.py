@@ -13,6 +13,7 @@ from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import PP, Convention, case_pps, gold_pps, settle_convention
+from pparc.corpus.extraction import require_known_tags
 from pparc.corpus.sentence import Sentence, batches, check_tree, require_sentences
 from pparc.corpus.tree import DependencyTree
 from pparc.corpus.treebank import require_same_words, require_tags, require_trees
@@ -241,6 +242,7 @@ def require_parses(sentences: list[Sentence]) -> None:
     require_sentences(sentences)
     require_trees(sentences)
     require_tags(sentences)
+    require_known_tags(sentences)
     for sentence in sentences:
         check_tree(sentence)
 

@@ -9,7 +9,7 @@ from typing import Any
 import regex
 
 from pparc.base.arguments import checked
-from pparc.base.errors import InputError, warn
+from pparc.base.errors import InputError, warn_skipped
 from pparc.base.files import StrPath
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import PP
@@ -109,7 +109,7 @@ def _groups(reader: TextReader, texts: Iterable[Any]) -> Iterator[list[list[Sent
         try:
             group.append(reader.text(text, Origin()))
         except InputError as error:
-            warn(f"skipped the text at index {index}: {error}")
+            warn_skipped("text", f"at index {index}", error)
             group.append([])
         size += sum(map(len, group[-1])) or 1
         if size >= _BATCH_WORDS:

@@ -7,12 +7,14 @@ from typing import Any
 from pparc.base import files
 from pparc.base.files import StrPath
 from pparc.base.kinds import Kind, kind_of
+from pparc.base.modelfile import read_parts
 from pparc.corpus.conventions import gold_pps, settle_convention
 from pparc.corpus.datasets import resolve
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.sources import open_data
 from pparc.models.model import Model
+from pparc.models.stored import Changes
 from pparc.models.training.distillation import is_taught_line, read_taught
 from pparc.parsing.parser import Parser
 from pparc.vectors.files.formats import load_vectors
@@ -39,7 +41,7 @@ def describe(
             Kind.VECTORS if format == "vectors" else None if format else file_kind(path, encoding)
         )
         if kind is Kind.MODEL:
-            return _saved(load(path))
+            return _saved(load(path)) | _kept_sentences(path)
         if kind in (Kind.VECTORS, Kind.PICKLE):
             vectors = load_vectors(path, encoding=encoding, trust_pickle=trust_pickle)
             return {"kind": "vectors", "words": len(vectors), "dim": vectors.dim}
@@ -96,3 +98,12 @@ def _saved(content: Any) -> Facts:
     if isinstance(content, Parser):
         return {"kind": content.kind, "order": content.order, "relations": len(content.relations)}
     return {"kind": content.kind}
+
+
+def _kept_sentences(path: StrPath) -> Facts:
+    """Anyone who is given a corrected model can read the sentences that it keeps."""
+    changes = read_parts(path, Changes)[0] if os.path.isfile(path) else None
+    if changes is None:
+        return {}
+    count = sum(len(corrections.sentences) for corrections in changes.corrections)
+    return {"corrects": changes.base, "corrected_sentences_held_as_plain_text": count}

@@ -12,6 +12,7 @@ from typing import IO
 from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, atomic_write, check_writable
+from pparc.base.modelfile import content_checksum
 from pparc.base.progress import note, progress
 from pparc.corpus.batch import iter_checked
 from pparc.corpus.sentence import Sentence, batches
@@ -44,8 +45,9 @@ def teach(model: Model | StrPath, sentences: Iterable[Sentence], path: StrPath) 
             return _append(model, stream, pipe)
     partial = Path(f"{os.fspath(path)}.partial")
     with atomic_write(path, "wb") as whole, partial.open("a+b") as file:
-        count = _skip_done(model, stream, file, partial) + _append(model, stream, file)
-        file.seek(0)
+        teacher = f"{content_checksum([model.pipeline, model.pp_threshold])}\n".encode()
+        count = _skip_done(teacher, stream, file, partial) + _append(model, stream, file)
+        file.seek(len(teacher))
         shutil.copyfileobj(file, whole)
     partial.unlink()
     return count
@@ -62,32 +64,31 @@ def _append(model: Model, sentences: Iterator[Sentence], file: IO[bytes]) -> int
     return count
 
 
-def _skip_done(model: Model, sentences: Iterator[Sentence], file: IO[bytes], path: Path) -> int:
-    """Consume the sentences that the file has, drop any cut line, and count the file's PPs."""
+def _skip_done(teacher: bytes, sentences: Iterator[Sentence], file: IO[bytes], path: Path) -> int:
+    """Consume the sentences that the file has, drop any cut line, and count the file's PPs.
+
+    The file's first line is the checksum of its teacher.
+    """
+    remedy = "delete it, or choose another output"
     file.seek(0)
-    count = size = 0
-    for number, line in enumerate(file, 1):
+    if not teacher.startswith(first := file.readline()):
+        raise InputError("this is unfinished teaching by another model", remedy, path, 1)
+    file.write(teacher[len(first) :])
+    file.seek(size := len(teacher))
+    count = 0
+    for number, line in enumerate(file, 2):
         if not line.endswith(b"\n"):
             break
         sentence = next(sentences, None)
         try:
             record = json.loads(line)
             is_ours = sentence is not None and record["words"] == sentence.words
-            if is_ours and sentence and not count and record["pps"]:
-                is_ours = _agrees(model, sentence, record["pps"])
+            count, size = count + len(record["pps"]), size + len(line)
         except (ValueError, LookupError, TypeError):
             is_ours = False
         if not is_ours:
-            finding = "this is unfinished teaching of another text or by another model"
-            raise InputError(finding, "delete it, or choose another output", path, number)
-        count, size = count + len(record["pps"]), size + len(line)
-    if size:
+            raise InputError("this is unfinished teaching of another text", remedy, path, number)
+    if count:
         note(f"resuming after {count:,} PPs")
     file.truncate(size)
     return count
-
-
-def _agrees(model: Model, sentence: Sentence, pps: list[dict[str, list[float]]]) -> bool:
-    (again,) = taught_records(model.decide([sentence]))
-    old, new = ([weight for pp in some for weight in pp["weights"]] for some in (pps, again["pps"]))
-    return len(old) == len(new) and all(abs(a - b) < 0.01 for a, b in zip(old, new, strict=True))

@@ -19,10 +19,12 @@ from pparc.corpus.multiword import Offsets, offsets_in_text
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.sources import iter_named_treebank
 from pparc.corpus.treebank import require_tags, require_trees
+from pparc.evaluation.accuracy import warn_if_trained_on
 from pparc.evaluation.breakdown import format_table, percent
 from pparc.evaluation.reliability import Bin, calibration_error, reliability
 from pparc.evaluation.report import Figure, Page, Report
 from pparc.models.model import Model
+from pparc.models.stored import as_model
 from pparc.text.constituents import Constituents
 from pparc.workflows.attaching import attach_many
 from pparc.workflows.phrases import Phrase
@@ -145,6 +147,7 @@ def evaluate_from_text(
         raise InputError("there are no sentences to measure on", "give a treebank")
     require_trees(sentences)
     require_tags(sentences)
+    warn_if_trained_on(model := as_model(model), sentences)
 
     # Offsets count through all the texts, as if they were joined by spaces.
     texts = [sentence.text for sentence in sentences]
