@@ -9,13 +9,14 @@ includes tokenising. Start-up is from the first import to the first answer, with
 import argparse
 import json
 import os
-import resource
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+
+from pparc.base.resources import peak_megabytes
 
 MODELS = ("fast", "balanced", "accurate")
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
@@ -64,7 +65,7 @@ def work(kind: str, name: str) -> None:
     ready = time.process_time()
     rows = system(texts)
     seconds = time.process_time() - ready
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    peak = peak_megabytes()
     json.dump({"rows": rows, "seconds": seconds, "start": ready - start, "peak": peak}, sys.stdout)
 
 

@@ -165,16 +165,15 @@ def memory(options: Any) -> Figures:
                     for number in range(size // WORDS_A_DOCUMENT)
                 )
             command = ["attach", "--file", str(path), "--jsonl", "--model", options.model]
-            # The command's own high-water mark: `ru_maxrss` would start from this process's.
-            script = "import sys, pparc.cli.main as m; assert not m.main()\n"
-            script += "print(open('/proc/self/status').read().split('VmHWM:')[1], file=sys.stderr)"
+            script = "import sys, pparc.cli.main as m, pparc.base.resources as r\n"
+            script += "assert not m.main(); print(r.peak_megabytes(), file=sys.stderr)"
             done = subprocess.run(
                 [sys.executable, "-c", script, *command, "--quiet"],
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 check=True,
             )
-        figures[str(size)] = int(done.stderr.partition(b" kB")[0].split()[-1]) / 1024
+        figures[str(size)] = float(done.stderr.split()[-1])
     return figures
 
 

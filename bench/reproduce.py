@@ -1,4 +1,4 @@
-"""Reproduce the tables and plots of both papers, into docs/papers.md.
+"""Reproduce both papers' tables and plots, into docs/papers.md and bench/papers/README.md.
 
     PPARC_DATA=data NLTK_DATA=nltk_data python bench/reproduce.py --work work
 
@@ -18,20 +18,21 @@ from papers.cells import Table, rendered, runs_of
 from pparc.base.errors import PparcError
 
 TABLES: dict[str, Table] = summary.TABLES | belinkov.TABLES | madhyastha.TABLES
+IN_THE_MANUAL, DETAILS = ("summary", "table-6"), "../bench/papers/README.md"
 
 
 def write_page(results: Results) -> None:
     figures = results.all()
     for name, table in TABLES.items():
-        publish("papers.md", name, rendered(table, figures))
+        publish("papers.md" if name in IN_THE_MANUAL else DETAILS, name, rendered(table, figures))
     wanted = {run.key for table in TABLES.values() for run in runs_of(table)}
     made = [figures[key] for key in wanted & figures.keys()]
     minutes = sum(run.get("cpu_seconds", 0) for run in made) / 60
     origins = ("; ".join(sorted({run[key] for run in made})) for key in ("hardware", "commit"))
     heading = ["Runs made", "CPU minutes of training", "Hardware", "Commits"]
     row = [f"{len(made)} of {len(wanted)}", f"{minutes:.0f}", *origins]
-    publish("papers.md", "cost", [heading, row])
-    plots.draw(figures, ROOT / "docs" / "images")
+    publish(DETAILS, "cost", [heading, row])
+    plots.draw(figures, ROOT / "bench" / "papers")
 
 
 def main() -> None:

@@ -28,7 +28,7 @@ def draw(results: dict[str, Figures], folder: Path) -> None:
         axes.set_title(title)
         axes.tick_params("x", labelrotation=45)
     panels[0].legend()
-    _save(architectures, folder / "papers-architectures.svg")
+    _save(architectures, folder / "architectures.svg")
 
     relearning, panels = _panels(2)
     for axes, (title, language) in zip(panels, belinkov.LANGUAGES.items(), strict=True):
@@ -39,7 +39,7 @@ def draw(results: dict[str, Figures], folder: Path) -> None:
             _published(axes, 100, language.published[row], colour, f"{label}, published")
         axes.set(title=title, xlabel="dimensions", xticks=belinkov.DIMENSIONS)
     panels[0].legend()
-    _save(relearning, folder / "papers-relearning.svg")
+    _save(relearning, folder / "relearning.svg")
 
 
 def _panels(count: int) -> tuple[Figure, list[Axes]]:
@@ -59,6 +59,5 @@ def _published(
 
 
 def _save(figure: Figure, path: Path) -> None:
-    path.parent.mkdir(exist_ok=True)
     with matplotlib.rc_context({"svg.hashsalt": "pparc", "svg.fonttype": "none"}):
         figure.savefig(path, metadata={"Date": None})

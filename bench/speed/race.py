@@ -18,8 +18,8 @@ import numpy as np
 import torch
 from threadpoolctl import ThreadpoolController
 
+from pparc.base.resources import peak_megabytes
 from speed import worker
-from speed.worker import peak_megabytes
 
 Figures = dict[str, Any]
 
@@ -76,7 +76,7 @@ class Process:
         answer = self._process.stdout.readline()
         if not answer:
             raise SystemExit(f"the job {self.job} failed")
-        self.last = json.loads(answer)
+        self.last = json.loads(answer) | {"megabytes": peak_megabytes(self._process.pid)}
         return self.last
 
 

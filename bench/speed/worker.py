@@ -3,10 +3,9 @@
     python worker.py JOB ARGUMENT...
 
 The job loads its model. Then it runs once for each thread count on standard input, and answers
-with its wall seconds, CPU seconds and peak megabytes. Jobs import only what they use.
+with its wall seconds and CPU seconds. Jobs import only what they use.
 """
 
-import contextlib
 import json
 import re
 import sys
@@ -127,13 +126,6 @@ def spacy(model: str, source: str, target: str, *pipes: str) -> Work:
     return work
 
 
-def peak_megabytes() -> float | None:
-    """Linux only: `getrusage` would give a child its parent's figure."""
-    with contextlib.suppress(OSError):
-        return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1e3
-    return None
-
-
 def serve(job: str, *arguments: str) -> None:
     answers, sys.stdout = sys.stdout, sys.stderr
     work = globals()[job](*arguments)
@@ -144,7 +136,7 @@ def serve(job: str, *arguments: str) -> None:
             "perf_counter": time.perf_counter() - wall,
             "process_time": time.process_time() - cpu,
         }
-        print(json.dumps(spent | {"megabytes": peak_megabytes()}), file=answers, flush=True)
+        print(json.dumps(spent), file=answers, flush=True)
 
 
 if __name__ == "__main__":

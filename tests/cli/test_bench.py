@@ -62,5 +62,5 @@ def test_bad_arguments_get_one_line(run, arguments):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands a peak down")
 def test_peak_memory_is_not_that_of_the_parent_process():
     ballast = b"x" * 400_000_000
-    script = "from pparc.workflows.benchmark import _peak_mb; print(_peak_mb())"
+    script = "from pparc.base.resources import peak_megabytes; print(peak_megabytes())"
     assert 10 < float(subprocess.check_output([sys.executable, "-c", script])) < len(ballast) / 1e6

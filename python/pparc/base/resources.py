@@ -53,6 +53,19 @@ def memory_bytes() -> float:
     return min(limits, default=math.inf)
 
 
+def peak_megabytes(process: int | None = None) -> float | None:
+    """The most resident memory that this process has had. Only Linux can tell of another one."""
+    if sys.platform == "linux":  # Here `ru_maxrss` starts from the parent process's peak.
+        status = Path(f"/proc/{process or 'self'}/status").read_bytes()
+        return int(status.partition(b"VmHWM:")[2].split()[0]) * 1024 / 1e6
+    if process or sys.platform == "win32":
+        return None
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+
+
 def cache_folder() -> Path:
     """Where downloads and compiled lexicons are kept: `PPARC_CACHE`, or the user's cache."""
     if folder := os.environ.get("PPARC_CACHE"):

@@ -1,6 +1,5 @@
 """How fast a model runs on this machine, on the user's own text."""
 
-import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
@@ -12,7 +11,7 @@ import numpy as np
 from pparc.base import extension
 from pparc.base.errors import InputError
 from pparc.base.progress import note
-from pparc.base.resources import thread_count
+from pparc.base.resources import peak_megabytes, thread_count
 from pparc.corpus.sentence import Sentence, batches
 from pparc.evaluation.breakdown import format_table
 from pparc.models.model import Model
@@ -98,7 +97,7 @@ def run_benchmark(
 
     note("timing batches")
     first = attach_rate(model, parts, 0.3 * seconds)
-    peak_mb = _peak_mb()
+    peak_mb = peak_megabytes()
     seen = next(batches(sentences, first.words))
     counts = sorted({min(2**power, threads) for power in range(threads.bit_length() + 1)})
     by_threads = {}
@@ -156,15 +155,3 @@ def _seconds(work: Callable[[list[Sentence]], object], sentences: list[Sentence]
     started = time.perf_counter()
     work(sentences)
     return time.perf_counter() - started
-
-
-def _peak_mb() -> float | None:
-    if sys.platform == "win32":
-        return None
-    if sys.platform == "linux":  # Here `ru_maxrss` starts from the parent process's peak.
-        with open("/proc/self/status", "rb") as status:
-            return int(status.read().partition(b"VmHWM:")[2].split()[0]) * 1024 / 1e6
-    import resource
-
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
