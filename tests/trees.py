@@ -51,7 +51,7 @@ class Scripted:
 class Prefers:
     """A trained model that gives these heads these probabilities, and shares out the rest."""
 
-    is_fitted, candidate_rule = True, "wide"
+    is_fitted, candidate_rule, threads = True, "wide", 1
     metadata = SimpleNamespace(has_seen=lambda sentences: False)
 
     def __init__(self, head, probability=0.9, others=()):

@@ -120,3 +120,56 @@ def test_a_reviewer_judges_suspects_by_keyboard_and_saves_the_accepted(show, tmp
     assert [s.heads[5] for s in applied.sentences] == [3, 2, 2, 3, 2]
     tab.select_option("[name=pattern]", suspects[1].pattern)
     assert tab.locator(".diagram:visible").count() == tab.locator(".current:visible").count() == 1
+
+
+def test_a_review_keeps_chosen_heads_and_rejections(show, tmp_path):
+    treebank, path = [with_preposition(word, soup(3)) for word in "abcd"], tmp_path / "review.json"
+    pparc.write_treebank(treebank, tmp_path / "treebank")
+    treebank = pparc.read_treebank(tmp_path / "treebank")
+    page = pparc.audit(treebank, Prefers(2)).to_html()
+
+    def save(tab):
+        with tab.expect_download() as download:
+            tab.keyboard.press("s")
+        download.value.save_as(path)
+
+    tab = show(page)
+    assert tab.locator(".current .token[data-choice]").all_inner_texts() == ["She", "ate", "soup"]
+    for key in "rha":
+        tab.keyboard.press(key)
+    tab.locator(".current .word", has_text="soup").click()
+    verdicts = ["rejected", "accepted, under “She”", "rejected", ""]
+    assert tab.locator(".verdict").all_text_contents() == verdicts
+    save(tab)
+    applied = pparc.apply_audit(treebank, path)
+    assert ([s.heads[5] for s in applied.sentences], applied.skipped) == ([3, 1, 3, 3], {})
+
+    tab = show(page)
+    tab.set_input_files("#review", path)
+    tab.wait_for_selector("[data-other-head]")
+    assert tab.locator(".verdict").all_text_contents() == verdicts
+
+    (last,) = again = pparc.audit(applied.sentences, Prefers(2), reviewed=path)
+    assert last.sentence is treebank[3]
+    (tab := show(again.to_html())).keyboard.press("r")
+    save(tab)
+    assert pparc.audit(applied.sentences, Prefers(2), reviewed=path) == []
+
+
+@pytest.mark.parametrize("width", [1280, 800])
+def test_a_long_sentence_needs_no_scrolling_sideways(show, width):
+    filler = " ".join(["WWimmensely/ADV/1/advmod"] * 8)
+    text = f"ate/VERB/0/root {filler} soup/NOUN/1/obj {filler} with/ADP/28/case {filler}"
+    suspects = pparc.audit([tree(f"{text} {'spoon' * 40}/NOUN/10/nmod")], Prefers(1, 0.9999))
+    tab = show(suspects.to_html())
+    tab.set_viewport_size({"width": width, "height": 720})
+    fits = (
+        "[...document.querySelectorAll('html, .scroll')].every(e => e.scrollWidth <= e.clientWidth)"
+    )
+    tab.wait_for_function(f"() => {fits}")
+    assert [word[:5] for word in tab.locator(".word.key").all_inner_texts()] == [
+        "ate",
+        "soup",
+        "with",
+        "spoon",
+    ]

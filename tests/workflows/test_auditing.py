@@ -1,12 +1,14 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import pparc
 from pparc.cli.main import main
 from pparc.evaluation.tsv import write_tsv
-from pparc.workflows.auditing import COLUMNS
+from pparc.workflows import auditing
+from pparc.workflows.reviews import COLUMNS
 from trees import Prefers, soup, tree
 
 
@@ -84,6 +86,33 @@ def test_accepted_rows_change_their_own_lines_alone(form, treebank, capsys):
     assert json.loads(capsys.readouterr().out) == {"changed": 2, "skipped": 0}
     first, rest = Path("old.conllu").read_text().split("\n\n", 1)
     assert Path("new.conllu").read_text() == first + "\n\n" + rest.replace("3\tnmod", "2\tobl")
+
+
+def test_rows_that_do_not_fit_are_counted_in_the_status(treebank, capsys):
+    first, second, _ = (suspect.as_dict() for suspect in pparc.audit(treebank, Prefers(2)))
+    Path("rows").write_text(json.dumps([first, second | {"sent_id": "gone"}]))
+    line = ["audit", "old.conllu", "--apply", "rows", "-o", "new.conllu"]
+    assert (main(line), "skipped 1 row;" in capsys.readouterr().err) == (3, True)
+    assert [s.heads[5] for s in pparc.read_treebank("new.conllu")] == [2, 3, 3]
+    assert main([*line, "--skip-invalid"]) == 0
+
+
+def test_a_table_with_verdicts_is_applied_and_settles_the_next_audit(treebank):
+    rows = [[*suspect.as_dict().values()] for suspect in pparc.audit(treebank, Prefers(2))]
+    verdicts = zip(rows, ["Rejected", "accepted", ""], strict=True)
+    write_tsv([*COLUMNS, "Verdict"], ([*row, verdict] for row, verdict in verdicts), "rows")
+    applied = pparc.apply_audit(treebank, "rows")
+    assert ([s.heads[5] for s in applied.sentences], applied.skipped) == ([3, 2, 3], {})
+    again = pparc.audit(applied.sentences, Prefers(1), reviewed="rows")
+    assert [suspect.sent_id for suspect in again] == ["-2"]
+    assert [row["sent_id"] for row in again.rejected] == ["-0", "-1"]
+
+
+def test_scoring_in_parts_changes_nothing(sample, ranker, monkeypatch):
+    instances = pparc.extract(sample)
+    monkeypatch.setattr(auditing, "_PPS_AT_ONCE", 7)
+    parts, whole = auditing._predict(ranker, instances), ranker.predict_proba(instances)
+    assert np.concatenate(parts) == pytest.approx(np.concatenate(whole), abs=1e-5)
 
 
 def test_a_row_finds_its_sentence_after_lines_have_moved(treebank):

@@ -1,5 +1,7 @@
 """Commands that write, correct and score trees: parse, repair, score and audit."""
 
+from itertools import chain
+
 from pparc.base.errors import InputError, warn_skipped
 from pparc.base.progress import note
 from pparc.cli import options as flags
@@ -15,9 +17,10 @@ from pparc.models.training.folds import FOLDS
 from pparc.parsing.repair import default_weight, repair, tune_repair_weight
 from pparc.text.language import ENGLISH, document_language
 from pparc.text.shown import parse_as_written
-from pparc.workflows.auditing import COLUMNS, Audit, Suspect, audit
+from pparc.workflows.auditing import Audit, Suspect, audit
 from pparc.workflows.loading import load_parser
 from pparc.workflows.model_choice import ModelChoice, english_only
+from pparc.workflows.reviews import COLUMNS, read_review
 from pparc.workflows.suggestions import apply_audit
 
 _PATTERNS_SHOWN = 5
@@ -65,6 +68,9 @@ def register(commands: Commands) -> None:
         "--pretrained",
         metavar="MODEL|none",
         help="a second model to consult; by default, the bundled one for the language",
+    )
+    parser.add_argument(
+        "--reviewed", action="append", metavar="FILE", help="skip what this review has settled"
     )
     parser.add_argument("--apply", metavar="FILE", help="write these accepted rows back, with -o")
     parser.add_argument("-o", "--output", metavar="OUT", help="the corrected treebank")
@@ -114,6 +120,8 @@ def run_audit(options: Options) -> None:
 
 
 def _list_suspects(options: Options) -> None:
+    reviews = (read_review(f, flags.side_encoding(options, f)) for f in options.reviewed or ())
+    review = list(chain.from_iterable(reviews))
     sentences = list(flags.treebank(options, options.treebank))
     names = options.model, options.pretrained
     english_model = next(filter(None, map(english_only, names)), None)
@@ -127,7 +135,7 @@ def _list_suspects(options: Options) -> None:
     if options.pretrained not in (None, "none"):
         pretrained = settings.saved_model(options, options.pretrained)
     how = flags.chosen(options, "folds", "convention", "threads") | {"language": language}
-    suspects = audit(sentences, model, pretrained=pretrained, **how)
+    suspects = audit(sentences, model, pretrained=pretrained, reviewed=review, **how)
     if options.html:
         suspects.write_html(options.html)
     rows = map(Suspect.as_dict, suspects[: options.top])
@@ -145,8 +153,8 @@ def _list_suspects(options: Options) -> None:
 
 
 def _apply(options: Options) -> None:
-    if options.html or options.tsv or options.top:
-        raise InputError("--apply lists no suspects", "leave out --html, --tsv and --top")
+    if options.html or options.tsv or options.top or options.reviewed:
+        raise InputError("--apply lists no suspects", "drop --html, --tsv, --top and --reviewed")
     sentences = flags.treebank(options, options.treebank)
     encoding = flags.side_encoding(options, options.apply)
     applied = apply_audit(

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,6 +11,8 @@ from pparc.corpus.conventions import PP
 from pparc.corpus.sentence import Sentence
 
 _CONTEXT_WORDS = 6  # shown on each side of the words that the arcs touch
+_WIDTH = 105  # characters that fit across a page
+_WIDEST_WORD = 24  # The style sheet cuts a longer one short.
 
 
 class Arc(NamedTuple):
@@ -30,6 +33,7 @@ class Diagram(NamedTuple):
     outcome: str = ""
     extent: tuple[int, int] | None = None  # the whole phrase's first and last word, if known
     suggestion: dict[str, Any] | None = None  # the row that a reviewer may accept
+    choices: Sequence[int] = ()  # the heads that a reviewer may give it instead
 
     @property
     def phrase(self) -> range:
@@ -47,11 +51,20 @@ class Diagram(NamedTuple):
         return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
 
     @property
-    def shown(self) -> range:
-        """The positions of the words to draw."""
-        touched = [self.phrase[0], self.phrase[-1], *(arc.head for arc in self.arcs if arc.head)]
+    def shown(self) -> list[int]:
+        """The positions to draw, with 0 for each run left out: the ends of the arcs and the PP's
+        object, and as many of the words nearest to them as will fit."""
+        ends = {self.preposition, self.object, *(arc.head for arc in self.arcs if arc.head)}
+        touched = ends | {self.phrase[0], self.phrase[-1]}
+        first = max(min(touched) - _CONTEXT_WORDS, 1)
         last = min(max(touched) + _CONTEXT_WORDS, len(self.sentence))
-        return range(max(min(touched) - _CONTEXT_WORDS, 1), last + 1)
+        kept, room = set(), _WIDTH
+        for word in sorted(range(first, last + 1), key=lambda w: min(abs(w - e) for e in ends)):
+            room -= min(len(self.sentence.words[word - 1]), _WIDEST_WORD) + 1
+            if room >= 0 or word in ends:
+                kept.add(word)
+        inside = range(min(kept), max(kept) + 1)
+        return [word if word in kept else 0 for word in inside if kept & {word, word - 1}]
 
 
 @dataclass
@@ -62,6 +75,7 @@ class Diagrams:
     kept: list[Diagram] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
     limit: int = 500  # of each outcome, so that neither memory nor the page grows with the corpus
+    rejected: Sequence[Mapping[str, Any]] = ()  # by earlier reviews
 
     def add(
         self,
@@ -71,11 +85,12 @@ class Diagrams:
         outcome: str = "",
         extent: tuple[int, int] | None = None,
         suggestion: dict[str, Any] | None = None,
+        choices: Sequence[int] = (),
     ) -> None:
         self.counts[outcome] += 1
         if self.counts[outcome] <= self.limit:
             known = [arc for arc in arcs if arc.head is not None and arc.head >= 0]
-            details = known, outcome, extent, suggestion
+            details = known, outcome, extent, suggestion, choices
             self.kept.append(Diagram(sentence, pp.preposition, pp.object, *details))
 
     @property

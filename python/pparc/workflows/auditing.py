@@ -1,9 +1,11 @@
 """Finding the PPs of a treebank that are likely to be annotated wrongly."""
 
 import math
+import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,12 +13,15 @@ from numpy.typing import NDArray
 
 from pparc.base.arguments import checked
 from pparc.base.errors import warn
+from pparc.base.files import StrPath
 from pparc.base.progress import note
 from pparc.corpus.conll import format_sentence
 from pparc.corpus.conventions import PP, Convention
 from pparc.corpus.extraction import extract
 from pparc.corpus.instances import Instance, Instances
 from pparc.corpus.sentence import Sentence
+from pparc.corpus.tree import DependencyTree
+from pparc.corpus.validity import suits_head
 from pparc.evaluation.breakdown import format_table
 from pparc.evaluation.diagrams import Arc, Diagrams
 from pparc.evaluation.report import Figure, Page, Report
@@ -30,19 +35,15 @@ from pparc.parsing.scheme import Scheme
 from pparc.text.language import ENGLISH, document_language
 from pparc.workflows.loading import bundled_vectors, load_model
 from pparc.workflows.model_choice import default_model
+from pparc.workflows.reviews import COLUMNS, Row, read_review, unsettled
 
 _Probabilities = list[NDArray[np.float64]]  # for each PP, of each candidate
 
 _ENGLISH_COVERAGE = 90  # the percentage of words that the bundled vectors must know
+_PPS_AT_ONCE = 1_000
 _LEAST_PROBABILITY = 1e-6
 _PRIOR_PPS = 10  # imagined agreements, so that a few disputes are not taken for a convention
 _LEXICAL_PATTERN = 3  # suspects that must share a head word for it to name their pattern
-
-COLUMNS = (
-    *("sent_id", "line", "head", "proposed", "probability", "head_probability"),
-    *("preposition", "object", "head_word", "proposed_word", "text"),
-    *("position", "relation", "head_relation", "pattern", "other_lines"),
-)
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,13 @@ class Suspect:
 
 
 class Audit(list[Suspect], Report):
-    """Suspects, the likeliest error first. Its page lets a reviewer accept or reject each."""
+    """Suspects, the likeliest error first. Its page lets a reviewer accept or reject each.
+
+    Attributes:
+        rejected: The rows that earlier reviews rejected. The page saves them with its own.
+    """
+
+    rejected: Sequence[Row] = ()
 
     def patterns(self) -> dict[str, list[Suspect]]:
         """The suspects by pattern, the largest group first."""
@@ -95,11 +102,11 @@ class Audit(list[Suspect], Report):
         return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
     def page(self) -> Page:
-        diagrams = Diagrams("Most suspect first", limit=len(self))
+        diagrams = Diagrams("Most suspect first", limit=len(self), rejected=self.rejected)
         for s in self:
             proposed = Arc(f"proposed: {s.relation}", s.proposed, None, s.probability)
             arcs = [proposed, Arc(f"present: {s.head_relation}", s.head, False)]
-            diagrams.add(s.sentence, s.pp, arcs, suggestion=s.as_dict())
+            diagrams.add(s.sentence, s.pp, arcs, suggestion=s.as_dict(), choices=_possible_heads(s))
         figures = [Figure("Suspect PPs", f"{len(self):,}", "where the model prefers another head")]
         return Page("Treebank audit", figures=figures, diagrams=diagrams)
 
@@ -128,6 +135,7 @@ def audit(
     pretrained: Model | bool | None = None,
     language: str | None = None,
     threads: int | None = None,
+    reviewed: StrPath | Iterable[Row] = (),
 ) -> Audit:
     """Score each PP with models that have not seen its sentence, and rank the disagreements.
 
@@ -147,10 +155,13 @@ def audit(
             language.
         language: A code such as "de". By default, it is detected.
         threads: For the models that are not given.
+        reviewed: The file that an earlier audit's page saved, or its rows. A PP is left out while
+            it has the head that the reviewer upheld or chose.
 
     Example:
         >>> pparc.audit(pparc.read_treebank("train.conllu")).write_html("review.html")
     """
+    review = read_review(reviewed) if isinstance(reviewed, str | os.PathLike) else reviewed
     pretrained = model is None if pretrained is None else pretrained
     rule = model.candidate_rule if model and model.is_fitted else "wide"
     instances = extract(sentences, candidates=rule, convention=convention)
@@ -170,7 +181,7 @@ def audit(
     if model or language == ENGLISH or not second_model:
         opinions.append(_out_of_fold(model or ContextRanker(threads=threads), instances, folds))
     if second_model:
-        opinions.append(_allowing_for_conventions(second_model.predict_proba(instances), instances))
+        opinions.append(_allowing_for_conventions(_predict(second_model, instances), instances))
     probabilities = [np.mean(rows, axis=0) for rows in zip(*opinions, strict=True)]
     scheme = Scheme.of(instances.sentences, instances.convention or Convention())
     found = (
@@ -178,7 +189,21 @@ def audit(
         for i, (label, row) in enumerate(zip(instances.labels, probabilities, strict=True))
         if label >= 0 and row[label] < row.max()  # A head that is no candidate is not judged.
     )
-    return Audit(sorted(_with_patterns([*filter(None, found)]), key=lambda s: -s.probability))
+    suspects = list(filter(None, found))
+    is_open, rejected = unsettled([suspect.as_dict() for suspect in suspects], review)
+    result = Audit(_with_patterns(list(compress(suspects, is_open))))
+    result.sort(key=lambda suspect: -suspect.probability)
+    result.rejected = rejected
+    if not all(is_open):
+        note(f"{is_open.count(False):,} of the suspects were settled by a review, and are left out")
+    return result
+
+
+def _predict(model: Model, instances: Instances) -> _Probabilities:
+    """In parts, so that the network's states for a whole treebank are never held at once."""
+    numbers, firsts = np.arange(len(instances)), range(0, len(instances), _PPS_AT_ONCE)
+    parts = (instances.select(numbers[first : first + _PPS_AT_ONCE]) for first in firsts)
+    return [row for part in parts for row in model.predict_proba(part)]
 
 
 def _is_english(instances: Instances) -> bool:
@@ -192,12 +217,12 @@ def _out_of_fold(model: Model, instances: Instances, folds: int) -> _Probabiliti
                 "the PP model was trained on these sentences and cannot be refitted without them,"
                 " so it will miss errors that it has learnt; name no model"
             )
-        return model.predict_proba(instances)
+        return _predict(model, instances)
     if isinstance(model, VectorModel) and model.vectors is None and _is_english(instances):
         note("the treebank seems to be English, so the bundled word vectors are used")
         model = model.clone(vectors=bundled_vectors())
     rows: dict[int, NDArray[np.float64]] = {}
-    for sentences, own in across_folds(model, instances, folds, type(model).predict_proba):
+    for sentences, own in across_folds(model, instances, folds, _predict):
         places = np.flatnonzero(np.isin(instances.sentence_of, sentences))
         rows.update(zip(places.tolist(), own, strict=True))
     return [rows[i] for i in range(len(instances))]
@@ -244,6 +269,16 @@ def _suspect(instance: Instance, row: NDArray[np.float64], scheme: Scheme) -> Su
             others = tuple(n for n in _changed_lines(sentence, editor.result()) if n != line)
             return Suspect(*facts, pp, sentence, word, relation, present, other_lines=others)
     return None
+
+
+def _possible_heads(suspect: Suspect) -> list[int]:
+    """The words outside the PP that are neither punctuation nor function words."""
+    tree = DependencyTree(suspect.sentence)
+    return [
+        word
+        for word in tree.words
+        if suits_head("nmod", tree.relations[word]) and not tree.dominates(suspect.position, word)
+    ]
 
 
 def _changed_lines(old: Sentence, new: Sentence) -> list[int]:

@@ -5,24 +5,22 @@ import os
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from pparc.base.errors import InputError
-from pparc.base.files import StrPath, TextFile
+from pparc.base.files import StrPath
 from pparc.corpus.conventions import Convention, base_relation, gold_pps, settle_convention
-from pparc.corpus.records import read_records
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.corpus.validity import UD_RELATIONS
-from pparc.evaluation.tsv import same_text, unguarded
+from pparc.evaluation.tsv import same_text
 from pparc.parsing.editor import Move, TreeEditor
 from pparc.parsing.repair import require_parses
 from pparc.parsing.scheme import Scheme
-from pparc.workflows.auditing import COLUMNS, Suspect
+from pparc.workflows.auditing import Suspect
+from pparc.workflows.reviews import ACCEPTED, REMEDY, Row, read_review
 
-_Row = Mapping[str, Any]
 _RELATION = re.compile("[a-z]+(:[a-z]+)?|[A-Z]+")
-_REMEDY = "give rows from `pparc audit --json` or `--tsv`, or the file that its page saves"
 
 
 class AppliedAudit(NamedTuple):
@@ -39,7 +37,7 @@ class _Misfit(Exception):
 
 def apply_audit(
     sentences: Iterable[Sentence],
-    accepted: StrPath | Iterable[Suspect | _Row],
+    accepted: StrPath | Iterable[Suspect | Row],
     *,
     convention: Convention | str | None = None,
     encoding: str = "utf-8",
@@ -48,7 +46,8 @@ def apply_audit(
 
     Args:
         sentences: The treebank. It may have been edited since, if its sentences have a `sent_id`.
-        accepted: Suspects or their `as_dict()`, or a JSON or TSV file of them.
+        accepted: Suspects or their `as_dict()`, or a JSON or TSV file of them. A row with a
+            `verdict` other than "accepted" is passed over.
         convention: Of the treebank; by default, it is detected.
         encoding: That of the file of rows.
 
@@ -56,7 +55,7 @@ def apply_audit(
         >>> applied = pparc.apply_audit(pparc.read_treebank("train.conllu"), "accepted.json")
         >>> pparc.write_treebank(applied.sentences, "train.conllu")
     """
-    rows = _read_rows(accepted, encoding) if isinstance(accepted, str | os.PathLike) else accepted
+    rows = read_review(accepted, encoding) if isinstance(accepted, str | os.PathLike) else accepted
     settled, stream = settle_convention(sentences, convention)
     treebank = list(stream)
     require_parses(treebank)
@@ -68,7 +67,9 @@ def apply_audit(
         try:
             row = given.as_dict() if isinstance(given, Suspect) else given
             if not isinstance(row, Mapping):
-                raise InputError(f"row {number} is no suggestion", _REMEDY)
+                raise InputError(f"row {number} is no suggestion", REMEDY)
+            if row.get("verdict", ACCEPTED) != ACCEPTED:
+                continue
             place = index.find(row)
             move = _move(row, treebank[place], scheme)
             for other, earlier in moves[place].items():
@@ -86,14 +87,6 @@ def apply_audit(
     return AppliedAudit(treebank, changed, dict(sorted(skipped.items())))
 
 
-def _read_rows(path: StrPath, encoding: str) -> Iterator[_Row]:
-    file = TextFile(path, encoding, "accepted suggestions")
-    for _, fields, fault in read_records(file, ("head", "proposed"), COLUMNS, lambda *_: _REMEDY):
-        if fault:
-            raise fault
-        yield {name: unguarded(cell) for name, cell in fields.items()}
-
-
 class _SentenceIndex:
     """Finds a row's sentence by its `sent_id` or, where that is missing or shared, by its line."""
 
@@ -103,7 +96,7 @@ class _SentenceIndex:
         for place, sentence in enumerate(treebank):
             self._by_id[_key(sentence.sent_id)].append(place)
 
-    def find(self, row: _Row) -> int:
+    def find(self, row: Row) -> int:
         key = _key(row.get("sent_id"))
         places = self._by_id.get(key, [])
         if key and not places:
@@ -121,7 +114,7 @@ def _key(sent_id: object) -> str:
     return "" if sent_id is None else " ".join(str(sent_id).split()).removeprefix("'")
 
 
-def _move(row: _Row, sentence: Sentence, scheme: Scheme) -> Move:
+def _move(row: Row, sentence: Sentence, scheme: Scheme) -> Move:
     by_word = {scheme.convention.dependent(pp): pp for pp in gold_pps(sentence, scheme.convention)}
     if row.get("position"):
         pp = by_word.get(_integer(row, "position"))
@@ -152,7 +145,7 @@ def _move(row: _Row, sentence: Sentence, scheme: Scheme) -> Move:
     return Move(math.inf, pp._replace(head=proposed), relation=relation.strip(BLANK) or None)
 
 
-def _integer(row: _Row, name: str) -> int:
+def _integer(row: Row, name: str) -> int:
     if not re.fullmatch(r"[0-9]{1,12}(\.0+)?", text := str(row.get(name)).strip()):
         raise _Misfit(f"its {name} is {row.get(name)!r}, which is no whole number")
     return int(float(text))
