@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import random
+import re
 
 import pytest
 
@@ -65,6 +66,18 @@ def test_a_spreadsheets_quotes_are_undone(read, delimiter, quoting, monkeypatch)
 def test_a_cell_of_several_lines_needs_no_other_quotes(read):
     rows = [("a", "two\nlines"), ("b", "one")]
     assert read(quoted(rows, delimiter="\t")) == rows
+
+
+def test_a_line_break_that_a_database_left_unquoted_is_named(read):
+    assert read("id\ttext\na\tOne\nand two\n")[1:] == [(3, "expected 2 cells, found 1")]
+    found = read("id\ttext\tstars\na\tOne\nand two\t5\nb\tNo stars\nc\tNone\n")
+    assert found[1:] == [(3, "expected 3 cells, found 2"), ("b", "No stars"), ("c", "None")]
+
+
+def test_every_sentence_of_a_treebank_is_a_row(read, data):
+    texts = re.findall("^# text = (.*)", (data / "ud/en_ewt-ud-train.conllu").read_text(), re.M)
+    rows = [(str(number), text) for number, text in enumerate(texts)]
+    assert read(unquoted(rows)) == read(quoted(rows, delimiter="\t")) == rows
 
 
 def test_the_stray_quote_of_the_awkward_inputs(read, inputs):

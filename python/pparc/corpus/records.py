@@ -88,7 +88,7 @@ def _table_records(
             advice = "keep one of them" if count else remedy(name, _listed(heading.names))
             finding = f"{count or 'no'} columns are named {name!r}"
             raise InputError(finding, advice, file.name, heading.line)
-    for line, cells in Table(file, heading):
+    for line, cells in Table(file, heading, least_width=max(map(names.index, required)) + 1):
         if isinstance(cells, InputError):
             yield Record(line, {}, cells)
         else:

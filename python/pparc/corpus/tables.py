@@ -69,8 +69,8 @@ class Table:
     file's other quotes decide, and a line whose quotes do not pair up is taken as it stands.
     """
 
-    def __init__(self, file: TextFile, heading: Heading) -> None:
-        self._name, self._heading = file.name, heading
+    def __init__(self, file: TextFile, heading: Heading, least_width: int) -> None:
+        self._name, self._heading, self._least_width = file.name, heading, least_width
         self._lines = islice(file.raw_lines(), heading.line, None)
         self._put_back: deque[tuple[int, str]] = deque()
         self._read_ahead_to = 0
@@ -79,17 +79,27 @@ class Table:
         self._votes_for_quoting = _votes(file.start)
 
     def __iter__(self) -> Iterator[tuple[int, list[str] | InputError]]:
-        width = len(self._heading.names)
+        before: list[str] = self._heading.names
         while numbered := self._next_line():
             number, cells = numbered[0], self._cells(*numbered)
             if isinstance(cells, InputError):
                 yield number, cells
-            elif any(map(str.strip, cells[width:])):
-                finding = f"the row has {len(cells)} cells and not {width}"
-                remedy = "put quotes around a cell that holds the delimiter"
-                yield number, InputError(finding, remedy, self._name, number)
             elif any(names := [cell.strip() for cell in cells]) and names != self._heading.names:
-                yield number, cells
+                yield number, self._misfit(number, names, before) or cells
+                before = names
+
+    def _misfit(self, number: int, cells: list[str], before: list[str]) -> InputError | None:
+        """A row may lack its last cells, unless it seems to be the rest of the row before."""
+        width = len(self._heading.names)
+        is_continuation = len(before) < width and " " in cells[0] and " " not in before[0]
+        is_short = len(cells) < self._least_width or (is_continuation and len(cells) < width)
+        if not is_short and not any(cells[width:]):
+            return None
+        finding = f"expected {width} cells, found {len(cells)}"
+        remedy = (
+            f"put quotes around a cell that holds {'a line break' if is_short else 'the delimiter'}"
+        )
+        return InputError(finding, remedy, self._name, number)
 
     def _next_line(self) -> tuple[int, str] | None:
         return self._put_back.popleft() if self._put_back else next(self._lines, None)

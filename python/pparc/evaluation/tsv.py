@@ -1,6 +1,7 @@
 """Tab-separated tables that are safe to open in a spreadsheet."""
 
 import csv
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from pparc.base.files import StrPath, atomic_write
@@ -27,7 +28,7 @@ def unguarded(cell: object) -> object:
 
 def same_text(cell: str, text: str) -> bool:
     """Whether a cell holds this text, as it is or as `write_tsv` would have written it."""
-    return _cell(cell) == _cell(text)
+    return _cell(unicodedata.normalize("NFC", cell)) == _cell(unicodedata.normalize("NFC", text))
 
 
 def _cell(value: object) -> object:
