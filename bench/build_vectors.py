@@ -37,10 +37,10 @@ import corpora
 from common import must_build
 from pparc.base.errors import PparcError
 from pparc.base.files import read_lines
+from pparc.corpus.formats.treebank import iter_treebank, read_treebank, write_treebank
+from pparc.corpus.formats.tuples import read_belinkov, read_rrr
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.treebank import iter_treebank, read_treebank, write_treebank
-from pparc.corpus.tuples import read_belinkov, read_rrr
 from pparc.parsing.parser import Parser
 from pparc.vectors.files.formats import load_vectors, save_vectors
 from pparc.vectors.table import Vectors

@@ -26,8 +26,8 @@ from udtools.validator import Validator
 import pparc
 from common import Results, arguments, change, data, figures, must_build, publish
 from pparc.corpus.conventions import PP, base_relation, gold_pps
+from pparc.corpus.formats.treebank import format_treebank
 from pparc.corpus.tree import DependencyTree
-from pparc.corpus.treebank import format_treebank
 from pparc.corpus.validity import is_universal
 from pparc.models.stored import BUNDLED, REPAIR_WEIGHTS
 from pparc.parsing.editor import Move, TreeEditor

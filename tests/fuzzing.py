@@ -30,9 +30,9 @@ with instrumented:
     import planted
     import pparc
     from pparc.base import modelfile
+    from pparc.corpus.formats.treebank import format_treebank
+    from pparc.corpus.formats.tuples import BELINKOV_PARTS
     from pparc.corpus.multiword import offsets_in_text
-    from pparc.corpus.treebank import format_treebank
-    from pparc.corpus.tuples import BELINKOV_PARTS
     from pparc.text.reading import TextReader
     from pparc.text.shown import as_written
     from pparc.vectors.lexicon import read_lexicon

@@ -3,7 +3,7 @@
 import numpy as np
 
 import pparc
-from pparc.corpus.tuples import Fragment, from_fragments
+from pparc.corpus.formats.tuples import Fragment, from_fragments
 from pparc.workflows.loading import DATA
 
 SAMPLE = DATA / "sample.conllu"

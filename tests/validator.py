@@ -6,8 +6,8 @@ from collections import Counter
 
 from udtools.validator import Validator
 
+from pparc.corpus.formats.treebank import format_treebank
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.treebank import format_treebank
 from pparc.corpus.validity import UD_RELATIONS, UD_TAGS
 
 # The validator crashes on an orphan at the root.

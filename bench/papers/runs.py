@@ -13,7 +13,7 @@ import numpy as np
 
 import pparc
 from common import data, vectors
-from pparc.corpus.datasets import resolve
+from pparc.corpus.named.datasets import resolve
 from pparc.models.catalogue import new_model
 from pparc.workflows.experiment import run_experiment
 

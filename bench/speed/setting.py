@@ -11,7 +11,7 @@ import torch
 
 import pparc
 from common import cached_model, data, vectors
-from pparc.corpus.datasets import resolve
+from pparc.corpus.named.datasets import resolve
 from pparc.models.neural.inputs import Table
 from pparc.models.neural.weights import Weights
 from pparc.models.training.config import TrainingConfig

@@ -3,14 +3,14 @@
 from pparc.base.errors import InputError, MissingExtra, ModelFileError, PparcError, PparcWarning
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import Convention
-from pparc.corpus.datasets import DownloadError
 from pparc.corpus.extraction import extract
+from pparc.corpus.formats.interchange import from_conllu, from_spacy, to_conllu, to_spacy
+from pparc.corpus.formats.jsonl import write_instances
+from pparc.corpus.formats.sources import read_data
+from pparc.corpus.formats.treebank import iter_treebank, read_treebank, write_treebank
 from pparc.corpus.instances import Instance, Instances
-from pparc.corpus.interchange import from_conllu, from_spacy, to_conllu, to_spacy
-from pparc.corpus.jsonl import write_instances
+from pparc.corpus.named.datasets import DownloadError
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.sources import read_data
-from pparc.corpus.treebank import iter_treebank, read_treebank, write_treebank
 from pparc.evaluation.accuracy import compare_models, evaluate
 from pparc.evaluation.scores import compare, score
 from pparc.models.context.context_ranker import ContextRanker

@@ -157,7 +157,7 @@ def test_offline_the_demo_shows_both_models_and_ends_with_two_fixes(run, monkeyp
 
     monkeypatch.delenv("PPARC_DATA", raising=False)
     monkeypatch.setenv("PPARC_CACHE", str(tmp_path))
-    monkeypatch.setattr("pparc.corpus.datasets._install", offline)
+    monkeypatch.setattr("pparc.corpus.named.datasets._install", offline)
     result = run("demo")
     sentence, *steps = result.err.splitlines()
     assert "cannot be downloaded" in sentence and "model-labelled" in sentence

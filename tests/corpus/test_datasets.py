@@ -12,10 +12,10 @@ from types import SimpleNamespace
 import pytest
 
 from pparc.base.errors import InputError
-from pparc.corpus.datasets import DownloadError, fetch, locate, resolve
-from pparc.corpus.sources import read_data
-from pparc.corpus.treebank import format_treebank
-from pparc.corpus.upstream import CATALOGUE, checksums, ud_treebank
+from pparc.corpus.formats.sources import read_data
+from pparc.corpus.formats.treebank import format_treebank
+from pparc.corpus.named.datasets import DownloadError, fetch, locate, resolve
+from pparc.corpus.named.upstream import CATALOGUE, checksums, ud_treebank
 from trees import soup
 
 SOUP = "".join(format_treebank([soup()])).encode()

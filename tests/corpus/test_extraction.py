@@ -6,8 +6,8 @@ import pytest
 from pparc.base.errors import InputError
 from pparc.corpus.conventions import PP, Convention, detect_convention, gold_pps
 from pparc.corpus.extraction import extract, with_candidates
+from pparc.corpus.formats.sources import read_data
 from pparc.corpus.instances import Instances
-from pparc.corpus.sources import read_data
 from pparc.corpus.tags import tag_set
 from trees import random_tree, soup, tree
 

@@ -5,9 +5,9 @@ import pytest
 
 from pparc.base.errors import InputError, PparcWarning
 from pparc.corpus.extraction import extract
-from pparc.corpus.jsonl import records, write_instances
-from pparc.corpus.sources import read_data
-from pparc.corpus.treebank import format_treebank
+from pparc.corpus.formats.jsonl import records, write_instances
+from pparc.corpus.formats.sources import read_data
+from pparc.corpus.formats.treebank import format_treebank
 from trees import random_tree, soup
 
 BELINKOV = {

@@ -7,8 +7,7 @@ import pytest
 
 from pparc.base.errors import InputError, PparcWarning
 from pparc.base.limits import MAX_SENTENCE_WORDS
-from pparc.corpus.sentence import Sentence
-from pparc.corpus.treebank import (
+from pparc.corpus.formats.treebank import (
     format_treebank,
     iter_treebank,
     read_treebank,
@@ -16,6 +15,7 @@ from pparc.corpus.treebank import (
     require_trees,
     write_treebank,
 )
+from pparc.corpus.sentence import Sentence
 from trees import random_tree, soup
 
 TEXT = """\

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from pparc.corpus import validity
+from pparc.corpus.formats.treebank import read_treebank
 from pparc.corpus.labelling import label_trees
 from pparc.corpus.tree import DependencyTree
-from pparc.corpus.treebank import read_treebank
 from trees import tree
 from validator import RELATIONS, errors, random_ud_tree
 

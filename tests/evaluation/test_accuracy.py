@@ -7,7 +7,7 @@ import pparc
 from pparc.base.errors import InputError
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.extraction import with_candidates
-from pparc.corpus.tuples import Fragment, from_fragments
+from pparc.corpus.formats.tuples import Fragment, from_fragments
 from pparc.evaluation.accuracy import compare_models, evaluate
 from trees import Scripted, soup, tree
 

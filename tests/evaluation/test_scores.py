@@ -4,7 +4,7 @@ import tracemalloc
 import pytest
 
 from pparc.base.errors import InputError, PparcWarning
-from pparc.corpus.treebank import format_treebank, read_treebank, write_treebank
+from pparc.corpus.formats.treebank import format_treebank, read_treebank, write_treebank
 from pparc.evaluation.scores import compare, score
 from trees import soup, tree
 

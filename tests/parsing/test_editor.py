@@ -4,9 +4,9 @@ import random
 import pytest
 
 from pparc.corpus.conventions import PP, Convention, base_relation, gold_pps
+from pparc.corpus.formats.treebank import format_treebank, read_treebank
 from pparc.corpus.sentence import word_on_cycle
 from pparc.corpus.tree import DependencyTree
-from pparc.corpus.treebank import format_treebank, read_treebank
 from pparc.parsing.editor import Move, TreeEditor
 from pparc.parsing.scheme import Scheme
 from trees import random_tree, tree

@@ -15,8 +15,8 @@ from grammar import invented_treebank
 from pparc.base import extension
 from pparc.base.errors import InputError, PparcError, PparcWarning
 from pparc.base.modelfile import Saveable, read_model_file
+from pparc.corpus.formats.treebank import format_treebank, read_treebank
 from pparc.corpus.sentence import Sentence, word_on_cycle
-from pparc.corpus.treebank import format_treebank, read_treebank
 from pparc.parsing.parser import Parser
 from validator import errors
 

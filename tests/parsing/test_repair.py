@@ -8,8 +8,8 @@ import pparc
 from pparc.base.errors import InputError
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import Convention, gold_pps
+from pparc.corpus.formats.treebank import format_treebank
 from pparc.corpus.sentence import word_on_cycle
-from pparc.corpus.treebank import format_treebank
 from pparc.parsing.repair import repair, tune_repair_weight
 from trees import Scripted, random_tree, soup, tree
 

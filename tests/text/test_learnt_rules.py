@@ -4,7 +4,7 @@ import random
 import pytest
 
 import pparc
-from pparc.corpus.conll import parse_sentence
+from pparc.corpus.formats.conll import parse_sentence
 from pparc.corpus.sentence import Source
 
 NOUNS = ["livre", "chat", "pont", "marché", "jardin", "train", "village", "bureau"]

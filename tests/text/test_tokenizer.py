@@ -6,9 +6,9 @@ import pytest
 import regex
 
 from pparc.base.errors import InputError, PparcWarning
+from pparc.corpus.formats.sources import read_data
+from pparc.corpus.formats.treebank import read_treebank, write_treebank
 from pparc.corpus.multiword import offsets_in_text
-from pparc.corpus.sources import read_data
-from pparc.corpus.treebank import read_treebank, write_treebank
 from pparc.text.normalisation import NormalisedText
 from pparc.text.reading import TextReader
 from pparc.text.shown import as_written, without_markup

@@ -3,7 +3,7 @@ import pytest
 
 from pparc.base.errors import InputError, PparcWarning
 from pparc.base.modelfile import read_model_file
-from pparc.corpus.tuples import Fragment, from_fragments
+from pparc.corpus.formats.tuples import Fragment, from_fragments
 from pparc.vectors.english.lexicons import english_lexicon, inflections
 from pparc.vectors.enrichment import Enrichment
 from pparc.vectors.lexicon import Lexicon, read_lexicon

@@ -11,9 +11,9 @@ import numpy as np
 from pparc.adapters.rows import arc_rows
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath
+from pparc.corpus.formats.treebank import iter_treebank
 from pparc.corpus.instances import Indices
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.treebank import iter_treebank
 from pparc.models.papers.closest import Closest
 from pparc.parsing.hook import PPArcHook
 from pparc.parsing.protocol import Hook, feature_names_of

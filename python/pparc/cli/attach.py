@@ -11,7 +11,7 @@ from pparc.base.errors import InputError
 from pparc.base.files import display_name
 from pparc.cli import options as flags
 from pparc.cli.options import Commands, Options, command
-from pparc.corpus.datasets import resolve
+from pparc.corpus.named.datasets import resolve
 from pparc.corpus.sentence import Sentence
 from pparc.evaluation.tsv import write_tsv
 from pparc.text.reading import TextReader

@@ -7,8 +7,8 @@ from pparc.base.errors import InputError
 from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
+from pparc.corpus.formats.treebank import iter_treebank
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.treebank import iter_treebank
 from pparc.models.model import Model
 from pparc.models.stored import DATA
 from pparc.text.language import ENGLISH, document_language

@@ -9,13 +9,13 @@ from pparc.base.files import unless_erasing
 from pparc.cli import options as flags
 from pparc.cli.options import Commands, Options, command, show
 from pparc.corpus.conventions import settle_convention
-from pparc.corpus.datasets import fetch, locate
 from pparc.corpus.extraction import CANDIDATE_RULES, extract
+from pparc.corpus.formats.jsonl import write_instances
+from pparc.corpus.formats.sources import FORMATS, open_data
 from pparc.corpus.instances import Instances
-from pparc.corpus.jsonl import write_instances
+from pparc.corpus.named.datasets import fetch, locate
+from pparc.corpus.named.upstream import CATALOGUE
 from pparc.corpus.sentence import batches
-from pparc.corpus.sources import FORMATS, open_data
-from pparc.corpus.upstream import CATALOGUE
 from pparc.evaluation.breakdown import percent
 from pparc.workflows.description import describe
 

@@ -9,10 +9,10 @@ from pparc.base.files import rereadable
 from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
-from pparc.corpus.datasets import resolve
 from pparc.corpus.extraction import CANDIDATE_RULES, extract
+from pparc.corpus.formats.sources import read_data
 from pparc.corpus.instances import Instances
-from pparc.corpus.sources import read_data
+from pparc.corpus.named.datasets import resolve
 from pparc.evaluation.accuracy import compare_models, evaluate
 from pparc.models.catalogue import DEFAULT_MODEL, MODELS
 from pparc.models.model import Model

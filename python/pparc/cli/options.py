@@ -12,10 +12,10 @@ from pparc.base.kinds import Kind, binary_kind
 from pparc.base.progress import progress
 from pparc.base.terminal import printable
 from pparc.corpus.conventions import HEAD_CONVENTIONS
-from pparc.corpus.datasets import resolve
+from pparc.corpus.formats.sources import FORMATS, iter_named_treebank, read_data
 from pparc.corpus.instances import Instances
+from pparc.corpus.named.datasets import resolve
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.sources import FORMATS, iter_named_treebank, read_data
 from pparc.models.model import Model
 from pparc.text.reading import TextReader
 from pparc.workflows.model_choice import ModelChoice, english_only

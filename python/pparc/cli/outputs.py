@@ -10,8 +10,8 @@ from pparc.base.errors import InputError
 from pparc.base.files import check_writable, is_file_of
 from pparc.base.kinds import Kind
 from pparc.cli.options import Options
-from pparc.corpus.datasets import locate
-from pparc.corpus.tuples import belinkov_prefix
+from pparc.corpus.formats.tuples import belinkov_prefix
+from pparc.corpus.named.datasets import locate
 from pparc.workflows.description import file_kind
 
 _OUTPUTS = ("output", "html", "export_vectors", "checkpoint")

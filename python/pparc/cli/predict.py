@@ -3,7 +3,7 @@
 from pparc.base.errors import InputError
 from pparc.cli import options as flags
 from pparc.cli.options import Commands, Options, command
-from pparc.corpus.treebank import write_treebank
+from pparc.corpus.formats.treebank import write_treebank
 from pparc.models.training.folds import FOLDS
 from pparc.parsing.hook import MODES, PPArcHook, StackHook
 from pparc.text.shown import as_written

@@ -11,7 +11,7 @@ from typing import Any
 
 from pparc.base.errors import InputError, warn
 from pparc.cli.options import Options, positive, side_encoding
-from pparc.corpus.datasets import resolve
+from pparc.corpus.named.datasets import resolve
 from pparc.models.catalogue import MODELS, new_model
 from pparc.models.model import Model
 from pparc.models.papers.beta import BETAS

@@ -7,7 +7,7 @@ from pparc.base.progress import note
 from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
-from pparc.corpus.treebank import write_treebank
+from pparc.corpus.formats.treebank import write_treebank
 from pparc.evaluation.breakdown import format_table
 from pparc.evaluation.scores import compare, score
 from pparc.evaluation.tsv import write_tsv

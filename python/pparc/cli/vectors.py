@@ -7,7 +7,7 @@ from itertools import chain
 
 from pparc.cli import options as flags
 from pparc.cli.options import Commands, Options, command, positive, show
-from pparc.corpus.datasets import resolve
+from pparc.corpus.named.datasets import resolve
 from pparc.vectors import transforms
 from pparc.vectors.files.formats import load_vectors, save_vectors
 from pparc.vectors.table import Vectors

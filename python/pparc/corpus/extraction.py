@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from pparc.base.errors import InputError, warn
 from pparc.corpus.batch import Batch, offsets_of
 from pparc.corpus.conventions import PP, Convention, case_pps, gold_pps, settle_convention
+from pparc.corpus.formats.treebank import require_tags, require_trees
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.tags import ADPOSITION_TAGS, WordClass, tag_set
-from pparc.corpus.treebank import require_tags, require_trees
 
 CANDIDATE_RULES = ("wide", "paper")
 

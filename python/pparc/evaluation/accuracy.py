@@ -10,9 +10,9 @@ from pparc.base.arguments import checked
 from pparc.base.errors import InputError, warn
 from pparc.base.files import StrPath
 from pparc.corpus.conventions import Convention
+from pparc.corpus.formats.sources import read_data
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.sources import read_data
 from pparc.evaluation.breakdown import (
     Breakdown,
     Counts,

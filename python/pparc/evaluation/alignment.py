@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from pparc.base.files import StrPath, display_name
 from pparc.corpus.conventions import Convention, settle_convention
+from pparc.corpus.formats.sources import iter_named_treebank
+from pparc.corpus.formats.treebank import require_same_words, require_trees
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.sources import iter_named_treebank
-from pparc.corpus.treebank import require_same_words, require_trees
 
 Treebank = StrPath | Iterable[Sentence]
 

@@ -22,9 +22,9 @@ from pparc.corpus.attachment import Attachment
 from pparc.corpus.batch import Indices, iter_checked
 from pparc.corpus.conventions import Convention
 from pparc.corpus.extraction import extract
+from pparc.corpus.formats.treebank import require_tags
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence, batches
-from pparc.corpus.treebank import require_tags
 from pparc.models.context.object_finder import ObjectFinder
 from pparc.models.estimator import Estimator
 from pparc.models.pipeline import segments

@@ -21,9 +21,9 @@ from pparc.base.progress import note
 from pparc.base.resources import thread_count
 from pparc.corpus.conventions import PP
 from pparc.corpus.extraction import instances_of
+from pparc.corpus.formats.treebank import iter_treebank
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.treebank import iter_treebank
 from pparc.models.model import Model
 from pparc.text.tagger import Tagger
 

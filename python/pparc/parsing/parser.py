@@ -18,9 +18,9 @@ from pparc.base.files import StrPath
 from pparc.base.modelfile import Saveable, State
 from pparc.base.resources import thread_count
 from pparc.base.schema import construct
+from pparc.corpus.formats.treebank import require_tags, require_trees
 from pparc.corpus.labelling import label_trees
 from pparc.corpus.sentence import Sentence, check_tree
-from pparc.corpus.treebank import require_tags, require_trees
 from pparc.parsing.base_parser import BaseParser, only_sentences, pinned_batches
 from pparc.parsing.constraints import FREE, ForcedArcs
 from pparc.parsing.encoding import Corpus, Encoding

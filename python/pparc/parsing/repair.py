@@ -14,9 +14,9 @@ from pparc.base.errors import InputError
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import PP, Convention, case_pps, gold_pps, settle_convention
 from pparc.corpus.extraction import require_known_tags
+from pparc.corpus.formats.treebank import require_same_words, require_tags, require_trees
 from pparc.corpus.sentence import Sentence, batches, check_tree, require_sentences
 from pparc.corpus.tree import DependencyTree
-from pparc.corpus.treebank import require_same_words, require_tags, require_trees
 from pparc.corpus.validity import is_universal
 from pparc.models.model import Model
 from pparc.parsing.editor import CROSSING_COST, Move, TreeEditor

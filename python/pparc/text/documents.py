@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pparc.base.errors import InputError, warn_skipped
 from pparc.base.files import StrPath, TextFile, is_file_of
 from pparc.base.progress import note
-from pparc.corpus.records import Record, read_records
+from pparc.corpus.formats.records import Record, read_records
 
 _TRIAL = 100  # a file that begins with so many bad records is wrong as a whole
 

@@ -12,11 +12,11 @@ from typing import Any
 from pparc.base.errors import InputError, warn_skipped
 from pparc.base.files import StrPath, TextFile, display_name
 from pparc.base.kinds import Kind, wrong_kind
-from pparc.corpus.interchange import document_sentences
-from pparc.corpus.records import is_named_as_records
+from pparc.corpus.formats.interchange import document_sentences
+from pparc.corpus.formats.records import is_named_as_records
+from pparc.corpus.formats.tables import has_columns
+from pparc.corpus.formats.treebank import sentences_in
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.tables import has_columns
-from pparc.corpus.treebank import sentences_in
 from pparc.text.documents import files_under, iter_documents
 from pparc.text.language import document_language, in_language, lacks_spaces, settle_language
 from pparc.text.tokenizer import Origin, Tokenizer, choose_tokenizer

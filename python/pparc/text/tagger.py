@@ -17,8 +17,8 @@ from pparc.base.errors import InputError, PparcError
 from pparc.base.modelfile import Saveable, State
 from pparc.base.progress import progress
 from pparc.base.resources import thread_count
+from pparc.corpus.formats.treebank import require_tags
 from pparc.corpus.sentence import BLANK, Sentence, batches
-from pparc.corpus.treebank import require_tags
 from pparc.text.hashed_weights import (
     AveragedWeights,
     WeightTable,

@@ -14,6 +14,7 @@ from pparc.base.arguments import checked
 from pparc.base.errors import InputError, warn
 from pparc.base.limits import MAX_SENTENCE_BYTES
 from pparc.base.modelfile import Saveable
+from pparc.corpus.formats.skipping import Skipped
 from pparc.corpus.multiword import (
     Offsets,
     SurfaceToken,
@@ -21,7 +22,6 @@ from pparc.corpus.multiword import (
     surface_tokens,
 )
 from pparc.corpus.sentence import Excerpt, Sentence, Source
-from pparc.corpus.skipping import Skipped
 from pparc.text import english_rules, segmentation
 from pparc.text.assembly import SentenceTokens, assemble
 from pparc.text.language import is_plainly_not_english

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pparc.base import extension
-from pparc.corpus.tuples import Fragment, from_fragments
+from pparc.corpus.formats.tuples import Fragment, from_fragments
 from pparc.evaluation.breakdown import format_table
 from pparc.models.model import Model
 from pparc.models.papers.hpcd import HPCD

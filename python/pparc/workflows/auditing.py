@@ -15,9 +15,9 @@ from pparc.base.arguments import checked
 from pparc.base.errors import warn
 from pparc.base.files import StrPath
 from pparc.base.progress import note
-from pparc.corpus.conll import format_sentence
 from pparc.corpus.conventions import PP, Convention
 from pparc.corpus.extraction import extract
+from pparc.corpus.formats.conll import format_sentence
 from pparc.corpus.instances import Instance, Instances
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.tree import DependencyTree

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pparc.base.progress import logger
-from pparc.corpus.datasets import DownloadError, data_set, fetch
+from pparc.corpus.formats.treebank import read_treebank
+from pparc.corpus.named.datasets import DownloadError, data_set, fetch
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.treebank import read_treebank
 from pparc.evaluation.experiment import Experiment
 from pparc.models.model import Model
 from pparc.models.papers.hpcd import HPCD

@@ -9,10 +9,10 @@ from pparc.base.files import StrPath
 from pparc.base.kinds import Kind, kind_of
 from pparc.base.modelfile import read_parts
 from pparc.corpus.conventions import gold_pps, settle_convention
-from pparc.corpus.datasets import resolve
+from pparc.corpus.formats.sources import open_data
 from pparc.corpus.instances import Instances
+from pparc.corpus.named.datasets import resolve
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.sources import open_data
 from pparc.models.model import Model
 from pparc.models.stored import Changes
 from pparc.models.training.distillation import is_taught_line, read_taught

@@ -15,11 +15,11 @@ from pparc.base.files import StrPath, TextFile
 from pparc.base.kinds import Kind
 from pparc.corpus.conventions import PP
 from pparc.corpus.extraction import instances_of
+from pparc.corpus.formats.records import read_records
+from pparc.corpus.formats.skipping import Skipped
+from pparc.corpus.formats.tables import has_columns
 from pparc.corpus.instances import Instances
-from pparc.corpus.records import read_records
 from pparc.corpus.sentence import Sentence, Source
-from pparc.corpus.skipping import Skipped
-from pparc.corpus.tables import has_columns
 from pparc.evaluation.tsv import unguarded
 from pparc.models.model import Model
 from pparc.models.stored import as_model

@@ -10,8 +10,8 @@ from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, atomic_write, check_writable
 from pparc.corpus.conventions import Convention, gold_pps, settle_convention
+from pparc.corpus.formats.treebank import require_trees, write_treebank
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.treebank import require_trees, write_treebank
 from pparc.evaluation.accuracy import evaluate
 from pparc.evaluation.experiment import TITLES, Experiment
 from pparc.evaluation.scores import compare

@@ -5,7 +5,7 @@ from typing import Any
 
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, TextFile
-from pparc.corpus.records import read_records
+from pparc.corpus.formats.records import read_records
 from pparc.evaluation.tsv import unguarded
 
 Row = Mapping[str, Any]

@@ -14,7 +14,7 @@ from pparc.base.files import (
     unless_erasing,
 )
 from pparc.base.limits import MAX_SENTENCE_BYTES
-from pparc.corpus.conll import format_sentence, parse_sentence
+from pparc.corpus.formats.conll import format_sentence, parse_sentence
 from pparc.corpus.sentence import Source
 from pparc.parsing.hook import PPArcHook
 from pparc.workflows.loading import able_to_tag

@@ -15,10 +15,10 @@ from pparc.base.errors import InputError
 from pparc.base.files import StrPath
 from pparc.base.progress import progress
 from pparc.corpus.conventions import Convention, case_pps, is_preposition, settle_convention
+from pparc.corpus.formats.sources import iter_named_treebank
+from pparc.corpus.formats.treebank import require_tags, require_trees
 from pparc.corpus.multiword import Offsets, offsets_in_text
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.sources import iter_named_treebank
-from pparc.corpus.treebank import require_tags, require_trees
 from pparc.evaluation.accuracy import warn_if_trained_on
 from pparc.evaluation.breakdown import format_table, percent
 from pparc.evaluation.reliability import Bin, calibration_error, reliability

@@ -8,10 +8,10 @@ import pytest
 from pparc.base.errors import InputError, MissingExtra
 from pparc.base.modelfile import read_model_file
 from pparc.corpus.conventions import Convention
+from pparc.corpus.formats.sources import read_data
+from pparc.corpus.formats.tuples import Fragment, from_fragments
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.sources import read_data
-from pparc.corpus.tuples import Fragment, from_fragments
 from pparc.models.papers.backoff import BackOff
 from pparc.models.papers.closest import Closest, nearness
 from pparc.models.papers.svm import SVMRanker

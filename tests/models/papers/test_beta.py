@@ -3,7 +3,7 @@ import pytest
 
 import planted
 import pparc
-from pparc.corpus.tuples import Fragment, from_fragments
+from pparc.corpus.formats.tuples import Fragment, from_fragments
 from pparc.models.neural.inputs import Table
 from pparc.models.papers.beta import Beta
 

@@ -14,9 +14,9 @@ from pparc.base.errors import warn
 from pparc.base.modelfile import Saveable
 from pparc.corpus.batch import Batch
 from pparc.corpus.conventions import Convention
+from pparc.corpus.formats.tuples import as_tuples
 from pparc.corpus.instances import Instances, WordTuples
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.tuples import as_tuples
 
 _COMMON_WORDS = 200
 _SAMPLE = 2_000

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from pparc.base.errors import InputError
 from pparc.corpus.batch import Batch, iter_checked
+from pparc.corpus.formats.treebank import require_tags
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.treebank import require_tags
 from pparc.models.pipeline import calibration, segments
 from pparc.models.pipeline.decisions import Decisions
 from pparc.models.pipeline.metadata import TrainingMetadata

@@ -15,7 +15,7 @@ from pparc.base.errors import InputError
 from pparc.base.modelfile import read_model_file, write_model_file
 from pparc.base.progress import note, progress
 from pparc.base.resources import cache_folder
-from pparc.corpus.datasets import locate
+from pparc.corpus.named.datasets import locate
 from pparc.vectors.english.wordnet import WordNet, irregular_forms
 from pparc.vectors.lexicon import Lexicon
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from pparc.base import limits
 from pparc.base.errors import InputError
 from pparc.base.files import COMPRESSED_SUFFIXES, StrPath, TextFile, too_long, undecodable
-from pparc.corpus.tables import Table, column_key, find_heading
+from pparc.corpus.formats.tables import Table, column_key, find_heading
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _JSON_START = re.compile(r"[\s,]*\{|\s*(?:\[\s*(?:[{\]]|\Z)|\]\s*\Z)")

@@ -8,12 +8,12 @@ from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, TextFile
 from pparc.base.kinds import Kind, wrong_kind
-from pparc.corpus.datasets import resolve
+from pparc.corpus.formats.jsonl import instances_in
+from pparc.corpus.formats.treebank import iter_treebank, sentences_in
+from pparc.corpus.formats.tuples import belinkov_prefix, quadruples_in, read_belinkov
 from pparc.corpus.instances import Instances
-from pparc.corpus.jsonl import instances_in
+from pparc.corpus.named.datasets import resolve
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.treebank import iter_treebank, sentences_in
-from pparc.corpus.tuples import belinkov_prefix, quadruples_in, read_belinkov
 
 FORMATS = ("conllu", "jsonl", "rrr", "belinkov")
 

@@ -13,9 +13,9 @@ from pparc.base.errors import InputError
 from pparc.base.files import COMPRESSED_SUFFIXES, StrPath, TextFile, read_lines
 from pparc.base.limits import MAX_CANDIDATES
 from pparc.corpus.batch import offsets_of, ranges
+from pparc.corpus.formats.skipping import Skipped
 from pparc.corpus.instances import Instance, Instances, WordTuples
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.skipping import Skipped
 from pparc.corpus.tags import WordClass, word_class
 
 BELINKOV_PARTS = (

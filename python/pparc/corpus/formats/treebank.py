@@ -12,9 +12,9 @@ from pparc.base.errors import InputError
 from pparc.base.files import StrPath, TextFile, atomic_write, split_lines
 from pparc.base.kinds import Kind, wrong_kind
 from pparc.base.limits import MAX_LINE_BYTES, MAX_SENTENCE_BYTES
-from pparc.corpus.conll import filled_columns, format_sentence, parse_sentence
+from pparc.corpus.formats.conll import filled_columns, format_sentence, parse_sentence
+from pparc.corpus.formats.skipping import Skipped
 from pparc.corpus.sentence import CONLLU_COLUMNS, Sentence, Source, check_tree
-from pparc.corpus.skipping import Skipped
 
 _BLANK_LINES = re.compile(r"(\n[ \t\n\ufeff\x1a]*\n)")
 _COMMENTS = re.compile(r"(?:#[^\n]*(?:\n|\Z))*")

@@ -22,11 +22,11 @@ from pparc.base.limits import MAX_CANDIDATES
 from pparc.corpus.batch import offsets_of
 from pparc.corpus.conventions import Convention
 from pparc.corpus.extraction import CANDIDATE_RULES
+from pparc.corpus.formats.records import is_damaged, json_records
+from pparc.corpus.formats.skipping import Skipped
+from pparc.corpus.formats.tuples import Fragment, from_fragments
 from pparc.corpus.instances import Instance, Instances, WordTuples, iter_sets
-from pparc.corpus.records import is_damaged, json_records
 from pparc.corpus.sentence import Sentence, Source, word_on_cycle
-from pparc.corpus.skipping import Skipped
-from pparc.corpus.tuples import Fragment, from_fragments
 
 Record = dict[str, Any]
 

@@ -29,7 +29,7 @@ class DataSet:
 
 
 def _packaged(name: str) -> str:
-    return files("pparc.corpus").joinpath(name).read_text("utf-8")
+    return files("pparc.corpus.named").joinpath(name).read_text("utf-8")
 
 
 CATALOGUE = {

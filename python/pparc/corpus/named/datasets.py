@@ -13,8 +13,8 @@ from pparc.base.errors import InputError
 from pparc.base.files import StrPath, scratch_folder
 from pparc.base.progress import note, progress
 from pparc.base.resources import cache_folder
-from pparc.corpus.treebank import iter_treebank, write_treebank
-from pparc.corpus.upstream import CATALOGUE, DataSet, checksums, ud_treebank
+from pparc.corpus.formats.treebank import iter_treebank, write_treebank
+from pparc.corpus.named.upstream import CATALOGUE, DataSet, checksums, ud_treebank
 
 _UD_NAME = re.compile(r"UD_[A-Za-z_]+-[A-Za-z0-9_]+")
 _SUD_FILES = ("Europar.550", "annodis.er", "emea-fr-dev", "emea-fr-test", "frwiki_50.1000")

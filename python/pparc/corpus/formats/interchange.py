@@ -7,7 +7,7 @@ from typing import Any
 
 from pparc.base.arguments import checked
 from pparc.base.errors import InputError, require
-from pparc.corpus.conll import format_sentence, parse_sentence
+from pparc.corpus.formats.conll import format_sentence, parse_sentence
 from pparc.corpus.multiword import surface_tokens, word_offsets
 from pparc.corpus.sentence import BLANK, Excerpt, Sentence, Source
 from pparc.corpus.tags import tag_set

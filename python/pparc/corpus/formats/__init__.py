@@ -1,0 +1,1 @@
+"""Readers and writers of treebanks, PP instances, tables and JSON."""
