@@ -197,18 +197,19 @@ def write_tables() -> None:
                     yield f"`{name}`", key.split("/")[2:], run
 
     measures = "uas", "las", "pp_accuracy"
-    rows = [[name, *(f"{run[mode]:g}" for mode in MODES)] for name, _, run in results("weights")]
-    publish("treebanks.md", "weights", [["Model", "Weight", "With `--rebuild`"], *rows])
+    repairs = {
+        (PARSERS[parser], name, mode): run for name, (parser, mode), run in results("repair")
+    }
     rows = [
         [
-            *(PARSERS[parser], name, "yes" if MODES[mode] else "no"),
-            *(change(run, measure) for measure in measures),
-            *("{fixed} / {broken}".format_map(run), "{} → {}".format(*run["crossing"])),
+            *(parser, name, change(repairs[parser, name, "default"], "pp_accuracy")),
+            *(change(run, "pp_accuracy").split()[-1], change(run, "las")),
         ]
-        for name, (parser, mode), run in results("repair")
+        for (parser, name, mode), run in sorted(repairs.items(), key=lambda item: item[0][0])
+        if MODES[mode]
     ]
-    heading = ["Parser", "Model", "`--rebuild`", "UAS", "LAS", "PP accuracy", "Fixed / broken"]
-    publish("treebanks.md", "repair", [[*heading, "Crossing"], *sorted(rows, key=lambda r: r[0])])
+    heading = ["Parser", "Model", "PP accuracy", "With `--rebuild`", "LAS with `--rebuild`"]
+    publish("treebanks.md", "repair", [heading, *rows])
     rows = [
         [name, given, *(f"{run[m]:.1f}" for m in measures), f"{run['invalid_percent']:.2f}%"]
         for name, (given,), run in results("parse")
