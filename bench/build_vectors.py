@@ -37,8 +37,8 @@ import corpora
 from common import must_build
 from pparc.base.errors import PparcError
 from pparc.base.files import read_lines
+from pparc.corpus.formats.sources import read_data
 from pparc.corpus.formats.treebank import iter_treebank, read_treebank, write_treebank
-from pparc.corpus.formats.tuples import read_belinkov, read_rrr
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
 from pparc.parsing.parser import Parser
@@ -130,17 +130,15 @@ def ewt(split: str) -> list[Sentence]:
 
 def arabic() -> Instances:
     """Without the last tenth, which is dev: like test, it should be new to the vectors."""
-    prefix = corpora.named_folder("PPARC_DATA") / "belinkov-ar" / "spmrl.train.lab.all.pp"
-    return read_belinkov(prefix).split(0.1)[0]
+    return read_data("belinkov-ar:train").split(0.1)[0]
 
 
 def training_words() -> set[str]:
     """No dev or test file has a say in which words are kept, nor has Belinkov's held-out tenth."""
-    data = corpora.named_folder("PPARC_DATA")
     sentences = chain(
         ewt("train"),
-        read_rrr(data / "rrr" / "training").sentences,
-        read_belinkov(data / "belinkov-en" / "wsj.2-21.txt.dep.pp").split(0.1)[0].sentences,
+        read_data("rrr:train").sentences,
+        read_data("belinkov-en:train").split(0.1)[0].sentences,
     )
     return {word for sentence in sentences for word in sentence.words}
 

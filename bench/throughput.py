@@ -1,4 +1,4 @@
-"""pparc's speed beside PyTorch, NumPy, UDPipe and spaCy, and how it scales.
+"""pparc's speed beside PyTorch, UDPipe and spaCy, and how it scales.
 
     python bench/throughput.py                  # 5 to 20 minutes
     python bench/throughput.py --ratios         # the rows of the summary; about three minutes
@@ -7,7 +7,7 @@
     python bench/throughput.py --quick --json
 
 A run records its figures in bench/results/speed.json and docs/speed.md, unless it is --quick or
-counts --cpu-time. That page has the method.
+counts --cpu-time. bench/README.md has the method.
 """
 
 import argparse
@@ -34,7 +34,6 @@ TABLES = {
         "hpcd-training": composition.training,
         "hpcd-scoring": composition.scoring,
         "tensor-training": tensor.training,
-        "tensor-fobos": tensor.fobos,
         "tensor-scoring": tensor.scoring,
         "ranker-training": context.training,
         "ranker-scoring": context.scoring,
@@ -52,8 +51,6 @@ TABLES = {
     },
     "first-pass": {"first-pass": scale.first_pass},
     "streaming": {"scale-streaming": scale.streaming},
-    "large": {"scale-data": scale.large_data},
-    "lengths": {"scale-length": scale.by_length},
 }
 ROWS = {name: row for rows in TABLES.values() for name, row in rows.items()}
 

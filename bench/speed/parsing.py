@@ -3,7 +3,6 @@
 import importlib.util
 import sys
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 import pparc
@@ -121,9 +120,6 @@ def _attaching(setting: Setting, title: str, model: str, count: int | None) -> R
     source, words = file_of(count)
     ours = Remote("pparc", Process("pparc_attacher", model, source), words, threads=[1])
     race = Race(title, "words", [ours])
-    if isinstance(pparc.load_model(model).get_params().get("vectors"), pparc.Encoder):
-        rest = Process("pparc_attacher", model, source, "remembered")
-        race.runners.append(replace(ours, name="pparc, outside the encoder", work=rest))
 
     if setting.spacy_python or importlib.util.find_spec(_SPACY_TRANSFORMER):
         source, words = file_of(_TRANSFORMER_SENTENCES)
@@ -140,8 +136,8 @@ def _attaching(setting: Setting, title: str, model: str, count: int | None) -> R
 
 
 def with_encoder(setting: Setting) -> Race:
-    if setting.quick or not importlib.util.find_spec("transformers"):
-        raise Absent("the encoder needs transformers, and is too large for a quick run")
+    if setting.quick:
+        raise Absent("the encoder is too large for a quick run")
     model = present(setting.accurate)
     return _attaching(setting, "Words to PPs, `accurate`", model, _TRANSFORMER_SENTENCES)
 

@@ -57,7 +57,7 @@ class Runner:
 
 
 class Process:
-    """A job of `worker.py`. Its libraries get one thread, and no file of an encoder's states."""
+    """A job of `worker.py`. Its libraries get one thread."""
 
     def __init__(self, job: str, *arguments: object, python: str = sys.executable) -> None:
         limits = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
@@ -66,7 +66,7 @@ class Process:
             [python, worker.__file__, job, *map(str, arguments)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | limits | {"PPARC_ENCODER_CACHE": ""},
+            env=os.environ | limits,
             text=True,
         )
         weakref.finalize(self, self._process.communicate)

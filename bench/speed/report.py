@@ -1,10 +1,10 @@
-"""The figures as tables and a plot."""
+"""The figures as tables."""
 
 import json
 from collections.abc import Callable
 from contextlib import suppress
 
-from common import ROOT, Results, publish
+from common import Results, publish
 from pparc.base.files import atomic_write
 from speed.race import Figures
 
@@ -120,7 +120,7 @@ def as_text(result: Figures) -> str:
 
 
 def record(fresh: dict[str, Figures], groups: dict[str, list[str]]) -> None:
-    """Merge these results into the recorded ones, and redo the manual's tables and plot."""
+    """Merge these results into the recorded ones, and redo the manual's tables."""
     store = Results("speed")
     fresh = json.loads(json.dumps(fresh), parse_float=lambda text: float(f"{float(text):.4g}"))
     results = store.all() | fresh
@@ -128,7 +128,7 @@ def record(fresh: dict[str, Figures], groups: dict[str, list[str]]) -> None:
         file.write(json.dumps(results, indent=1, ensure_ascii=False) + "\n")
     for group, names in groups.items():
         if found := [results[name] for name in names if name in results]:
-            publish("speed.md", group, table(found))
+            publish("../bench/README.md" if group == "models" else "speed.md", group, table(found))
     publish("speed.md", "ratios", ratios(results))
 
     ordered = [results[name] for names in groups.values() for name in names if name in results]
@@ -143,32 +143,3 @@ def record(fresh: dict[str, Figures], groups: dict[str, list[str]]) -> None:
     if held := {result["commit"] for name, result in results.items() if name.endswith(AVX2)}:
         facts.append(["Commit of the AVX2 run", ", ".join(sorted(held))])
     publish("speed.md", "machine", facts)
-    _plot(races)
-
-
-def _plot(races: list[Figures]) -> None:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    bars = [
-        (f"{race['title']}: {run['name']}", run["ratio"])
-        for race in races
-        for run in race["runs"]
-        if run["threads"] == 1 and not run["name"].startswith("pparc")
-    ]
-    if not bars:
-        return
-    labels, times = zip(*bars, strict=True)
-    figure = Figure((9, 1 + 0.27 * len(bars)), layout="constrained")
-    axes = figure.subplots()
-    axes.barh(labels, [ratio - 1 for ratio in times], left=1, color="#7fb0dc")
-    figures = axes.secondary_yaxis("right")
-    figures.set_yticks(range(len(bars)), [f"{ratio:.1f}×" for ratio in times])
-    figures.tick_params(length=0)
-    axes.set(xscale="log", xlabel="How many times faster pparc is, on one thread")
-    axes.set_xlim(0.8 * min(1, *times), 1.6 * max(times))
-    axes.xaxis.set_major_formatter("{x:g}×")
-    axes.invert_yaxis()
-    axes.spines[["top", "right"]].set_visible(False)
-    with rc_context({"svg.hashsalt": "speed", "svg.fonttype": "none"}):
-        figure.savefig(ROOT / "docs" / "speed.svg", metadata={"Date": None})

@@ -7,15 +7,9 @@ import sys
 from itertools import chain, cycle, islice
 from pathlib import Path
 
-import numpy as np
-
 import pparc
 from speed.race import Figures, Process
 from speed.setting import Setting, present
-
-_LENGTHS = (10, 25, 50, 100, 250, 500)
-_WORDS_A_LENGTH = 2_000
-_TABLE_DIM = 50
 
 
 def _table(title: str, columns: list[str], rows: list[list[object]]) -> Figures:
@@ -25,11 +19,6 @@ def _table(title: str, columns: list[str], rows: list[list[object]]) -> Figures:
 def _cost(setting: Setting, job: str, *arguments: object) -> list[float]:
     answer = Process(job, *arguments)(1)
     return [answer[setting.clock.__name__], answer["megabytes"]]
-
-
-def _growth(title: str, unit: str, rows: list[list[object]]) -> Figures:
-    once = [f"{unit}", "Seconds", "Peak MB"]
-    return _table(title, ["Work", *once, *(f"{name}, at ten times" for name in once[1:])], rows)
 
 
 def streaming(setting: Setting) -> Figures:
@@ -58,47 +47,8 @@ def streaming(setting: Setting) -> Figures:
     for name in commands(small):
         costs = [_cost(setting, "pparc_command", name, *commands(x)[name]) for x in (small, large)]
         rows.append([f"`pparc {name}`", sum(map(len, chosen)), *chain(*costs)])
-    return _growth("Streaming", "Words", rows)
-
-
-def large_data(setting: Setting) -> Figures:
-    path = setting.temporary / "vectors.bin"
-    pparc.save_vectors(setting.vectors, path)
-    rows = []
-    if not setting.quick:
-        costs = [_cost(setting, "pparc_training", path, copies) for copies in (1, 10)]
-        rows.append(["Two epochs of HPCD, PPs", len(setting.tuples), *chain(*costs)])
-
-    size, costs = 2_000 if setting.quick else 200_000, []
-    row = np.ones(_TABLE_DIM, "<f4").tobytes()
-    for count in (size, 10 * size):
-        with path.open("wb") as file:
-            file.write(b"%d %d\n" % (count, _TABLE_DIM))
-            file.writelines(b"word%d %b\n" % (number, row) for number in range(count))
-        needed = (f"word{number}" for number in range(0, count, count // 1_000))
-        costs.append(_cost(setting, "pparc_vectors", path, *needed))
-    rows.append(["1,000 rows from a vector file, words", size, *chain(*costs)])
-    return _growth("Large data", "Size", rows)
-
-
-def by_length(setting: Setting) -> Figures:
-    """Milliseconds for a sentence on one thread. Long ones are EWT's, joined."""
-    test = setting.sentences("test", None, 200)
-    words, tags = ([x for s in test for x in getattr(s, name)] for name in ("words", "tags"))
-    total = max(_LENGTHS) if setting.quick else _WORDS_A_LENGTH
-    parsers = {f"Order {order}": setting.trained_parser(order, 1_500) for order in (1, 2, 3)}
-    rows = []
-    for name, path in parsers.items():
-        parser, row = pparc.load_parser(path, threads=1), [name]
-        parser.parse(test[:50])
-        for length in _LENGTHS:
-            cuts = [slice(first, first + length) for first in range(0, total, length)]
-            sentences = [pparc.Sentence(words[cut], tags[cut]) for cut in cuts]
-            start = setting.clock()
-            parser.parse(sentences)
-            row.append(1e3 * (setting.clock() - start) / len(sentences))
-        rows.append(row)
-    return _table("Milliseconds a sentence", ["Words", *map(str, _LENGTHS)], rows)
+    tenfold = ["Seconds, at ten times", "Peak MB, at ten times"]
+    return _table("Streaming", ["Work", "Words", "Seconds", "Peak MB", *tenfold], rows)
 
 
 def first_pass(setting: Setting) -> Figures:

@@ -1,6 +1,5 @@
-"""The tensor product, beside PyTorch factored as we are, and beside the slides' own algorithm."""
+"""The tensor product, beside PyTorch factored as we are."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -18,7 +17,6 @@ from speed.race import Race, Runner, agree
 from speed.setting import Setting, cut, longs, our_epoch, runs, shuffled, uncached, with_unknown
 
 _STRENGTH = 1e-3
-_DEFAULT_DIM = pparc.TensorProduct().preposition_dim
 _SCORED_AT_ONCE = 1_000
 
 
@@ -102,39 +100,14 @@ class Twin:
             for part, grad, out in zip(objects, grads, matrices, strict=True):
                 torch.mm(part.T, grad, out=out)
             factors = self.prepositions[batch.types].T, matrices.flatten(1)
-            if config.optimiser == "fobos":
-                flat.addmm_(*factors, alpha=-rate)
-            else:
-                torch.mm(*factors, out=gradient)
-                squares += float(gradient.ravel() @ gradient.ravel())
-                rate /= squares**0.5
-                flat.add_(gradient, alpha=-rate)
+            torch.mm(*factors, out=gradient)
+            squares += float(gradient.ravel() @ gradient.ravel())
+            rate /= squares**0.5
+            flat.add_(gradient, alpha=-rate)
             threshold += rate * config.nuclear
             if step % config.prox_every == 0 or step == len(batches):
                 weights.copy_(_shrunk(weights, threshold))
                 threshold = 0.0
-        return weights
-
-    def products(self, batch: Batch) -> np.ndarray:
-        """p ⊗ m for each PP."""
-        p = self.prepositions[batch.types].numpy().repeat(batch.counts, axis=0)
-        return (p[:, :, None] * self.table[batch.objects].numpy()[:, None]).reshape(len(p), -1)
-
-    def unfactored_scores(self, batch: Batch, wanted: np.ndarray) -> Tensor:
-        heads = self.table[batch.heads]
-        return (torch.from_numpy(wanted).view(-1, heads.shape[1])[batch.slots] * heads).sum(1)
-
-    def slides_epoch(
-        self, start: Weights, config: TrainingConfig, batches: list[Batch]
-    ) -> np.ndarray:
-        """FOBOS on explicit products, with an SVD at each step."""
-        weights = start["weights"].copy()
-        for batch, rate in zip(batches, config.rates(0, len(batches)), strict=True):
-            products = self.products(batch)
-            grads = self.grads(batch, self.unfactored_scores(batch, products @ weights))
-            weights -= products.T @ (rate * grads.numpy())
-            left, values, right = np.linalg.svd(weights, full_matrices=False)
-            weights = (left * np.maximum(values - rate * config.nuclear, 0)) @ right
         return weights
 
 
@@ -148,64 +121,37 @@ def _shrunk(weights: Tensor, threshold: float) -> Tensor:
 
 
 @cache
-def _fitted(
-    setting: Setting, preposition_dim: int | None
-) -> tuple[pparc.TensorProduct, Weights, Twin]:
+def _fitted(setting: Setting) -> tuple[pparc.TensorProduct, Weights, Twin]:
     data = setting.tuples
     model = pparc.TensorProduct(setting.vectors, strength=_STRENGTH, epochs=1, threads=1)
-    model.set_params(preposition_dim=preposition_dim)
     model.fit(data, data[:100])
     return model, model.ranker.unfactored(), Twin(model, data)
 
 
-def _training(
-    setting: Setting, title: str, config: TrainingConfig, order: np.ndarray, dim: int | None
-) -> Race:
-    (model, weights, twin), data = _fitted(setting, dim), setting.tuples
+def training(setting: Setting) -> Race:
+    (model, weights, twin), data = _fitted(setting), setting.tuples
+    config, order = model._config(_STRENGTH, Phase.GOLD, len(data), False), shuffled(len(data))
     prepared = model.ranker.encode(data, Supervision.from_gold(data).targets)
     ours = our_epoch(weights.network.objective(*prepared, "logistic", 0.0), weights, config, order)
     batches = [twin.batch(chosen) for chosen in cut(order, config.batch_size)]
-    epochs: dict[str, Callable[..., Tensor | np.ndarray]] = {"PyTorch": twin.epoch}
-    if config.optimiser == "fobos":
-        epochs["NumPy, the slides' algorithm"] = twin.slides_epoch
-
-    start, runners, differences = weights["weights"], [Runner("pparc", ours, len(order))], []
+    theirs = Runner("PyTorch", lambda _: twin.epoch(weights, config, batches), len(order))
+    start, title = weights["weights"], "Tensor training"
     moved = weights.holding(ours(1))["weights"] - start
-    for name, epoch in epochs.items():
-        runner = Runner(name, lambda _, e=epoch: e(weights, config, batches), len(order))
-        differences.append(agree(title, moved, np.asarray(runner.work(1)) - start, 1e-2))
-        runners.append(runner)
+    difference = agree(title, moved, np.asarray(theirs.work(1)) - start, 1e-2)
 
     # Forwards and back; then for each prox, half a Gram product in double, and one in single.
     contractions = sum(len(batch.types) for batch in batches) * start.size
     slots = sum(len(batch.slots.unique()) for batch in batches) * twin.table.shape[1] ** 2
     proxes = -(-len(batches) // config.prox_every) * start.size * start.shape[1]
     flops = 4 * (contractions + slots + proxes) / len(order)
-    return Race(title, "PPs", runners, flops, max(differences))
-
-
-def training(setting: Setting) -> Race:
-    count = len(setting.tuples)
-    config = _fitted(setting, _DEFAULT_DIM)[0]._config(_STRENGTH, Phase.GOLD, count, False)
-    return _training(
-        setting, "Tensor training, a prox each epoch", config, shuffled(count), _DEFAULT_DIM
-    )
-
-
-def fobos(setting: Setting) -> Race:
-    """As in the slides, with the preposition's whole vector."""
-    size = 100 if setting.quick else 1_000
-    config = TrainingConfig("fobos", 1.0, 1, size, nuclear=_STRENGTH)
-    order = shuffled(len(setting.tuples))[:size]
-    return _training(setting, "Tensor training, a prox each batch", config, order, None)
+    return Race(title, "PPs", [Runner("pparc", ours, len(order)), theirs], flops, difference)
 
 
 def scoring(setting: Setting) -> Race:
-    (model, weights, twin), data = _fitted(setting, _DEFAULT_DIM), setting.tuples
+    (model, weights, twin), data = _fitted(setting), setting.tuples
     prepared, matrix = model.ranker.encode(data), torch.from_numpy(weights["weights"])
     by_type = np.argsort(twin.types, kind="stable")
     batches = [twin.batch(chosen) for chosen in cut(by_type, _SCORED_AT_ONCE)]
-    sample = twin.batch(shuffled(len(data))[:_SCORED_AT_ONCE])
 
     def ours(threads: int) -> np.ndarray:
         return weights.scorer.score(*prepared, threads)
@@ -218,9 +164,6 @@ def scoring(setting: Setting) -> Race:
             scores.index_copy_(0, batch.candidates, twin.scores(batch, own))
         return scores
 
-    def unfactored(_: int) -> Tensor:
-        return twin.unfactored_scores(sample, twin.products(sample) @ weights["weights"])
-
     def from_strings(threads: int) -> None:
         model.set_params(threads=threads).predict(uncached(data))
 
@@ -232,11 +175,7 @@ def scoring(setting: Setting) -> Race:
             Runner("pparc", ours, len(data)),
             Runner("pparc, from strings", from_strings, len(data)),
             Runner("PyTorch", factored, len(data)),
-            Runner("NumPy, unfactored", unfactored, len(sample.objects)),
         ],
         flops=2 * (len(twin.prepositions) * matrix.numel() + slots) / len(data),
-        difference=max(
-            agree("the tensor's scores", ours(1), factored(1)),
-            agree("the unfactored scores", ours(1)[sample.candidates], unfactored(1)),
-        ),
+        difference=agree("the tensor's scores", ours(1), factored(1)),
     )

@@ -30,14 +30,10 @@ def pparc_parser(model: str, source: str, target: str) -> Work:
     return work
 
 
-def pparc_attacher(model: str, source: str, states: str = "fresh") -> Work:
+def pparc_attacher(model: str, source: str) -> Work:
     import pparc
-    from pparc.vectors.encoders.stores import MemoryStore
 
     ranker = pparc.load_model(model).set_params(threads=1)
-    encoder = ranker.get_params().get("vectors")
-    if isinstance(encoder, pparc.Encoder) and states == "fresh":
-        encoder._memory = MemoryStore(0)
     return lambda _: ranker.attach(pparc.Sentence(s.words) for s in pparc.iter_treebank(source))
 
 
@@ -69,20 +65,6 @@ def pparc_command(*arguments: str) -> Work:
             raise SystemExit(1)
 
     return work
-
-
-def pparc_training(vectors: str, copies: str) -> Work:
-    import pparc
-
-    model = pparc.HPCD(pparc.load_vectors(vectors), epochs=2, threads=1)
-    data = pparc.read_data("belinkov-en:train")
-    return lambda _: model.fit(pparc.Instances.concatenate([data] * int(copies)))
-
-
-def pparc_vectors(path: str, *words: str) -> Work:
-    import pparc
-
-    return lambda _: pparc.load_vectors(path, words=words)
 
 
 def udpipe(model: str, source: str, target: str, options: str = "") -> Work:

@@ -7,14 +7,15 @@ from statistics import NormalDist
 
 import numpy as np
 
+_Z_95 = NormalDist().inv_cdf(0.975)
 _EXACT_LIMIT = 10_000  # on the sum of absolute differences; past it the normal curve is as good
 
 
-def confidence_interval(right: int, total: int, level: float = 0.95) -> tuple[float, float]:
-    """Wilson's interval for an accuracy, in percent."""
+def confidence_interval(right: int, total: int) -> tuple[float, float]:
+    """Wilson's 95% interval for an accuracy, in percent."""
     if total == 0:
         return 0.0, 100.0
-    z = NormalDist().inv_cdf((1 + level) / 2)
+    z = _Z_95
     centre = (right + z * z / 2) / (total + z * z)
     spread = z * math.sqrt(right * (total - right) / total + z * z / 4) / (total + z * z)
     return 100 * max(centre - spread, 0.0), 100 * min(centre + spread, 1.0)
@@ -53,13 +54,13 @@ class PairedTest:
                 probabilities /= 2
         return min(1.0, 2 * float(probabilities[: (reach - abs(gain)) // 2 + 1].sum()))
 
-    def interval(self, items: int, level: float = 0.95) -> tuple[float, float]:
-        """An interval, in points, for the gain in accuracy over this many items."""
+    def interval(self, items: int) -> tuple[float, float]:
+        """A 95% interval, in points, for the gain in accuracy over this many items."""
         sentences, gain = self._histogram.total(), self._moment(1)
         if items == 0 or sentences < 2:
             return -100.0, 100.0
         variance = (self._moment(2) - gain * gain / sentences) * sentences / (sentences - 1)
-        spread = NormalDist().inv_cdf((1 + level) / 2) * math.sqrt(variance)
+        spread = _Z_95 * math.sqrt(variance)
         return 100 * (gain - spread) / items, 100 * (gain + spread) / items
 
     def _moment(self, power: int) -> int:

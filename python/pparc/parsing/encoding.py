@@ -12,10 +12,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pparc.base.errors import InputError, warn
+from pparc.corpus.batch import Batch
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.corpus.tags import WordClass, word_classes
 from pparc.parsing.protocol import HookRows
-from pparc.text.hashing import Hashes, Integers, Lookup, flatten, hash_texts, starts_of
+from pparc.text.hashing import Hashes, Integers, Lookup, flatten, hash_texts
 from pparc.text.tagger import Tagger
 
 OPTIONAL_COLUMNS = ("fine_tags", "lemmas", "morphology")
@@ -108,7 +109,7 @@ class Encoding:
         if "morphology" in self.columns:
             codes = b"".join(map(_morphology_code, _column(sentences, "morphology")))
             analyses[:, _MORPHOLOGY:_KIND] = np.frombuffer(codes, "<u4").reshape(-1, 3)
-        return Corpus(starts_of(sentences), forms, analyses, *hook_rows)
+        return Corpus(Batch(sentences).starts, forms, analyses, *hook_rows)
 
     def check_input(self, corpus: Corpus) -> None:
         words, tags = corpus.forms[:_SAMPLE, 0], corpus.analyses[:_SAMPLE, _TAG]

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from pparc.base import extension
 from pparc.base.errors import InputError
-from pparc.corpus.sentence import Sentence
 
 Hashes = NDArray[np.uint32]
 Integers = NDArray[np.int32]
@@ -74,11 +73,6 @@ class Lookup(NamedTuple):
 
 def flatten(columns: Iterable[Iterable[T]]) -> list[T]:
     return list(chain.from_iterable(columns))
-
-
-def starts_of(sentences: Iterable[Sentence]) -> Integers:
-    """Where each sentence begins among all their words, and then the number of words."""
-    return np.fromiter(accumulate([len(s.words) for s in sentences], initial=0), np.int32)
 
 
 def unflatten(values: list[T], starts: Integers) -> list[list[T]]:

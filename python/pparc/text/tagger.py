@@ -17,6 +17,7 @@ from pparc.base.errors import InputError, PparcError
 from pparc.base.modelfile import Saveable, State
 from pparc.base.progress import progress
 from pparc.base.resources import thread_count
+from pparc.corpus.batch import Batch
 from pparc.corpus.formats.treebank import require_tags
 from pparc.corpus.sentence import BLANK, Sentence, batches
 from pparc.text.hashed_weights import (
@@ -26,7 +27,7 @@ from pparc.text.hashed_weights import (
     restore_weights,
     table_bits,
 )
-from pparc.text.hashing import Hashes, Integers, flatten, starts_of, unflatten
+from pparc.text.hashing import Hashes, Integers, flatten, unflatten
 from pparc.text.word_clusters import WordClusters, WordVectors
 
 MOST_TAGS = 2048
@@ -159,7 +160,7 @@ class Tagger(Saveable):
     def _ungrouped(self, sentences: Sequence[Sentence]) -> _TaggerInput:
         forms = self.clusters.forms(flatten(s.words for s in sentences))
         sizes = np.array([len(self.tags)], np.int32)
-        return _TaggerInput(starts_of(sentences), forms, np.zeros(len(forms), np.int32), sizes)
+        return _TaggerInput(Batch(sentences).starts, forms, np.zeros(len(forms), np.int32), sizes)
 
     def _grouped(self, words: _TaggerInput, tags: list[str]) -> _TaggerInput:
         """Grouped by tag. Tags unknown to us share a last group, which has one blank detail."""

@@ -100,15 +100,15 @@ class Lexicon(Saveable):
         return f"<Lexicon {self.name!r}: {len(self.words):,} forms, {len(self.labels)} labels>"
 
 
-def read_lexicon(path: StrPath, name: str | None = None, *, encoding: str = "utf-8") -> Lexicon:
+def read_lexicon(path: StrPath) -> Lexicon:
     """Read lines of a word form, a tab, and labels separated by tabs. A form may be repeated.
 
-    The name is by default the file's, up to its first dot. The labels of a lexicon whose name ends
+    The name is the file's, up to its first dot. The labels of a lexicon whose name ends
     in "verbnet" or "frames" are the prepositions that each verb takes.
     """
-    name = name or Path(path).name.partition(".")[0]
+    name = Path(path).name.partition(".")[0]
     entries: dict[str, list[str]] = defaultdict(list)
-    for number, line in read_lines(path, encoding):
+    for number, line in read_lines(path):
         if not line.strip() or line.startswith("# "):
             continue
         word, *labels = (field.strip() for field in line.split("\t"))

@@ -86,16 +86,11 @@ def _cut_out(instance: Instance) -> Fragment:
     )
 
 
-def read_rrr(path: StrPath, *, encoding: str = "utf-8", skip_invalid: bool = False) -> Instances:
+def quadruples_in(file: TextFile, *, skip_invalid: bool = False) -> Instances:
     """Lines of `id verb noun preposition noun V|N` (Ratnaparkhi, Reynar and Roukos, 1994).
 
     Words are put in lower case, and numbers become YEAR or NUMBER.
     """
-    return quadruples_in(TextFile(path, encoding, "RRR quadruples"), skip_invalid=skip_invalid)
-
-
-def quadruples_in(file: TextFile, *, skip_invalid: bool = False) -> Instances:
-    """The instances of an RRR file that is already open."""
     fragments, errors = [], Skipped(skip_invalid, "lines")
     for number, line in file.lines():
         fields = _FIELD.findall(line)
