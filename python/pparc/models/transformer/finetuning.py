@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ from pparc.models.transformer.torch_modules import (
 _WARM_UP = 0.06
 _MOST_GRADIENT_NORM = 2.0
 _LOSS_WEIGHTS = {"tags": 0.5, "fine_tags": 0.25, "relations": 0.75}  # an arc's is 1
+_SUPERSENSE_WEIGHT = 1.5
 _SECONDS_BETWEEN_CHECKPOINTS = 300
 
 Minibatch = list[tuple[WordTargets, list[Window]]]
@@ -217,16 +219,17 @@ class FineTuner:
             -1,
         )
         heads = self._padded([example.heads[:, 0] for example, _ in minibatch], 0)
+        pps = self._targets(minibatch, "pp_words", 0)
+        pps += heads.shape[1] * torch.arange(len(pps), device=self._device)[:, None, None]
+        pps = pps[self._targets(minibatch, "supersense_weights", 0)[..., 0] > 0]
         with torch.autocast(self._device.type, torch.bfloat16, _has_bfloat16(self._device)):
             states = self._encoder(pieces.clamp(min=0), casings, pieces < 0)
-            halves = self._output(states.flatten(0, 1)[firsts.clamp(min=0)], heads)
+            halves = self._output(states.flatten(0, 1)[firsts.clamp(min=0)], heads, pps)
         logits = Logits(*(part.float() for part in halves))
         return logits._replace(arcs=logits.arcs.masked_fill((firsts < 0)[:, None], -1e9))
 
     def _loss(self, logits: Logits, minibatch: Minibatch) -> Tensor:
-        def targets(name: str, padding: int) -> Tensor:
-            return self._padded([getattr(example, name) for example, _ in minibatch], padding)
-
+        targets = partial(self._targets, minibatch)
         arcs = logits.arcs.log_softmax(-1).gather(2, targets("heads", 0))
         loss = -(arcs * targets("head_weights", 0)).sum()
         for name, weight in _LOSS_WEIGHTS.items():
@@ -234,10 +237,17 @@ class FineTuner:
             loss += weight * functional.cross_entropy(
                 found, wanted, ignore_index=UNKNOWN, reduction="sum"
             )
+        weights = targets("supersense_weights", 0)
+        known = weights[..., 0] > 0
+        supersenses = logits.supersenses.log_softmax(-1).gather(1, targets("supersenses", 0)[known])
+        loss -= _SUPERSENSE_WEIGHT * (supersenses * weights[known]).sum()
         wanted = targets("prepositions", UNKNOWN)
         return loss + functional.binary_cross_entropy_with_logits(
             logits.prepositions, wanted.clamp(min=0), (wanted >= 0).float(), reduction="sum"
         )
+
+    def _targets(self, minibatch: Minibatch, name: str, padding: int) -> Tensor:
+        return self._padded([getattr(example, name) for example, _ in minibatch], padding)
 
     def _padded(self, rows: list[Any], padding: int) -> Tensor:
         padded = pad_sequence(list(map(torch.as_tensor, rows)), True, padding).to(self._device)

@@ -48,6 +48,9 @@ class WordTargets(NamedTuple):
     heads: Indices  # words × 3, as in `TopK`
     head_weights: Floats
     prepositions: Floats  # the probability of being a PP's preposition, or `UNKNOWN`
+    supersenses: Indices  # words × 3 as well
+    supersense_weights: Floats
+    pp_words: Indices  # words × 3: each word's place, and those of its PP's object and head
 
 
 def word_targets(data: Supervision, labels: Labels, convention: Convention) -> list[WordTargets]:
@@ -80,12 +83,19 @@ def word_targets(data: Supervision, labels: Labels, convention: Convention) -> l
     weights = heads.weights * (1 + (_PP_WEIGHT - 1) * emphasis[:, None])
 
     columns: list[NDArray[Any]] = [_numbered(batch, name, labels) for name in Labels._fields]
-    columns += [heads.places, weights, prepositions.clip(max=1)]
+    columns += [heads.places, weights, prepositions.clip(max=1), *data.supersenses]
+    columns.append(_pp_words(batch, heads.places[:, 0], data.objects.places[:, 0], convention))
     return [
         WordTargets(sentence.words, *(column[first:end] for column in columns))
         for sentence, (first, end) in zip(batch, pairwise(batch.starts.tolist()), strict=True)
         if sentence.words
     ]
+
+
+def _pp_words(batch: Batch, heads: Indices, objects: Indices, convention: Convention) -> Indices:
+    if convention.heads == "ud":
+        objects, heads = heads, heads[batch.firsts + heads]
+    return np.column_stack([batch.places, objects, heads])
 
 
 def _numbered(batch: Batch, name: str, labels: Labels) -> Indices:

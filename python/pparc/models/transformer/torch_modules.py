@@ -8,7 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pparc.models.transformer.output_layers import ARC_WIDTH, MAX_DISTANCE, RELATION_WIDTH
+from pparc.corpus.roles import SUPERSENSES
+from pparc.models.transformer.output_layers import ARC_WIDTH, MAX_DISTANCE, RELATION_WIDTH, ROLE_WIDTH
 from pparc.models.transformer.pretrained import N_CASINGS, Architecture
 from pparc.models.transformer.targets import Labels
 
@@ -21,6 +22,7 @@ class Logits(NamedTuple):
     tags: Tensor
     fine_tags: Tensor
     prepositions: Tensor  # b × n: whether a word is the preposition of a PP
+    supersenses: Tensor  # a row for each PP that was given
 
 
 class Dropout(nn.Module):  # type: ignore[misc]
@@ -101,8 +103,11 @@ class TrainableOutputLayers(nn.Module):  # type: ignore[misc]
         self.relation_dependent = nn.Linear(width, RELATION_WIDTH)
         self.relation_head = nn.Linear(width, RELATION_WIDTH)
         self.relations = nn.Linear(RELATION_WIDTH, relations)
+        self.role_hidden = nn.Linear(3 * width, ROLE_WIDTH)
+        self.supersenses = nn.Linear(ROLE_WIDTH, len(SUPERSENSES))
 
-    def forward(self, states: Tensor, heads: Tensor) -> Logits:
+    def forward(self, states: Tensor, heads: Tensor, pps: Tensor) -> Logits:
+        """A row of `pps` has a preposition, object and head, as indices into all b × n words."""
         states = self.dropout(self.norm(states))
         dependents = self.biaffine(self.arc_dependent(states).relu())
         arcs = dependents @ self.arc_head(states).relu().mT * ARC_WIDTH**-0.5
@@ -115,4 +120,5 @@ class TrainableOutputLayers(nn.Module):  # type: ignore[misc]
             self.tags(states),
             self.fine_tags(states),
             self.prepositions(states)[..., 0],
+            self.supersenses(self.role_hidden(states.flatten(0, 1)[pps].flatten(1)).relu()),
         )

@@ -14,7 +14,7 @@ from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
 from pparc.models.transformer import pretrained
 from pparc.models.transformer.forward import TransformerNetwork
-from pparc.models.transformer.output_layers import OutputLayers
+from pparc.models.transformer.output_layers import ROLE_LAYERS, OutputLayers
 from pparc.models.transformer.pieces import PieceTokenizer
 from pparc.models.transformer.storage import (
     EncoderChanges,
@@ -163,6 +163,9 @@ class TransformerRanker(Model):
         tuner.run(epochs, dev, facts)
 
         _, _, encoder, output_layers = tuner.snapshot()
+        has_roles = any(sentence.supersense_weights.any() for sentence in gold + taught)
+        if not has_roles and "supersenses.weight" not in initial.output_layers:
+            output_layers = {k: v for k, v in output_layers.items() if not k.startswith(ROLE_LAYERS)}
         has_trees = any(sentence.heads for sentence in data.train.sentences)
         return TransformerNetwork(
             WholeEncoder.of(encoder, architecture, tokenizer)
