@@ -75,6 +75,19 @@ def test_changes_apply_to_the_model_that_they_were_made_from(path, tmp_path, mon
     assert_decides(path, CORRECTED)
 
 
+def test_changes_to_a_transformer_apply(tmp_path, monkeypatch):
+    shutil.copy(FOLDER / "transformer.pparc", tmp_path / "balanced.pparc")
+    monkeypatch.setattr(stored, "DATA", tmp_path)
+    monkeypatch.setenv("PPARC_CACHE", str(tmp_path))
+    before, after = (
+        pparc.load(FOLDER / f"{name}.pparc").ranker.stored_encoder.parameters()
+        for name in ("transformer", "corrected-transformer")
+    )
+    changed = {name for name in before if (before[name] != after[name]).any()}
+    assert "pieces.weight" not in changed
+    assert any(name.startswith("layers.") for name in changed)
+
+
 @versions("corrected")
 def test_corrections_are_learnt_again_by_another_bundled_model(path):
     (corrections,) = read_model_file(path).corrections

@@ -34,7 +34,7 @@ def from_version_1(tree: str) -> State:
 
     def convert(node: State) -> State:
         if node.keys() == {"$kind", "state"}:
-            kind = _KINDS.get(node["$kind"], node["$kind"])
+            kind: str = _KINDS.get(node["$kind"]) or node["$kind"]
             parts[str(len(parts))] = {"$kind": kind} | _upgraded(kind, node["state"], parts)
             return {"$part": str(len(parts) - 1)}
         return {"$part": str(node["$same"])} if node.keys() == {"$same"} else node
