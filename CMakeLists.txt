@@ -37,8 +37,11 @@ else()
   set(models_flags -O2)    # their loops are in cpp/simd
   set(avx2_flags -mavx2 -mfma)
   # GCC 12 warns about the deliberately undefined registers in its own AVX-512 headers.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set(undefined_register_flags -Wno-maybe-uninitialized -Wno-uninitialized)
+  endif()
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl
-                   $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+                   ${undefined_register_flags})
 endif()
 if(PPARC_SANITIZE)
   set(sanitizer_flags -fsanitize=${PPARC_SANITIZE} -fno-sanitize-recover=all -O1 -g1
@@ -58,6 +61,7 @@ function(add_part name flags)
   target_link_libraries(${name} PRIVATE Eigen3::Eigen Threads::Threads)
 endfunction()
 
+include(cpp/runtime/runtime.cmake)
 add_part(bindings "${bindings_flags}" bindings)
 target_link_libraries(bindings PRIVATE pybind11::module)
 add_part(parser "" parser)
@@ -71,6 +75,6 @@ foreach(isa IN LISTS isas)
   add_part(simd_${isa} "${${isa}_flags}" simd)
   pybind11_add_module(core_${isa} NO_EXTRAS cpp/bindings/entry_point.cpp)
   target_compile_definitions(core_${isa} PRIVATE PPARC_MODULE=core_${isa})
-  target_link_libraries(core_${isa} PRIVATE bindings parser models simd_${isa})
+  target_link_libraries(core_${isa} PRIVATE bindings parser models runtime simd_${isa})
   install(TARGETS core_${isa} DESTINATION pparc/_native)
 endforeach()

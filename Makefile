@@ -27,7 +27,7 @@ lint: docs
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	find cpp -type f | xargs $(BIN)/clang-format --dry-run --Werror
+	find cpp -name "*pp" -type f | xargs $(BIN)/clang-format --dry-run --Werror
 
 packaging: .venv/with-lint
 	bash .ci/packaging

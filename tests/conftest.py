@@ -53,3 +53,9 @@ def sample():
 def ranker(sample):
     """A small context ranker that has learnt the sample treebank. Leave it as it is."""
     return planted.small_ranker(units=32, hidden=32, epochs=30).fit(sample, sample)
+
+
+@pytest.fixture(scope="session")
+def tagged_ranker(sample):
+    """Likewise, with the network that needs tags."""
+    return planted.small_ranker(units=32, hidden=32, epochs=30, relearn=True).fit(sample, sample)

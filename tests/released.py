@@ -1,7 +1,6 @@
 """What the stored files in `tests/formats` decide, in the form that is kept beside them."""
 
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 
@@ -21,9 +20,7 @@ def decisions(content):
     if isinstance(content, pparc.Tagger):
         return [[*s.tags, *s.fine_tags] for s in content.tag(bare)]
     if isinstance(content, pparc.Parser):
-        # What its weights decide, before UD's rules overrule the relations that break them.
-        with mock.patch("pparc.corpus.validity.is_universal", return_value=False):
-            return [[*s.tags, *s.heads, *s.relations] for s in content.parse(bare)]
+        return [[*s.tags, *s.heads, *s.relations] for s in content.parse(bare)]
     if isinstance(content, pparc.Hook):
         return [rows.ravel().tolist() for rows in content.features(given)]
     if content.get_params().get("vectors").__class__ is pparc.TokenStates:

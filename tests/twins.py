@@ -224,3 +224,28 @@ def rank_scores(weights, states, queries):
             total += w["distance_terms"][bucket(distance)] + w["rank_terms"][bucket(rank)]
             scores.append(linear(w, "output", relu(total))[0])
     return np.array(scores)
+
+
+def check_gradient(weights, objective, random):
+    """Block by block, along the gradient and a random direction. The seed fixes the dropout."""
+    examples = np.arange(len(objective), dtype=np.int32)
+    _, gradient = objective.gradient(weights.values, examples, 3)
+    for name, (offset, rows, cols) in weights.network.blocks.items():
+        block = slice(offset, offset + rows * cols)
+        if not rows * cols:
+            continue
+        size = np.linalg.norm(gradient[block])
+        direction = np.zeros_like(gradient)
+        direction[block] = gradient[block] / (size or 1)
+        direction[block] += random.normal(size=rows * cols) / np.sqrt(rows * cols)
+        estimates = []
+        for step in (1e-2, 2e-3, 5e-4):  # one of them steps over no kink
+            up, down = (
+                objective.gradient(
+                    weights.values + sign * np.float32(step) * direction, examples, 3
+                )[0]
+                for sign in (1, -1)
+            )
+            estimates.append((up - down) / (2 * step))
+        error = np.abs(np.array(estimates) - gradient @ direction).min()
+        assert error <= 0.02 * size + 2e-3, name

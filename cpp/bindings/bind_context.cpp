@@ -1,6 +1,6 @@
-// The context ranker's network.
-#include "bindings/networks.hpp"
-#include "models/context/pp_prediction.hpp"
+// The context ranker's network for tagged sentences and word tuples.
+#include "bindings/pointer_targets.hpp"
+#include "models/context/context_architecture.hpp"
 
 namespace pparc {
 namespace {
@@ -61,23 +61,6 @@ void check_within_sentences(const PPCandidates& pps, const EncodedSentences& tex
   }
 }
 
-PointerTargets pointer_targets_of(const std::pair<Ints, Floats>& given,
-                                  const EncodedSentences& text) {
-  const auto& [places, weights] = given;
-  check(places.ndim() == 2 && places.shape(0) == text.starts.back(),
-        "pointer targets need a row a word");
-  PointerTargets pointer_targets{places.shape(1), copied(values(places, "pointer targets")),
-                                 copied(finite(weights, "the targets' weights", places.size()))};
-  for (Index s = 0; s < text.n_sentences(); ++s) {
-    const Index start = text.starts[s], end = text.starts[s + 1];
-    check(std::all_of(pointer_targets.places.begin() + start * pointer_targets.per_word,
-                      pointer_targets.places.begin() + end * pointer_targets.per_word,
-                      [&](Index place) { return 0 <= place && place < end - start; }),
-          "a pointer target is outside its sentence");
-  }
-  return pointer_targets;
-}
-
 HeldObjective objective(const ContextArchitecture& model, const HeldSentences& text,
                         const Ints& prepositions, const Ints& objects, const Ints& runs,
                         const Ints& candidates, const Floats& targets,
@@ -90,8 +73,8 @@ HeldObjective objective(const ContextArchitecture& model, const HeldSentences& t
   const Index n_words = text.starts.back();
   ContextTargets gold{pps_of(prepositions, objects, runs, candidates, n_words),
                       copied(finite(targets, "targets", candidates.size())),
-                      pointer_targets_of(object_targets, text),
-                      pointer_targets_of(head_targets, text),
+                      pointer_targets_of(object_targets, text.starts),
+                      pointer_targets_of(head_targets, text.starts),
                       copied(indices(relations, "relations", n_words, -1, shape.n_relations))};
   check_within_sentences(gold.pps, text);
   ContextArchitecture::DropoutRates dropout_rates{
@@ -160,52 +143,6 @@ Floats relations(const ContextScorer& scorer, const Floats& states, const Ints& 
   return probabilities;
 }
 
-py::tuple predict(const std::vector<const ContextScorer*>& scorers, const HeldSentences& text,
-                  const Ints& prepositions, const Array<bool>& may_be_head,
-                  const Array<bool>& may_be_object, int32_t before, int32_t after,
-                  int32_t stranded_unless, float least_probability, bool knows_heads,
-                  bool attaches_objects, bool all_heads, int threads) {
-  std::vector<TrainedNetwork> members;
-  for (const ContextScorer* scorer : scorers) {
-    check(scorer != nullptr, "a scorer is missing");
-    check_fit(scorer->model, text);
-    members.push_back({&scorer->model, scorer->parameters});
-  }
-  check(!members.empty(), "there must be a scorer");
-  check(least_probability > 0, "least_probability must be above 0");
-  check(0 <= std::min(before, after) && std::max(before, after) <= kLongestSentence &&
-            -1 <= stranded_unless && stranded_unless <= 1,
-        "the candidate rule is out of range");
-  const Index n_words = text.starts.back();
-  const PredictionConfig config{
-      ascending_words(prepositions, n_words),
-      {values(may_be_head, "may_be_head", n_words), values(may_be_object, "may_be_object", n_words),
-       before, after, stranded_unless},
-      least_probability,
-      knows_heads,
-      attaches_objects};
-  threads = thread_count(threads);
-  Floats heads(all_heads ? squared_lengths(text.starts) : 0);
-  float* const to = all_heads ? heads.mutable_data() : nullptr;
-
-  PPCandidates pps{{}, {}, {0}, {}};
-  std::vector<float> probabilities, logits;
-  without_gil([&](const Poll& poll) {
-    for (const auto& sentence : predict_pps(members, text, config, to, threads, poll)) {
-      for (const PredictedPP& pp : sentence) {
-        pps.append(pp.preposition, pp.object, pp.candidates, 0);
-        probabilities.push_back(pp.probability);
-        logits.insert(logits.end(), pp.logits.begin(), pp.logits.end());
-      }
-    }
-  });
-  const auto array = [](const Indices& all) { return Ints(std::ssize(all), all.data()); };
-  return py::make_tuple(
-      array(pps.prepositions), array(pps.objects), array(pps.offsets), array(pps.candidates),
-      Floats(std::ssize(probabilities), probabilities.data()),
-      Floats({std::ssize(pps.candidates), Index{knows_heads ? 2 : 1}}, logits.data()), heads);
-}
-
 ContextArchitecture make_context(Index dim, Index n_bits, Index n_relearned,
                                  const std::vector<std::pair<Index, Index>>& channels,
                                  Index projection, Index units, Index layers, Index hidden,
@@ -242,18 +179,15 @@ void bind_context(py::module_& module) {
       .def("relations", &relations, "states"_a, "words"_a, "threads"_a)
       .def("rank", &rank, "states"_a, "prepositions"_a, "objects"_a, "offsets"_a, "candidates"_a,
            "threads"_a);
-  module.def("predict_pps", &predict, "scorers"_a, "text"_a, "prepositions"_a, "may_be_head"_a,
-             "may_be_object"_a, "before"_a, "after"_a, "stranded_unless"_a, "least_probability"_a,
-             "knows_heads"_a, "attaches_objects"_a, "all_heads"_a, "threads"_a);
   model_class<ContextArchitecture>(module, "ContextArchitecture")
       .def(py::init(&make_context), py::kw_only(), "dim"_a, "n_bits"_a, "n_relearned"_a,
            "channels"_a, "projection"_a, "units"_a, "layers"_a, "hidden"_a, "n_relations"_a)
       .def(
           "scorer",
-          [](const ContextArchitecture& model, Floats values, bool fixed_point) {
-            return ContextScorer(model, values).pack(fixed_point);
+          [](const ContextArchitecture& model, Floats values) {
+            return ContextScorer(model, values).pack();
           },
-          "parameters"_a, "fixed_point"_a = false)
+          "parameters"_a)
       .def("objective", &objective, "text"_a, py::kw_only(), "prepositions"_a, "objects"_a,
            "offsets"_a, "candidates"_a, "targets"_a, "object_targets"_a, "head_targets"_a,
            "relations"_a, "input_dropout"_a, "dropout"_a, "symbol_dropout"_a);

@@ -7,7 +7,6 @@
 #include "bindings/interrupt.hpp"
 #include "bindings/sentence_arrays.hpp"
 #include "parser/decoding/decoder.hpp"
-#include "parser/decoding/dense_decoder.hpp"
 
 namespace py = pybind11;
 
@@ -82,43 +81,11 @@ std::optional<Heads> decode(const Array<float>& arcs, bool projective,
   return found ? std::optional(Heads(heads.begin() + 1, heads.end())) : std::nullopt;
 }
 
-Array<int32_t> decode_trees(const Array<float>& scores, const Array<int32_t>& starts,
-                            bool projective) {
-  const auto edges = values(starts, "starts");
-  const SentenceOffsets sentences = sentence_offsets(starts, edges.empty() ? 0 : edges.back());
-  int64_t total = 0;
-  for (int64_t s = 0; s < sentences.count(); ++s)
-    total += sentences.length(s) * sentences.length(s);
-  auto rest = values(scores, "scores", total);
-  check(std::ranges::all_of(rest, [](float x) { return x == kImpossible || moderate(x); }),
-        "scores has a value that is too large or not a number");
-
-  Array<int32_t> result(edges.back());
-  const auto heads = writable(result, "heads");
-  const InterruptCheck check_interrupt = [poll = python_poll()] { poll(0); };
-  {
-    py::gil_scoped_release released;
-    Heads tree;
-    for (int64_t s = 0; s < sentences.count(); ++s) {
-      check_interrupt();
-      const int n = sentences.length(s);
-      if (n == 0) continue;
-      check(decode_dense(rest.first(n * n), n, projective, check_interrupt, tree),
-            "the arcs that a sentence allows hold no tree");
-      std::copy(tree.begin() + 1, tree.end(), sentences.of(heads, s).begin());
-      rest = rest.subspan(n * n);
-    }
-  }
-  return result;
-}
-
 }  // namespace
 
 void bind_decoders(py::module_& module) {
   module.def("decode", &decode, py::arg("arcs"), py::arg("projective"),
              py::arg("parts") = py::none());
-  module.def("decode_trees", &decode_trees, py::arg("scores"), py::arg("starts"),
-             py::arg("projective") = false);
 }
 
 }  // namespace pparc::parser

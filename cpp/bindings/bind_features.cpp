@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "bindings/networks.hpp"
-#include "models/arc_features.hpp"
+#include "runtime/arc_features.hpp"
 
 namespace pparc {
 namespace {
@@ -30,24 +30,37 @@ Ints look_up(const py::list& keys, const py::dict& numbers, std::optional<int32_
 
 py::list features_of_arcs(const Ints& starts, const Bytes& classes, const Ints& dependents,
                           const Ints& runs, const Ints& heads, const Array<double>& probabilities,
-                          const Floats& weights, const Array<double>& levels,
-                          const Bytes& head_classes) {
-  const Index n_words = classes.size();
-  const ArcProposals arcs{offsets(starts, "starts", n_words),
-                          indices(dependents, "dependents", runs.size() - 1, 0, n_words),
-                          offsets(runs, "offsets", heads.size()),
-                          indices(heads, "heads", -1, 0, n_words),
-                          values(probabilities, "probabilities", heads.size()),
-                          values(weights, "weights", dependents.size()),
-                          values(classes, "classes")};
-  check(std::ranges::none_of(arcs.probabilities, [](double p) { return std::isnan(p); }),
-        "a probability is not a number");
-  const auto [rows, edges] =
-      arc_features(arcs, {values(levels, "levels"), values(head_classes, "head_classes")});
+                          const Floats& weights, int n_features) {
+  const auto word_classes = values(classes, "classes");
+  const auto edges = offsets(starts, "starts", classes.size());
+  const auto words = indices(dependents, "dependents", runs.size() - 1, 0, classes.size());
+  const auto firsts = offsets(runs, "offsets", heads.size());
+  const auto candidates = values(heads, "heads");
+  const auto chances = values(probabilities, "probabilities", heads.size());
+  const auto factors = values(weights, "weights", dependents.size());
+
   py::list result;
-  for (size_t s = 1; s < edges.size(); ++s) {
-    const Index count = edges[s] - edges[s - 1];
-    result.append(Ints({count, Index{3}}, count > 0 ? rows[edges[s - 1]].data() : nullptr));
+  std::vector<runtime::ArcFeature> rows;
+  std::vector<runtime::Candidate> own;
+  for (size_t s = 1, d = 0; s < edges.size(); ++s) {
+    const int32_t before = edges[s - 1] - 1;
+    runtime::Tree tree(d < words.size() && words[d] < edges[s] ? edges[s] - edges[s - 1] : 0);
+    for (int word = 1; word <= tree.size(); ++word) {
+      tree[word].word_class = runtime::WordClass{word_classes[before + word]};
+    }
+    rows.clear();
+    for (; d < words.size() && words[d] < edges[s]; ++d) {
+      own.clear();
+      for (int32_t i = firsts[d]; i < firsts[d + 1]; ++i) {
+        check(before < std::min(words[d], candidates[i]) && candidates[i] < edges[s],
+              "an arc leaves its sentence");
+        check(!std::isnan(chances[i]), "a probability is not a number");
+        own.push_back({candidates[i] == words[d] ? 0 : candidates[i] - before, chances[i]});
+      }
+      runtime::add_arc_features(tree, words[d] - before, own, factors[d], rows);
+    }
+    std::erase_if(rows, [=](const auto& row) { return row.feature >= n_features; });
+    result.append(Ints({std::ssize(rows), Index{3}}, rows.empty() ? nullptr : &rows[0].dependent));
   }
   return result;
 }
@@ -57,7 +70,8 @@ py::list features_of_arcs(const Ints& starts, const Bytes& classes, const Ints& 
 void bind_features(py::module_& module) {
   module.def("look_up", &look_up, "keys"_a, "numbers"_a, "unknown"_a = py::none());
   module.def("arc_features", &features_of_arcs, "starts"_a, "classes"_a, "dependents"_a,
-             "offsets"_a, "heads"_a, "probabilities"_a, "weights"_a, "levels"_a, "head_classes"_a);
+             "offsets"_a, "heads"_a, "probabilities"_a, "weights"_a, "n_features"_a);
+  module.attr("FEATURE_NAMES") = py::tuple(py::cast(runtime::kFeatureNames));
 }
 
 }  // namespace pparc

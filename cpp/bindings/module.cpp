@@ -39,6 +39,9 @@ PYBIND11_MODULE(core, module) {
   pparc::bind_training(models);
   pparc::bind_pp_networks(models);
   pparc::bind_context(models);
+  pparc::bind_joint(models);
+  pparc::bind_runtime(models);
+  pparc::bind_trees(models);
   pparc::bind_features(models);
   pybind11::module_ parser = module.def_submodule("parser");
   pparc::parser::bind_parser(parser);

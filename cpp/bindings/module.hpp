@@ -8,6 +8,9 @@ namespace pparc {
 void bind_training(pybind11::module_& module);
 void bind_pp_networks(pybind11::module_& module);
 void bind_context(pybind11::module_& module);
+void bind_joint(pybind11::module_& module);
+void bind_runtime(pybind11::module_& module);
+void bind_trees(pybind11::module_& module);
 void bind_features(pybind11::module_& module);
 
 namespace parser {

@@ -115,8 +115,7 @@ struct BoundModel {
     parameters = {finite(this->array, "parameters", model.layout().size()).data()};
   }
 
-  BoundModel& pack(bool fixed_point) {
-    parameters.is_fixed_point = fixed_point;
+  BoundModel& pack() {
     packed = std::make_shared<PackedParameters>(model.layout(), parameters);
     parameters.factors = packed->factors();
     return *this;

@@ -67,17 +67,15 @@ struct Parameters {
 
   const float* data;
   const Factor* factors = nullptr;  // from `PackedParameters`
-  bool is_fixed_point = false;
 };
 
 // Every matrix of parameters that will not change again, packed.
 class PackedParameters {
  public:
   PackedParameters(const Layout& layout, Parameters parameters) {
-    const auto pack = parameters.is_fixed_point ? packed_in_fixed_point : packed;
     for (const ParameterBlock& block : layout.blocks()) {
       const Factor factor = parameters[block];
-      factors_.push_back(block.is_table() ? factor : pack(factor, panels_));
+      factors_.push_back(block.is_table() ? factor : packed(factor, panels_));
     }
   }
 

@@ -1,6 +1,5 @@
 #include "simd/product.hpp"
 
-#include "simd/fixed_point.hpp"
 #include "simd/tile.hpp"
 
 namespace pparc {
@@ -12,18 +11,8 @@ using namespace simd;
 constexpr Index kDepth = kWidth == 16 ? 128 : 256;
 constexpr Index kBlockSize = 1 << 14;
 constexpr Index kRowsAhead = 4;  // short runs of far rows defeat the hardware's prefetcher
-constexpr Index kDeepestFixedPoint = 1024;
 
 using Square = Eigen::internal::PacketBlock<Packet>;
-
-struct FloatingPoint {
-  static constexpr bool kIsMasked = kHasMasks;
-
-  static EIGEN_ALWAYS_INLINE Packet multiply_add(Packet a, Packet b, Packet sum) {
-    return pmadd(a, b, sum);
-  }
-  static EIGEN_ALWAYS_INLINE Packet finish(Packet sum, const Tile&, Index, Index) { return sum; }
-};
 
 // Copies `depth` × `width` values to panels, each `depth` rows long. Zeros fill the last packet.
 Panels pack(const Factor& factor, Index top, Index depth, Index first, Index width, float* to) {
@@ -75,37 +64,11 @@ bool is_read_in_place(const Factor& left, const Factor& right) {
          (right.rows <= 32 && right.cols <= 2 * kPanelWidth);
 }
 
-#if defined(PPARC_X86)
-void fixed_point_product(const Factor& left, const Factor& right, Strided<const float> addend,
-                         Strided<float> result) {
-  constexpr Index kRows = 4 * kTileRows;
-  const Index depth = FixedPoint::depth(left.cols);
-  alignas(64) float pairs[kRows * kDeepestFixedPoint / 2], scales[kRows];
-  for (Index first = 0; first < left.rows; first += kRows) {
-    const Index rows = std::min(kRows, left.rows - first), step = tile_packets(rows) * kWidth;
-    for (Index i = 0; i < rows; ++i) {
-      scales[i] = FixedPoint::round(left.data + (first + i) * left.row_stride, left.cols,
-                                    pairs + i * depth);
-    }
-    for (Index j = 0; j < right.cols; j += step) {
-      const Panels panels{right.panels + j * depth, kPanelWidth, depth * kPanelWidth};
-      compute_tiles<FixedPoint>({pairs, depth, 1, depth, panels, addend.from(first, j),
-                                 result.from(first, j), scales, right.scales + j},
-                                rows, std::min(step, right.cols - j));
-    }
-  }
-}
-#endif
-
 void product(const Factor& left, const Factor& right, Result& result, Strided<const float> addend) {
   eigen_assert(left.cols == right.rows && result.rows() == left.rows &&
                result.cols() == right.cols);
   if (result.size() == 0) return;
   const Strided<float> results{result.data(), result.outerStride()};
-#if defined(PPARC_X86)
-  eigen_assert(!right.scales || left.col_stride == 1);
-  if (right.scales) return fixed_point_product(left, right, addend, results);
-#endif
   alignas(64) float room[kBlockSize];
   const bool in_place = is_read_in_place(left, right);
 
@@ -129,10 +92,9 @@ void product(const Factor& left, const Factor& right, Result& result, Strided<co
       } else {
         panels = pack(right, k, depth, j, width, room);
       }
-      compute_tiles<FloatingPoint>(
-          {left.data + k * left.col_stride, left.row_stride, left.col_stride, depth, panels,
-           addend.from(0, j), results.from(0, j)},
-          left.rows, width);
+      compute_tiles({left.data + k * left.col_stride, left.row_stride, left.col_stride, depth,
+                     panels, addend.from(0, j), results.from(0, j)},
+                    left.rows, width);
     }
   }
 }
@@ -147,27 +109,6 @@ Factor packed(Factor right, Scratch& scratch) {
 }
 
 bool gains_by_packing(Index cols) { return !kHasMasks || cols > 2 * kPanelWidth; }
-
-Factor packed_in_fixed_point(Factor right, Scratch& scratch) {
-#if defined(PPARC_X86)
-  if (32 <= right.rows && right.rows <= kDeepestFixedPoint && right.cols >= 16) {
-    const Index depth = FixedPoint::depth(right.rows), width = round_up(right.cols, kPanelWidth);
-    float* const panels = scratch.zeros(depth, width).data();
-    float* const scales = scratch.zeros(1, width).data();
-    float column[kDeepestFixedPoint], pairs[kDeepestFixedPoint / 2];
-    for (Index j = 0; j < right.cols; ++j) {
-      for (Index k = 0; k < right.rows; ++k) {
-        column[k] = right.data[k * right.row_stride + j * right.col_stride];
-      }
-      scales[j] = FixedPoint::round(column, right.rows, pairs);
-      float* const top = panels + j / kPanelWidth * depth * kPanelWidth + j % kPanelWidth;
-      for (Index k = 0; k < depth; ++k) top[k * kPanelWidth] = pairs[k];
-    }
-    right.panels = panels, right.scales = scales;
-  }
-#endif
-  return packed(right, scratch);
-}
 
 void multiply(Factor left, Factor right, Result result, const float* bias) {
   product(left, right, result, {bias, 0});

@@ -23,7 +23,6 @@ struct Factor {
   const float* data;
   Index rows, cols, row_stride, col_stride;
   const float* panels = nullptr;  // see `packed`
-  const float* scales = nullptr;  // of each column, if the panels are in fixed point
 };
 
 // A right factor with a copy in the order that the product reads, for one that is used many times.
@@ -31,11 +30,6 @@ Factor packed(Factor right, Scratch& scratch);
 
 // Whether that is worth it for a matrix of this width that only a few products will use.
 bool gains_by_packing(Index cols);
-
-// `packed` in 16-bit integers, to which its products then round the left factor too. That halves
-// both the memory read and the multiply instructions, for an error of about 1e-5 of the product of
-// a row's and a column's lengths. It stays in floats where it would not gain, as on ARM.
-Factor packed_in_fixed_point(Factor right, Scratch& scratch);
 
 using Result = Eigen::Ref<Matrix>;
 

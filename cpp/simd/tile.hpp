@@ -37,12 +37,11 @@ struct Tile {
   Panels right;
   Strided<const float> addend;
   Strided<float> result;
-  const float *row_scales = nullptr, *col_scales = nullptr;  // in fixed point
 };
 
 // Of a tile's last packet, only `last_lanes` columns exist. Without masks, the right factor must
 // nevertheless be readable to the end of that packet.
-template <class Arithmetic, int Rows, int Packets>
+template <int Rows, int Packets>
 void compute_tile(const Tile& tile, Index last_lanes) {
   const Index row_stride = tile.row_stride, depth_stride = tile.depth_stride;
   const Panels right = tile.right;
@@ -54,19 +53,16 @@ void compute_tile(const Tile& tile, Index last_lanes) {
   for (Index k = tile.depth; k > 0; --k, column += depth_stride, row += right.row_stride) {
     unrolled<Packets>([&](int j) {
       const float* at = row + j / kPanelPackets * right.panel_stride + j % kPanelPackets * kWidth;
-      factors[j] = Arithmetic::kIsMasked && j + 1 == Packets ? last.load(at) : load(at);
+      factors[j] = kHasMasks && j + 1 == Packets ? last.load(at) : load(at);
     });
     unrolled<Rows * Packets>([&](int s) {
       const Packet value = splat(column[s / Packets * row_stride]);
-      sums[s] = Arithmetic::multiply_add(value, factors[s % Packets], sums[s]);
+      sums[s] = pmadd(value, factors[s % Packets], sums[s]);
     });
   }
 
   const auto addend = tile.addend;
   const auto result = tile.result;
-  unrolled<Rows * Packets>([&](int s) {
-    sums[s] = Arithmetic::finish(sums[s], tile, s / Packets, s % Packets * kWidth);
-  });
   if (addend.data) {
     unrolled<Rows * Packets>([&](int s) {
       const float* at = addend.at(s / Packets, s % Packets * kWidth);
@@ -80,11 +76,10 @@ void compute_tile(const Tile& tile, Index last_lanes) {
 }
 
 // All tiles of `rows` × `width` results.
-template <class Arithmetic>
-void compute_tiles(const Tile& block, Index rows, Index width) {
+inline void compute_tiles(const Tile& block, Index rows, Index width) {
   static constexpr auto kKernels = []<int... I>(std::integer_sequence<int, I...>) {
     return std::array{
-        &compute_tile<Arithmetic, I / kMostPackets + 1,
+        &compute_tile<I / kMostPackets + 1,
                       std::min(I % kMostPackets + 1, tile_packets(I / kMostPackets + 1))>...};
   }(std::make_integer_sequence<int, kTileRows * kMostPackets>());
 
@@ -97,9 +92,6 @@ void compute_tiles(const Tile& block, Index rows, Index width) {
       tile.right.data = block.right.data + j / kPanelWidth * block.right.panel_stride;
       tile.addend = block.addend.from(i, j);
       tile.result = block.result.from(i, j);
-      if (block.row_scales) {
-        tile.row_scales = block.row_scales + i, tile.col_scales = block.col_scales + j;
-      }
       kKernels[(height - 1) * kMostPackets + last / kWidth](tile, last % kWidth + 1);
     }
   }

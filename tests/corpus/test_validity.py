@@ -4,9 +4,9 @@ import random
 import numpy as np
 import pytest
 
+from pparc.base import extension
 from pparc.corpus import validity
 from pparc.corpus.formats.treebank import read_treebank
-from pparc.corpus.labelling import label_trees
 from pparc.corpus.tree import DependencyTree
 from trees import tree
 from validator import RELATIONS, errors, random_ud_tree
@@ -18,14 +18,16 @@ def broken_rules(sentence):
     return {violation.rule for violation in found}
 
 
-def relabelled(sentences, scores=None, relations=RELATIONS, **options):
+def relabelled(sentences, scores=None, relations=RELATIONS, forced=None):
     """By default, each word prefers the relation that it has."""
     if scores is None:
         own = np.array([r for s in sentences for r in s.relations])
         scores = (own[:, None] == np.array(relations)).astype(float)
         scores[:, relations.index("dep")] += 0.5
-    heads = np.array([head for s in sentences for head in s.heads], int)
-    return label_trees(sentences, heads, scores, relations, **options)
+    heads = np.array([head for s in sentences for head in s.heads], np.int32)
+    pinned = np.zeros(len(heads), bool) if forced is None else forced
+    scores = scores.astype(np.float32)
+    return extension.models.label_trees(tuple(sentences), heads, scores, relations, pinned)
 
 
 def test_our_rules_are_the_validators():

@@ -32,31 +32,6 @@ def everything(objective):
     return np.arange(len(objective), dtype=np.int32)
 
 
-def check_gradient(weights, objective, random):
-    """Block by block, along the gradient and a random direction. The seed fixes the dropout."""
-    examples = everything(objective)
-    _, gradient = objective.gradient(weights.values, examples, 3)
-    for name, (offset, rows, cols) in weights.network.blocks.items():
-        block = slice(offset, offset + rows * cols)
-        if not rows * cols:
-            continue
-        size = np.linalg.norm(gradient[block])
-        direction = np.zeros_like(gradient)
-        direction[block] = gradient[block] / (size or 1)
-        direction[block] += random.normal(size=rows * cols) / np.sqrt(rows * cols)
-        estimates = []
-        for step in (1e-2, 2e-3, 5e-4):  # one of them steps over no kink
-            up, down = (
-                objective.gradient(
-                    weights.values + sign * np.float32(step) * direction, examples, 3
-                )[0]
-                for sign in (1, -1)
-            )
-            estimates.append((up - down) / (2 * step))
-        error = np.abs(np.array(estimates) - gradient @ direction).min()
-        assert error <= 0.02 * size + 2e-3, name
-
-
 def test_products_of_every_awkward_shape(random):
     sizes = [0, 1, 2, 5, 6, 7, 16, 19, 33, 67, 250, 300]
     for _ in range(150):
@@ -93,7 +68,7 @@ def test_composition_scores(random, settings):
 @pytest.mark.parametrize(("loss", "dropout"), [("hinge", 0.0), ("hinge", 0.3), ("logistic", 0.3)])
 def test_composition_gradients(random, settings, loss, dropout):
     weights, _, core = twins.composition_case(random, **settings)
-    check_gradient(weights, weights.network.objective(*core, loss, dropout), random)
+    twins.check_gradient(weights, weights.network.objective(*core, loss, dropout), random)
 
 
 def test_losses_are_the_papers(random):
@@ -131,7 +106,7 @@ def test_tensor_scores(random, rank):
 @pytest.mark.parametrize(("dropout", "relearned"), [(0.0, 0), (0.3, twins.SLOTS)])
 def test_tensor_gradients(random, dropout, relearned):
     weights, _, core = twins.tensor_case(random, relearned=relearned)
-    check_gradient(weights, weights.network.objective(*core, "logistic", dropout), random)
+    twins.check_gradient(weights, weights.network.objective(*core, "logistic", dropout), random)
 
 
 def test_context_scores(random):
@@ -177,7 +152,7 @@ def context_objective(weights, text, lessons, dropout):
 @pytest.mark.parametrize("dropout", [0.0, 0.2])
 def test_context_gradients(random, dropout):
     weights, text, _, lessons = twins.context_case(random)
-    check_gradient(weights, context_objective(weights, text, lessons, dropout), random)
+    twins.check_gradient(weights, context_objective(weights, text, lessons, dropout), random)
 
 
 def train(weights, objective, rule, threads, **penalty):
@@ -255,7 +230,7 @@ def test_a_wide_tensor_is_trained_in_parts(random, monkeypatch):
     monkeypatch.setattr(twins, "DIM", 90)
     weights, _, core = twins.tensor_case(random)
     objective = weights.network.objective(*core, "logistic", 0.2)
-    check_gradient(weights, objective, random)
+    twins.check_gradient(weights, objective, random)
 
 
 @pytest.mark.parametrize("threads", [1, 3])

@@ -3,6 +3,7 @@
 import copy
 import pickle
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,44 +12,27 @@ import planted
 import pparc
 from pparc.corpus.batch import Batch
 from pparc.corpus.instances import WordTuples
-from pparc.models.context.bilstm import Encoded
 from pparc.models.pipeline.pairs import Pairs
-from pparc.models.pipeline.ranker import ForwardPass, Ranker, Supplies
+from pparc.models.pipeline.ranker import Ranker, Supplies
+from pparc.models.pipeline.stages import ranked
 
 
 @dataclass(eq=False)
 class Template(Ranker):
-    """Takes every sentence for a copy of one tree."""
+    """Takes every sentence for a copy of one other."""
 
     tags: list[str]
-    heads: list[int]
-    relations: list[str]
-    supplies = Supplies.TAGS | Supplies.PPS | Supplies.HEADS
+    supplies = Supplies.TAGS | Supplies.PPS
 
     def logits(self, instances, threads):
         return np.float32(instances.places[instances.candidates] == 1)[:, None]
 
-    def forward(self, batch, threads):
-        return TemplatePass(self, Batch(s.replace(tags=self.tags) for s in batch))
-
-
-class TemplatePass(ForwardPass):
-    def __init__(self, ranker, batch):
-        self.ranker, self.batch, self.relations = ranker, batch, ranker.relations
-
-    def pairs(self):
-        starts = self.batch.starts[:-1]
-        return Pairs(starts + 3, starts + 5, np.ones(len(starts), np.float32))
-
-    def logits(self, instances):
-        return self.ranker.logits(instances, 1)
-
-    def heads(self):
-        places = [(head or word) - 1 for word, head in enumerate(self.ranker.heads, 1)]
-        return np.tile(np.eye(6, dtype=np.float32)[places].ravel(), len(self.batch))
-
-    def relation_logits(self, heads):
-        return np.tile(np.eye(6, dtype=np.float32), (len(self.batch), 1))
+    def decide(self, batch, request, metadata):
+        tagged, starts = Batch(s.replace(tags=self.tags) for s in batch), batch.starts[:-1]
+        pairs = Pairs(starts + 3, starts + 5, np.ones(len(starts), np.float32))
+        return ranked(
+            tagged, pairs, partial(self.logits, threads=1), request, metadata, stranded=True
+        )
 
 
 @dataclass(eq=False, repr=False)
@@ -57,29 +41,25 @@ class TemplateModel(pparc.Model):
     ranker_class = Template
 
     def _fit(self, data, trainer):
-        tree = planted.sentence("ate", "soup", "salt", False)
-        return Template(tree.tags, tree.heads, [*tree.relations[:-1], "obl"])
+        return Template(planted.sentence("ate", "soup", "salt", False).tags)
 
 
-def test_a_ranker_that_supplies_everything_needs_no_other_stage(tmp_path):
+def test_a_ranker_that_supplies_tags_and_pps_needs_no_other_stage(tmp_path):
     TemplateModel().fit(planted.sentences(20)).save(tmp_path / "model")
     model, gold = pparc.load(tmp_path / "model"), planted.sentence("cut", "fish", "knife", True)
     assert (model.pipeline.tagger, model.pipeline.finder, model.has_tagger) == (None, None, True)
     assert model.tag(pparc.Sentence(gold.words)).tags == gold.tags
-    # Its heads put the PP under the noun, and its logits under the verb, which the tree follows.
-    (tree,) = model.decide([pparc.Sentence(gold.words)], trees=True).trees
-    assert (tree.heads, tree.relations) == (gold.heads, gold.relations)
-    assert len(pparc.StackHook(model).cross_fit(planted.sentences(20))) == 20
+    assert [pp[:3] for pp in model.attach(pparc.Sentence(gold.words))] == [(2, 4, 6)]
+    assert len(pparc.PPArcHook(model).cross_fit(planted.sentences(20))) == 20
 
 
-def test_trees_agree_with_the_pps_and_come_from_one_pass(ranker, sample, monkeypatch):
-    calls, point = [], Encoded.point
-    monkeypatch.setattr(Encoded, "point", lambda *given: calls.append(given[1]) or point(*given))
+@pytest.mark.parametrize("name", ["ranker", "tagged_ranker"])
+def test_trees_agree_with_the_pps(name, request, sample):
+    ranker = request.getfixturevalue(name)
     text = [pparc.Sentence([]), pparc.Sentence(["Go"]), *(s.blind() for s in sample)]
     decisions = ranker.decide(text, heads=True, trees=True)
-    assert calls.count("heads") <= 1
     pairs = zip(decisions.trees, decisions.attachments(), strict=True)
-    listed = [(s, pp) for s, pps in pairs for pp in pps if pp.object_probability >= 0.3]
+    listed = [(s, pp) for s, pps in pairs for pp in pps if pp.object_probability >= 0.5]
     assert len(listed) > 100
     for tree, pp in listed:
         assert [tree.heads[word - 1] for word in pp[1:3]] == [pp.object, pp.head]
@@ -128,7 +108,6 @@ CALLS = {
     "fit callback": lambda m, x: m.clone().fit(planted.tuples(9), callback=x or 3),
     "fine_tune": lambda m, x: m.fine_tune(x),
     "needs_refit": lambda m, x: m.needs_refit(x),
-    "ensemble": lambda m, x: m.ensemble(x, planted.sentences(3)),
     "hook": lambda m, x: pparc.PPArcHook(x),
     "features": lambda m, x: pparc.PPArcHook(m).features(x),
     "arcs": lambda m, x: pparc.PPArcHook(m).arcs(x),

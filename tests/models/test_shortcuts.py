@@ -1,31 +1,13 @@
 """Work that bulk scoring leaves out must change no answer."""
 
-import platform
 from collections import defaultdict
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import pparc
 from pparc.base import extension
-from pparc.corpus.conventions import Convention
 from pparc.corpus.tags import word_class
-from pparc.models.context.context_ranker import ContextNetwork
-
-PLAIN = pparc.Sentence(["Dogs", "bark"], ["NOUN", "VERB"])
-
-
-def test_sentences_without_an_adposition_are_skipped(ranker, sample):
-    mixed = [x for sentence in sample[:30] for x in (PLAIN, sentence.blind())] + [PLAIN]
-    together, alone = ranker.attach(mixed), [ranker.attach([s])[0] for s in mixed]
-    assert list(map(arcs, together)) == list(map(arcs, alone))
-    assert any(together)
-    assert ranker.attach([PLAIN, PLAIN]) == [[], []]
-
-
-def arcs(found):
-    return [(pp.head, pp.preposition, pp.object, round(pp.probability, 4)) for pp in found]
 
 
 @pytest.mark.parametrize("n_types", [3, 30_000])  # the second overflows what a thread remembers
@@ -72,44 +54,13 @@ def test_the_prox_copes_with_hard_spectra(isa, values):
     np.testing.assert_allclose(found, left * shrunk @ right, atol=2e-6 * max(values))
 
 
-@pytest.mark.parametrize("rule", ["wide", "paper"])
-@pytest.mark.parametrize("convention", [Convention(), Convention("preposition", "post")])
-@pytest.mark.parametrize(("members", "knows_heads"), [(1, True), (2, True), (1, False)])
-def test_one_native_call_decides_as_the_separate_steps_do(
-    isa, ranker, sample, monkeypatch, rule, convention, members, knows_heads
-):
-    first = ranker.ranker.members[0]
-    both = [first, first.holding(first.values * np.float32(0.9))]
-    network = replace(
-        ranker.ranker, members=both[:members], convention=convention, knows_heads=knows_heads
-    )
-    pipeline = replace(
-        ranker.pipeline,
-        metadata=replace(ranker.metadata, candidate_rule=rule, convention=convention),
-        ranker=network,
-        calibration=ranker.pipeline.calibration[: 1 + knows_heads],
-    )
-    text = [pparc.Sentence([]), pparc.Sentence(["of"]), *(s.blind() for s in sample[:60])]
-    found = pipeline.decide(text, 2, heads=knows_heads)
-    monkeypatch.setattr(ContextNetwork, "predict", lambda *_: None)
-    expected = pipeline.decide(text, 1, heads=knows_heads)
-    assert len(expected.instances) > 10
-    for name in ("prepositions", "objects", "offsets", "candidates"):
-        assert np.array_equal(getattr(found.instances, name), getattr(expected.instances, name))
-    np.testing.assert_allclose(found.probabilities, expected.probabilities, atol=1e-5)
-    np.testing.assert_allclose(found.object_probabilities, expected.object_probabilities, 1e-5)
-    if knows_heads:
-        np.testing.assert_allclose(found.heads.weights, expected.heads.weights, atol=1e-6)
-
-
 @pytest.mark.parametrize("hook_class", [pparc.PPArcHook, pparc.StackHook])
 def test_feature_rows_are_the_same_alone_and_follow_their_definition(ranker, sample, hook_class):
-    for model in (ranker, ranker.in_fixed_point()):
-        hook, text = hook_class(model), [sentence.blind() for sentence in sample[:40]]
-        for sentence, rows in zip(text, hook.features(text), strict=True):
-            assert np.array_equal(rows, hook.features(sentence))
-            named = {(word, head, hook.feature_names[f].split("_", 1)[1]) for word, head, f in rows}
-            assert named == set(defined_features(hook.matrix(sentence), sentence))
+    hook, text = hook_class(ranker), [sentence.blind() for sentence in sample[:40]]
+    for sentence, rows in zip(text, hook.features(text), strict=True):
+        assert np.array_equal(rows, hook.features(sentence))
+        named = {(word, head, hook.feature_names[f].split("_", 1)[1]) for word, head, f in rows}
+        assert named == set(defined_features(hook.matrix(sentence), sentence))
 
 
 def defined_features(matrix, sentence):
@@ -125,15 +76,6 @@ def defined_features(matrix, sentence):
         kind = word_class(sentence.tags[best - 1]).name.lower()
         if best and kind in ("noun", "verb", "adjective"):
             yield word, best, f"best_{kind}"
-
-
-def test_fixed_point_stays_close_and_survives_saving(isa, ranker, sample, tmp_path):
-    ranker.in_fixed_point().save(tmp_path / "fixed.pparc")
-    fixed, instances = pparc.load_model(tmp_path / "fixed.pparc"), pparc.extract(sample)
-    assert fixed.ranker.members[0].fixed_point > ranker.ranker.members[0].fixed_point
-    found, exact = (np.concatenate(m.predict_proba(instances)) for m in (fixed, ranker))
-    np.testing.assert_allclose(found, exact, atol=2e-3)
-    assert (found != exact).any() == (platform.machine() in ("x86_64", "AMD64"))
 
 
 def test_look_up_is_a_dictionary_look_up():

@@ -126,12 +126,14 @@ def test_running_agrees_with_the_network_that_trains(model, isa):
     targets = WordTargets(words, unknown, unknown, unknown, heads[:, None], unknown, unknown)
     with torch.no_grad():
         expected = twin.logits([(targets, windows)])
-    forward = model.ranker.forward(Batch([pparc.Sentence(words)]), 1)
+    outputs = model.ranker.outputs(Batch([pparc.Sentence(words)]), 1)
+    layers = model.ranker.output_layers.parameters()
+    hidden = (outputs.as_dependent + outputs.as_head[heads]).clip(min=0)
     for found, wanted in (
-        (forward.outputs.tags, expected.tags),
-        (forward.outputs.prepositions, expected.prepositions),
-        (forward.outputs.arcs, expected.arcs.log_softmax(-1)),
-        (forward.relation_logits(heads), expected.relations),
+        (outputs.tags, expected.tags),
+        (outputs.prepositions, expected.prepositions),
+        (outputs.arcs, expected.arcs.log_softmax(-1)),
+        (hidden @ layers["relations.weight"].T + layers["relations.bias"], expected.relations),
     ):
         assert np.abs(found.ravel() - wanted.numpy().ravel()).mean() < 0.03 * wanted.std()
 

@@ -82,30 +82,6 @@ def test_finds_the_best_tree_or_says_there_is_none(isa, projective, with_parts):
     assert outcomes == {True, False}
 
 
-def dense_block(arcs):
-    block = arcs[1:, 1:].copy()
-    np.fill_diagonal(block, arcs[1:, 0])
-    return block.ravel()
-
-
-@pytest.mark.parametrize("projective", [True, False])
-def test_a_batch_of_dense_scores_gives_the_best_trees(isa, projective):
-    solvable = []
-    for n, arcs, _ in problems(150, with_parts=False):
-        best = arcs[np.arange(1, n + 1), every_tree(n, projective)].sum(axis=1).max()
-        if best > -np.inf:
-            solvable.append((n, arcs, best))
-            continue
-        with pytest.raises(InputError, match="no tree"):
-            extension.parser.decode_trees(dense_block(arcs), np.int32([0, n]), projective)
-    starts = np.cumsum([0, 0] + [n for n, _, _ in solvable], dtype=np.int32)
-    scores = np.concatenate([dense_block(arcs) for _, arcs, _ in solvable])
-    trees = np.split(extension.parser.decode_trees(scores, starts, projective), starts[2:-1])
-    for heads, (n, arcs, best) in zip(trees, solvable, strict=True):
-        assert tuple(heads) in every_tree(n, projective)
-        assert score(heads, arcs) == best
-
-
 def test_hill_climbing_beats_every_projective_tree_and_every_neighbour(isa):
     improved = 0
     for n, arcs, parts in problems(120, with_parts=True):

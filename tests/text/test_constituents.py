@@ -2,7 +2,7 @@ import pytest
 
 from pparc import Attachment, Convention
 from pparc.corpus.conventions import PP, case_pps
-from pparc.text.constituents import Constituents
+from pparc.text.constituents import constituents, predicates
 from trees import tree
 
 UD = Convention()
@@ -27,8 +27,8 @@ def words(sentence, extent):
 )
 def test_the_marker_and_the_phrase_come_from_the_tree(parse, marker, phrase):
     sentence = tree(parse)
-    (pp,), parts = case_pps(sentence, UD), Constituents(sentence, UD)
-    assert (words(sentence, parts.marker(pp)), words(sentence, parts.phrase(pp))) == (
+    (found,) = constituents([sentence], [case_pps(sentence, UD)], UD)
+    assert (words(sentence, found.marker), words(sentence, found.phrase)) == (
         marker,
         phrase,
     )
@@ -36,9 +36,9 @@ def test_the_marker_and_the_phrase_come_from_the_tree(parse, marker, phrase):
 
 def test_the_preposition_may_head_the_phrase():
     sentence = tree("go/VERB/0/root to/ADP/1/prep Bank/PROPN/2/pobj X/PROPN/3/flat now/ADV/1/mod")
-    parts = Constituents(sentence, Convention("preposition"))
-    assert words(sentence, parts.phrase(PP(1, 2, 3))) == "to Bank X"
-    assert parts.relation(PP(1, 2, 3)) == "prep"
+    (found,) = constituents([sentence], [[PP(1, 2, 3)]], Convention("preposition"))
+    assert words(sentence, found.phrase) == "to Bank X"
+    assert found.relation == "prep"
 
 
 def test_a_predicate_leaves_its_clause_behind():
@@ -46,10 +46,10 @@ def test_a_predicate_leaves_its_clause_behind():
         "She/PRON/4/nsubj is/AUX/4/cop in/ADP/4/case Rome/PROPN/0/root today/NOUN/4/obl "
         "and/CCONJ/7/cc sings/VERB/4/conj"
     )
-    parts = Constituents(sentence, UD)
-    (pp,) = parts.predicates()
-    assert (pp, parts.relation(pp)) == ((1, 3, 4), "predicate")
-    assert words(sentence, parts.phrase(pp)) == "in Rome"
+    (pp,) = predicates(sentence)
+    (found,) = constituents([sentence], [[pp]], UD)
+    assert (pp, found.relation) == ((1, 3, 4), "predicate")
+    assert words(sentence, found.phrase) == "in Rome"
 
 
 def test_without_a_tree_the_phrase_takes_in_amounts_and_inner_pps():
@@ -58,10 +58,10 @@ def test_without_a_tree_the_phrase_takes_in_amounts_and_inner_pps():
         "on/ADP/1/_ it/PRON/1/_"
     ).replace(heads=None, relations=None)
     pps = [Attachment(1, 2, 3, 1), Attachment(3, 5, 6, 1), Attachment(1, 7, 8, 1)]
-    parts = Constituents(tagged, UD, pps)
-    assert [words(tagged, parts.phrase(pp)) for pp in pps] == [
+    parts = list(constituents([tagged], [pps], UD))
+    assert [words(tagged, found.phrase) for found in parts] == [
         "for $ 2 in cash",
         "in cash",
         "on it",
     ]
-    assert [parts.relation(pp) for pp in pps] == ["obl", "nmod", "obl"]
+    assert [found.relation for found in parts] == ["obl", "nmod", "obl"]

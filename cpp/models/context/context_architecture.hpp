@@ -1,10 +1,11 @@
-// The context ranker's network. A BiLSTM gives each word a state, and three heads read the states:
-// an adposition points at its object, a PP ranks its candidates, and every word points at its head.
+// The context ranker's network for tagged sentences and word tuples. A BiLSTM gives each word a
+// state, and three heads read the states: an adposition points at its object, a PP ranks its
+// candidates, and every word points at its head.
 #pragma once
 
 #include "models/context/lstm.hpp"
 #include "models/context/pointer.hpp"
-#include "models/training_loop.hpp"
+#include "models/context/sentence_batch.hpp"
 #include "models/word_inputs.hpp"
 
 namespace pparc {
@@ -17,19 +18,6 @@ struct EncodedSentences {
   WordInputs words;
   BinaryFeatures bits;
   std::vector<Indices> symbols;  // per channel (form, tag...), per word; 0 is unknown
-};
-
-// Some of those sentences, with their words numbered anew.
-struct SentenceBatch {
-  SentenceBatch(const EncodedSentences& text, Examples sentences) : starts{0} {
-    for (const int32_t s : sentences) {
-      for (int32_t word = text.starts[s]; word < text.starts[s + 1]; ++word) words.push_back(word);
-      starts.push_back(static_cast<int32_t>(words.size()));
-    }
-  }
-
-  Indices starts;
-  Indices words;  // their numbers in the text
 };
 
 // PPs in the order of their prepositions' sentences. Indices are words of the EncodedSentences.
@@ -49,13 +37,6 @@ struct PPCandidates {
   }
 
   Indices prepositions, objects, offsets, candidates;
-};
-
-// Where words should point: a few places in the word's sentence each, with their weights.
-struct PointerTargets {
-  Index per_word = 0;
-  Indices places;
-  std::vector<float> weights;
 };
 
 struct ContextTargets {
@@ -136,11 +117,6 @@ class ContextArchitecture {
   Linear relations_;
   Linear phrase_, phrase_gate_, phrase_term_, head_gate_, head_term_, product_term_, output_;
   ParameterBlock distance_terms_, rank_terms_, shifts_;
-};
-
-struct TrainedNetwork {
-  const ContextArchitecture* network;
-  Parameters parameters;
 };
 
 }  // namespace pparc

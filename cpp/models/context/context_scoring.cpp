@@ -1,5 +1,5 @@
 // The context network's outputs one at a time, in chunks that threads share out.
-#include "models/context/sentence_encoder.hpp"
+#include "models/context/context_architecture.hpp"
 #include "models/loss.hpp"
 
 namespace pparc {
@@ -22,19 +22,6 @@ Node view(ConstDense states, Index first, Index count) {
 
 }  // namespace
 
-void ContextArchitecture::encode(const EncodedSentences& text, Parameters parameters, Dense states,
-                                 int threads, const Poll& poll) const {
-  const TrainedNetwork alone[] = {{this, parameters}};
-  for_each_batch(alone, text, range(0, text.n_sentences()), threads, poll,
-                 [&](Examples, const SentenceBatch& batch, auto encoders, Scratch& scratch) {
-                   Tape tape(parameters, scratch);
-                   const Node found = encoders[0](tape, batch);
-                   for (Index i = 0; i < found.rows; ++i) {
-                     std::copy_n(found.value(i), found.cols, row_of(states, batch.words[i]));
-                   }
-                 });
-}
-
 void ContextArchitecture::point(PointerKind kind, ConstDense states, const Indices& starts,
                                 const Indices& words, Parameters parameters, float* probabilities,
                                 int threads, const Poll& poll) const {
@@ -53,11 +40,10 @@ void ContextArchitecture::point(PointerKind kind, ConstDense states, const Indic
         const int32_t start = starts[begin];
         const auto own =
             std::span(words).subspan(first_word[begin], first_word[end] - first_word[begin]);
-        Node keys{};
         const auto output = pointer(kind).probabilities(
             tape, view(states, start, starts[end] - start),
             shifted(std::span(starts).subspan(begin, end - begin + 1), -start),
-            shifted(own, -start), keys);
+            shifted(own, -start));
         std::copy_n(output.scores.values, output.scores.size(),
                     probabilities + first_output[begin]);
       });

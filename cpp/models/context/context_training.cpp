@@ -1,36 +1,7 @@
 // The context network's losses.
 #include "models/context/context_architecture.hpp"
-#include "models/loss.hpp"
 
 namespace pparc {
-namespace {
-
-// The cross-entropy of each run of `scores`, whose gradients it sets.
-double cross_entropy(Node scores, const Indices& offsets, const std::vector<float>& targets) {
-  std::copy_n(scores.values, scores.size(), scores.grads);
-  double loss = 0;
-  for (size_t i = 0; i + 1 < offsets.size(); ++i) {
-    loss += differentiate(Loss::logistic, scores.grads + offsets[i], targets.data() + offsets[i],
-                          offsets[i + 1] - offsets[i]);
-  }
-  return loss;
-}
-
-// One thread's sentences when each, longest first, goes to the thread with the fewest words so far.
-Indices balanced_share(Examples batch, const Indices& starts, const Worker& worker) {
-  const auto length = [&](int32_t s) { return starts[s + 1] - starts[s]; };
-  Indices sorted(batch.begin(), batch.end()), own;
-  sort_descending(sorted, length);
-  std::vector<Index> loads(worker.group.size());
-  for (const int32_t s : sorted) {
-    const auto least = std::ranges::min_element(loads);
-    *least += length(s);
-    if (least - loads.begin() == worker.thread) own.push_back(s);
-  }
-  return own;
-}
-
-}  // namespace
 
 class ContextArchitecture::Training final : public Objective {
  public:
@@ -50,7 +21,7 @@ class ContextArchitecture::Training final : public Objective {
 
   double accumulate(Examples all, Parameters parameters, Worker& worker) const override {
     const Indices sentences = balanced_share(all, text_.starts, worker);
-    const SentenceBatch batch(text_, sentences);
+    const SentenceBatch batch(text_.starts, sentences);
     Tape tape(parameters, worker.scratch, &worker.gradient, &worker.random);
     const auto [projected, gates] = model_.encode_words(tape, text_, batch.words, dropout_);
     const Node context =
@@ -88,10 +59,7 @@ class ContextArchitecture::Training final : public Objective {
     const auto output = model_.pointer(kind)(tape, states, batch.starts, words, dropout_.states);
     std::vector<float> targets(output.scores.size());
     for (size_t i = 0; i < words.size(); ++i) {
-      const Index first = batch.words[words[i]] * wanted.per_word;
-      for (Index k = first; k < first + wanted.per_word; ++k) {
-        targets[output.offsets[i] + wanted.places[k]] += wanted.weights[k];
-      }
+      wanted.add(batch.words[words[i]], targets.data() + output.offsets[i]);
     }
     const double loss = cross_entropy(output.scores, output.offsets, targets);
     return kind == PointerKind::head ? loss + relation_loss(tape, output.features, batch, words)

@@ -28,9 +28,8 @@ Pointer::Scores Pointer::operator()(Tape& tape, Node states, const Indices& star
 }
 
 Pointer::Scores Pointer::probabilities(Tape& tape, Node states, const Indices& starts,
-                                       const Indices& words, Node& keys) const {
-  if (!keys.values) keys = tape.relu(tape.linear(states, key_));
-  Scores output = score(tape, features(tape, states, words, 0), keys, starts, words);
+                                       const Indices& words) const {
+  Scores output = (*this)(tape, states, starts, words, 0);
   for (size_t i = 0; i < words.size(); ++i) {
     softmax(output.scores.value(output.offsets[i]), output.offsets[i + 1] - output.offsets[i]);
   }

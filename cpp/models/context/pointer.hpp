@@ -4,17 +4,12 @@
 #pragma once
 
 #include "math/tape.hpp"
+#include "runtime/network/distance.hpp"
 
 namespace pparc {
 
-inline constexpr Index kDistanceBuckets = 32;
-
-// Exact up to 10 words on either side, then ever coarser.
-inline int32_t distance_bucket(Index offset) {
-  const Index far = std::abs(offset);
-  const Index step = far <= 10 ? far : 11 + (far > 12) + (far > 15) + (far > 20) + (far > 30);
-  return static_cast<int32_t>(kDistanceBuckets / 2 + (offset < 0 ? -step : step));
-}
+using runtime::distance_bucket;
+using runtime::kDistanceBuckets;
 
 class Pointer {
  public:
@@ -31,10 +26,8 @@ class Pointer {
   Scores operator()(Tape& tape, Node states, const Indices& starts, const Indices& words,
                     float dropout) const;
 
-  // The same in inference, with each run's softmax. `keys` is filled in if it is empty, and spares
-  // a later call on the same states most of its work.
-  Scores probabilities(Tape& tape, Node states, const Indices& starts, const Indices& words,
-                       Node& keys) const;
+  // The same in inference, with each run's softmax.
+  Scores probabilities(Tape& tape, Node states, const Indices& starts, const Indices& words) const;
 
   // What each of `words` makes its query from.
   Node features(Tape& tape, Node states, const Indices& words, float dropout) const {

@@ -1,5 +1,7 @@
 #include "models/context/sentence_encoder.hpp"
 
+#include <optional>
+
 namespace pparc {
 namespace {
 
@@ -7,8 +9,7 @@ namespace {
 // whole tiles of sentences even so, or the recurrent products would not be full.
 constexpr Index kBatchWords = 256, kSentenceMultiple = 6;
 
-// A cached word takes a page of memory. In fixed point, computing it costs little more than that.
-constexpr Index kCachedWords = 4096, kCachedInFixedPoint = 1024;
+constexpr Index kCachedWords = 4096;  // Each takes a page of memory.
 
 }  // namespace
 
@@ -58,9 +59,10 @@ const std::string& SentenceEncoder::key(Index word) {
   return key_;
 }
 
-void for_each_batch(std::span<const TrainedNetwork> members, const EncodedSentences& text,
-                    Indices sentences, int threads, const Poll& poll, const BatchWork& work) {
+void ContextArchitecture::encode(const EncodedSentences& text, Parameters parameters, Dense states,
+                                 int threads, const Poll& poll) const {
   const auto length = [&](int32_t s) { return text.starts[s + 1] - text.starts[s]; };
+  Indices sentences = range(0, text.n_sentences());
   sort_descending(sentences, length);
   std::vector<Examples> batches;
   Index largest = 0, total = 0;
@@ -74,14 +76,17 @@ void for_each_batch(std::span<const TrainedNetwork> members, const EncodedSenten
   }
 
   std::vector<Scratch> scratches(threads);
-  std::vector<std::vector<SentenceEncoder>> encoders(threads);
+  std::vector<std::optional<SentenceEncoder>> encoders(threads);
   parallel_for(std::ssize(batches), 1, threads, poll, [&](int thread, Index b, Index) {
-    for (const auto& [network, parameters] : members.subspan(encoders[thread].size())) {
-      const Index wanted = parameters.is_fixed_point ? kCachedInFixedPoint : kCachedWords;
-      encoders[thread].emplace_back(*network, text, std::clamp(wanted, largest, total));
-    }
+    auto& encoder = encoders[thread];
+    if (!encoder) encoder.emplace(*this, text, std::clamp(kCachedWords, largest, total));
     scratches[thread].reset();
-    work(batches[b], SentenceBatch(text, batches[b]), encoders[thread], scratches[thread]);
+    Tape tape(parameters, scratches[thread]);
+    const SentenceBatch batch(text.starts, batches[b]);
+    const Node found = (*encoder)(tape, batch);
+    for (Index i = 0; i < found.rows; ++i) {
+      std::copy_n(found.value(i), found.cols, row_of(states, batch.words[i]));
+    }
   });
 }
 

@@ -30,11 +30,4 @@ class SentenceEncoder {
   std::string key_;
 };
 
-using BatchWork = std::function<void(Examples sentences, const SentenceBatch& batch,
-                                     std::span<SentenceEncoder> encoders, Scratch& scratch)>;
-
-// Shares out batches of these sentences among threads, each with an encoder for each member.
-void for_each_batch(std::span<const TrainedNetwork> members, const EncodedSentences& text,
-                    Indices sentences, int threads, const Poll& poll, const BatchWork& work);
-
 }  // namespace pparc

@@ -1,7 +1,6 @@
 // Chooses the search that suits the model.
 #pragma once
 
-#include "parser/decoding/arborescence.hpp"
 #include "parser/decoding/eisner.hpp"
 #include "parser/decoding/hill_climber.hpp"
 
@@ -18,13 +17,14 @@ class Decoder {
   // Both are false if the candidates hold no such tree.
   bool decode(const Graph& graph, bool projective, Heads& heads) {
     NoParts none;
-    return projective ? by_arcs_.decode(graph, none, heads) : best_arborescence(graph, heads);
+    return projective ? by_arcs_.decode(graph, none, heads)
+                      : best_arborescence(graph.arcs, graph.words(), heads);
   }
 
   bool decode(const Graph& graph, Parts& parts, bool projective, Heads& heads) {
     const bool found = by_parts_.decode(graph, parts, heads);
     if (projective) return found;
-    if (!found && !best_arborescence(graph, heads)) return false;
+    if (!found && !best_arborescence(graph.arcs, graph.words(), heads)) return false;
     climber_.improve(graph, parts, found, heads);
     return true;
   }

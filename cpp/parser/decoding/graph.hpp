@@ -9,6 +9,8 @@
 #include <span>
 #include <vector>
 
+#include "runtime/decoder/arborescence.hpp"
+
 namespace pparc::parser {
 
 constexpr float kImpossible = -std::numeric_limits<float>::infinity();
@@ -21,10 +23,7 @@ inline void assign_heads(std::span<const int32_t> column, Heads& heads) {
   heads.insert(heads.end(), column.begin(), column.end());
 }
 
-struct ScoredArc {
-  int head, dependent;
-  float score;
-};
+using runtime::ScoredArc;
 
 // Candidate arcs, listed by dependent.
 class Graph {

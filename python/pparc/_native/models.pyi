@@ -1,9 +1,12 @@
 """The core's networks. At run time this is `extension.models`; the file is for type checkers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+
+from pparc.corpus.sentence import Sentence
+from pparc.models.pipeline.decisions import Request
 
 _Floats = NDArray[np.float32]
 _Ints = NDArray[np.int32]
@@ -32,30 +35,9 @@ def arc_features(
     heads: _Ints,
     probabilities: NDArray[np.float64] | _Floats,
     weights: _Floats,
-    levels: NDArray[np.float64],
-    head_classes: _Bytes,
+    n_features: int,
 ) -> list[_Ints]:
-    """Each sentence's rows (dependent, head, feature), as cpp/models/arc_features.hpp has them."""
-
-def predict_pps(
-    scorers: Sequence[ContextScorer],
-    text: EncodedSentences,
-    prepositions: _Ints,
-    may_be_head: NDArray[np.bool_],
-    may_be_object: NDArray[np.bool_],
-    before: int,
-    after: int,
-    stranded_unless: int,
-    least_probability: float,
-    knows_heads: bool,
-    attaches_objects: bool,
-    all_heads: bool,
-    threads: int,
-) -> tuple[_Ints, _Ints, _Ints, _Ints, _Floats, _Floats, _Floats]:
-    """Prepositions, objects, offsets, candidates, the PPs' probabilities, logits, and heads.
-
-    cpp/models/context/pp_prediction.hpp defines the arguments.
-    """
+    """Each sentence's rows (dependent, head, feature), as cpp/runtime/arc_features.hpp says."""
 
 class Objective:
     def __len__(self) -> int: ...
@@ -191,7 +173,7 @@ class ContextArchitecture(Network):
         dropout: float,
         symbol_dropout: Sequence[_Floats],
     ) -> Objective: ...
-    def scorer(self, parameters: _Floats, fixed_point: bool = False) -> ContextScorer: ...
+    def scorer(self, parameters: _Floats) -> ContextScorer: ...
 
 class ContextScorer:
     def encode(self, text: EncodedSentences, threads: int) -> _Floats: ...
@@ -208,3 +190,57 @@ class ContextScorer:
         candidates: _Ints,
         threads: int,
     ) -> _Floats: ...
+
+FEATURE_NAMES: tuple[str, ...]
+
+_TopK = tuple[_Ints, _Floats]
+_PPs = tuple[_Ints, _Ints, _Ints, _Ints]  # prepositions, objects, offsets, candidates
+_Sentences = tuple[Sentence, ...]
+_Classes = Mapping[str, int]
+
+# Tagged sentences, their PPs, the probabilities of candidates and of PPs, heads and supersenses.
+Columns = tuple[list[Sentence], _PPs, NDArray[np.float64], _Floats, _TopK | None, _Floats | None]
+
+class JointArchitecture(Network):
+    def __init__(self, **sizes: int) -> None: ...
+    def objective(self, **examples: object) -> Objective: ...
+
+class Runtime:
+    def __init__(
+        self, arrays: Mapping[str, object], word_classes: _Classes, kernels: str
+    ) -> None: ...
+    def decide(self, sentences: _Sentences, request: Request) -> Columns: ...
+    def logits(self, sentences: _Sentences, pps: _PPs, threads: int) -> tuple[_Floats, _Floats]: ...
+
+class Decoder:
+    def __init__(
+        self,
+        labels: Sequence[list[str]],
+        convention: tuple[bool, bool],
+        weights: _Floats,
+        bias: _Floats,
+        word_classes: _Classes,
+    ) -> None: ...
+    def decide(
+        self,
+        sentences: _Sentences,
+        scores: Sequence[_Floats],
+        request: Request,
+        ranked: tuple[_PPs, NDArray[np.float64], _Floats] | None = None,
+    ) -> Columns: ...
+    def logits(
+        self, sentences: _Sentences, scores: Sequence[_Floats], pps: _PPs
+    ) -> tuple[_Floats, _Floats]: ...
+
+def kernel_names() -> list[str]: ...
+def spell(words: list[str], lower_case: _Ints) -> tuple[list[bytes], _Ints]: ...
+def label_trees(
+    sentences: _Sentences,
+    heads: NDArray[np.integer],
+    scores: _Floats,
+    relations: Sequence[str],
+    pinned: NDArray[np.bool_],
+) -> list[Sentence]: ...
+def read_phrases(
+    trees: _Sentences, pps: _Ints, convention: tuple[bool, bool], word_classes: _Classes
+) -> _Ints: ...

@@ -58,13 +58,6 @@ def parse(
     `report` is told how many sentences are done, and may raise to stop the work.
     """
 
-def decode_trees(scores: _Floats, starts: _Integers, projective: bool = False) -> _Integers:
-    """Each word's head in the best tree with one root: from 1 in its sentence, or 0 for the root.
-
-    `scores` holds an n × n block [dependent, head] for each sentence in turn. A word's own place
-    stands for the root, and -inf forbids an arc. Raises `InputError` if that leaves no tree.
-    """
-
 def projectivise(starts: _Integers, heads: _Integers) -> _Integers: ...
 def decode(
     arcs: _Floats, projective: bool, parts: tuple[_Floats, _Floats, _Floats, float] | None = None

@@ -32,9 +32,9 @@ from pparc.parsing.repair import Advice, Repairer, check_weight, default_weight
 from pparc.parsing.scheme import Scheme
 from pparc.text.language import language_of
 from pparc.text.shown import shown_positions, without_markup
-from pparc.workflows.attaching import analyse
 from pparc.workflows.model_choice import ModelChoice
 from pparc.workflows.phrases import Phrase
+from pparc.workflows.rows import decide, rows_of
 
 _MODEL_FILE = "model.pparc"
 
@@ -225,7 +225,10 @@ def _analyse(
 ) -> Iterator[tuple[list[Attachment], list[Phrase]]]:
     """The model's answers, without showing it spaCy's white-space tokens."""
     shown = (without_markup(sentence.blind()) for sentence in sentences)
-    answers = chain.from_iterable(analyse(model, batch) for batch in batches(filter(len, shown)))
+    decided = (decide(model, batch) for batch in batches(filter(len, shown)))
+    answers = chain.from_iterable(
+        zip(own.attachments(), rows_of(model, own), strict=True) for own in decided
+    )
     for sentence in sentences:
         places = [0, *shown_positions(sentence)]
         attachments, phrases = next(answers) if len(places) > 1 else ([], [])

@@ -33,6 +33,13 @@ def instruction_set() -> str:
     return name
 
 
+def kernels() -> str:
+    """The runtime's 8-bit kernels: the fastest, unless `PPARC_ISA` holds them back."""
+    names: list[str] = _module("models", instruction_set()).kernel_names()
+    wanted = {"baseline": "plain", "avx2": "avx2"}.get(os.environ.get("PPARC_ISA", ""))
+    return wanted if wanted in names else names[-1]
+
+
 @functools.cache
 def _module(part: str, isa: str) -> ModuleType:
     module: ModuleType = getattr(importlib.import_module(f"pparc._native.core_{isa}"), part)

@@ -52,6 +52,8 @@ def _upgraded(kind: str, state: State, parts: dict[str, State]) -> State:
             return {name: {"$map": {"keys": k, "values": v}} for name, (k, v) in state.items()}
         case "tagger":
             state["tag_weights"], state["detail_weights"] = state.pop("weights")
+        case "weights":
+            state.pop("fixed_point", None)  # It chose 16-bit products for the same values.
         case "parser":
             state.setdefault("tokenizers", {})
         case "encoder":

@@ -43,8 +43,9 @@ SCHEMA = {
     "WordClusters": _keys("lookup"),
     "Lookup": _keys("keys", "values"),
     # The context ranker
-    "ContextNetwork": _keys(*_NETWORKS, "featuriser", "knows_heads", "whole", "convention"),
-    "Weights": _keys("name", "shape", "values", "fixed_point"),
+    "TaggedNetwork": _keys(*_NETWORKS, "featuriser", "knows_heads", "whole", "convention"),
+    "JointNetwork": _keys("network", "inputs", "prior"),
+    "Weights": _keys("name", "shape", "values"),
     # The transformer ranker
     "TransformerNetwork": _keys(
         "output_layers", "convention", "knows_trees", "can_refit", encoder="stored_encoder"

@@ -52,6 +52,11 @@ class Convention:
         if self.side not in ("pre", "post"):
             raise InputError(f"there is no side {self.side!r}", "use pre or post")
 
+    @property
+    def flags(self) -> tuple[bool, bool]:
+        """As the core takes it."""
+        return self.heads == "ud", self.side == "pre"
+
     def dependent(self, pp: PP) -> int:
         """The word whose head attaches the PP."""
         return pp.object if self.heads == "ud" else pp.preposition

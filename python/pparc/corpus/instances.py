@@ -76,6 +76,26 @@ class Instances:
         """These sentences, with no PPs."""
         return cls(Batch.of(sentences), _NONE, _NONE, _NO_OFFSETS, _NONE, _NONE)
 
+    @classmethod
+    def unlabelled(
+        cls,
+        batch: Batch,
+        prepositions: Indices,
+        objects: Indices,
+        offsets: Indices,
+        candidates: Indices,
+        convention: Convention,
+        rule: str,
+    ) -> Instances:
+        """PPs that a model has found."""
+        arrays = prepositions, objects, offsets, candidates, np.full(len(objects), -1, np.int32)
+        return cls(batch, *arrays, labelled=False, convention=convention, candidate_rule=rule)
+
+    @property
+    def arrays(self) -> tuple[Indices, Indices, Indices, Indices]:
+        """As the core takes PPs."""
+        return self.prepositions, self.objects, self.offsets, self.candidates
+
     @property
     def starts(self) -> Indices:
         return self.batch.starts

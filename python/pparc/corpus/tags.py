@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 
 class WordClass(IntEnum):
+    """The core has the same numbers, in cpp/runtime/decoder/tree.hpp."""
+
     OTHER = 0  # foreign words, interjections, and tags that we do not know
     NOUN = 1
     VERB = 2
@@ -74,24 +76,24 @@ _TAG_SETS = {
     },
 }
 _MEMBERS = {name: frozenset(" ".join(s.values()).split()) for name, s in _TAG_SETS.items()}
-_CLASSES = {
+WORD_CLASSES = {
     tag: word_class
     for classes in _TAG_SETS.values()
     for word_class, tags in classes.items()
     for tag in tags.split()
 }
 
-ADPOSITION_TAGS = frozenset(tag for tag, c in _CLASSES.items() if c is WordClass.ADPOSITION)
+ADPOSITION_TAGS = frozenset(tag for tag, c in WORD_CLASSES.items() if c is WordClass.ADPOSITION)
 
 
 def word_class(tag: str) -> WordClass:
     """The class of a universal, Penn or CATiB tag."""
-    return _CLASSES.get(tag, WordClass.OTHER)
+    return WORD_CLASSES.get(tag, WordClass.OTHER)
 
 
 def word_classes(tags: Iterable[str]) -> NDArray[np.uint8]:
     """`word_class` of many tags."""
-    return np.frombuffer(bytearray(map(_CLASSES.get, tags, repeat(WordClass.OTHER))), np.uint8)
+    return np.frombuffer(bytearray(map(WORD_CLASSES.get, tags, repeat(WordClass.OTHER))), np.uint8)
 
 
 def tag_set(tags: Iterable[str]) -> str:

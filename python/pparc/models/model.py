@@ -28,7 +28,7 @@ from pparc.corpus.sentence import Sentence, batches
 from pparc.models.context.object_finder import ObjectFinder
 from pparc.models.estimator import Estimator
 from pparc.models.pipeline import segments
-from pparc.models.pipeline.decisions import Decisions
+from pparc.models.pipeline.decisions import Decisions, Request
 from pparc.models.pipeline.metadata import TrainingMetadata, rule_of
 from pparc.models.pipeline.ranker import Ranker, Supplies
 from pparc.models.pipeline.stages import Pipeline, complete_tags
@@ -46,7 +46,8 @@ class Model(Estimator, Saveable):
     """Finds the PPs of sentences, and decides which of its candidates each attaches to.
 
     Settings of every model:
-        tagger: For input without tags. True trains one beside a model that learns from sentences.
+        tagger: For input without tags. True trains one beside a model that learns from sentences
+            and does not tag by itself. Another model may do the tagging too.
         seed: With `threads`, fixes every byte of the result.
         threads: By default, as many as the machine allows.
 
@@ -61,7 +62,7 @@ class Model(Estimator, Saveable):
     # A PP that is less likely is taken for a particle, or for a predicate as in "She is in Rome".
     pp_threshold = 0.3
 
-    tagger: Tagger | bool = True
+    tagger: Tagger | Model | bool = True
     seed: int = 0
     threads: int | None = None
 
@@ -98,7 +99,7 @@ class Model(Estimator, Saveable):
             >>> model = pparc.HPCD(vectors).fit(pparc.read_treebank("train.conllu"))
         """
         self.check_params()
-        if not isinstance(self.tagger, Tagger | bool):
+        if not isinstance(self.tagger, Tagger | Model | bool):
             raise InputError(f"tagger is {self.tagger!r}", "give a Tagger, True or False")
         if taught is not None and not self.can_be_taught:
             finding = f"the {self.kind} baseline cannot learn from a teacher"
@@ -210,7 +211,12 @@ class Model(Estimator, Saveable):
         return found[0] if isinstance(sentences, Sentence) else found
 
     def decide(
-        self, sentences: Sentence | Sequence[Sentence], *, heads: bool = False, trees: bool = False
+        self,
+        sentences: Sentence | Sequence[Sentence],
+        *,
+        heads: bool = False,
+        trees: bool = False,
+        pins: Indices | None = None,
     ) -> Decisions:
         """What `attach` says, as columns, from one pass over the sentences.
 
@@ -219,9 +225,11 @@ class Model(Estimator, Saveable):
             heads: Also give every word's likeliest heads. The model must have `knows_heads`.
             trees: Likewise, a labelled tree for each sentence, which has every PP whose
                 probability reaches `pp_threshold`.
+            pins: For each word of the batch, the head that its tree must give it, or -1.
         """
-        threads, trees_from = thread_count(self.threads), self.pp_threshold if trees else None
-        return self.pipeline.decide(sentences, threads, heads=heads, trees_from=trees_from)
+        pipeline, threads = self.pipeline, thread_count(self.threads)
+        request = Request(pipeline.calibration, self.pp_threshold, trees, heads, pins, threads)
+        return pipeline.decide(sentences, request)
 
     @overload
     def tag(self, sentences: Sentence) -> Sentence: ...
@@ -233,7 +241,7 @@ class Model(Estimator, Saveable):
         if self.is_fitted:
             tagged = self.pipeline.tag(sentences, threads)
         else:
-            tagger = self.tagger if isinstance(self.tagger, Tagger) else None
+            tagger = None if isinstance(self.tagger, bool) else self.tagger
             require_tags(tagged := complete_tags(tagger, sentences, threads))
         return tagged[0] if isinstance(sentences, Sentence) else list(tagged)
 
@@ -242,7 +250,7 @@ class Model(Estimator, Saveable):
         """The trained stages. A tagger among the settings takes the place of theirs."""
         if self._pipeline is None:
             raise InputError(f"this {type(self).__name__} is not trained", "call fit first")
-        if isinstance(self.tagger, Tagger) and self.tagger is not self._pipeline.tagger:
+        if not isinstance(self.tagger, bool) and self.tagger is not self._pipeline.tagger:
             return replace(self._pipeline, tagger=self.tagger)
         return self._pipeline
 
@@ -276,7 +284,7 @@ class Model(Estimator, Saveable):
     def has_tagger(self) -> bool:
         """Whether the model takes sentences without tags."""
         if not self.is_fitted:
-            return isinstance(self.tagger, Tagger)
+            return not isinstance(self.tagger, bool)
         return self.pipeline.tagger is not None or Supplies.TAGS in self.ranker.supplies
 
     @property
@@ -333,13 +341,17 @@ class Model(Estimator, Saveable):
         return to_state(self.pipeline) | own | {"settings": self._settings()}
 
     @classmethod
+    def _ranker_class_of(cls, stored: State) -> type[Ranker]:
+        return cls.ranker_class
+
+    @classmethod
     def _restore(cls, state: State) -> Self:
         model = cls(**state.pop("settings"))
         model.history = [Epoch(*epoch) for epoch in state.pop("history")]
         model.tokenizers = state.pop("tokenizers")
         model.repair_weights = tuple(state.pop("repair_weights"))
         model.pp_threshold = float(state.pop("pp_threshold"))
-        ranker = construct(cls.ranker_class, state["ranker"])
+        ranker = construct(cls._ranker_class_of(state["ranker"]), state["ranker"])
         model.pipeline = construct(Pipeline, state | {"ranker": ranker})
         return model
 

@@ -16,7 +16,6 @@ from pparc.base.progress import note
 from pparc.corpus.batch import Batch, Indices, iter_checked, offsets_of
 from pparc.corpus.conventions import Convention
 from pparc.corpus.sentence import Sentence, batches
-from pparc.corpus.tags import WordClass
 from pparc.models.model import Model
 from pparc.models.pipeline.decisions import Decisions
 from pparc.models.pipeline.segments import Floats, best, spread
@@ -25,11 +24,6 @@ from pparc.models.stored import as_model
 from pparc.models.training.folds import FOLDS, in_order, out_of_fold
 
 MODES = ("rich", "plain")
-
-# An arc has the feature of every level that it reaches, so rare levels lean on common ones.
-_LEVELS = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97])
-_LEVEL_NAMES = [f"above_{100 * level:.0f}" for level in _LEVELS]
-_HEAD_CLASSES = np.array([WordClass.NOUN, WordClass.VERB, WordClass.ADJECTIVE], np.uint8)
 
 
 class PredictedArc(NamedTuple):
@@ -72,10 +66,8 @@ class ModelHook(Saveable):
 
     @property
     def feature_names(self) -> list[str]:
-        names = ["best"]
-        if self.mode == "rich":
-            classes = [f"best_{WordClass(number).name.lower()}" for number in _HEAD_CLASSES]
-            names += ["runner_up", *_LEVEL_NAMES, *classes]
+        """cpp/runtime/arc_features.hpp defines the features."""
+        names = extension.models.FEATURE_NAMES[: None if self.mode == "rich" else 1]
         return [f"{self._prefix}_{name}" for name in names]
 
     @overload
@@ -173,9 +165,9 @@ class ModelHook(Saveable):
 
     def rows(self, decisions: Decisions) -> list[Indices]:
         """The features that these decisions give."""
-        batch, kept = decisions.instances.batch, None if self.mode == "rich" else 0
-        arcs, features = self._proposals(decisions), (_LEVELS[:kept], _HEAD_CLASSES[:kept])
-        return extension.models.arc_features(batch.starts, batch.classes, *arcs, *features)
+        batch, arcs = decisions.instances.batch, self._proposals(decisions)
+        count = len(extension.models.FEATURE_NAMES) if self.mode == "rich" else 1
+        return extension.models.arc_features(batch.starts, batch.classes, *arcs, count)
 
     def _proposals(self, decisions: Decisions) -> Proposals:
         raise NotImplementedError

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from pparc.base.errors import InputError
 from pparc.corpus.sentence import Sentence
 from pparc.models.model import Model
 from pparc.parsing.base_parser import BaseParser, pinned_batches
-from pparc.parsing.constraints import FREE, ForcedArcs
+from pparc.parsing.constraints import ForcedArcs
 
 _BATCH_WORDS = 20_000
 
@@ -25,6 +24,4 @@ class ModelParser(BaseParser):
         self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None = None
     ) -> Iterator[Sentence]:
         for batch, pins in pinned_batches(sentences, pinned, _BATCH_WORDS):
-            if (pins != FREE).any():
-                raise InputError("a PP model cannot parse with pinned arcs", "use a pparc.Parser")
-            yield from self.model.decide(batch, trees=True).trees or ()
+            yield from self.model.decide(batch, trees=True, pins=pins).trees or ()

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc.base import extension
 from pparc.base.arguments import checked
 from pparc.base.checkpoint import Checkpoint
 from pparc.base.errors import InputError, PparcError
@@ -19,7 +20,6 @@ from pparc.base.modelfile import Saveable, State
 from pparc.base.resources import thread_count
 from pparc.base.schema import construct
 from pparc.corpus.formats.treebank import require_tags, require_trees
-from pparc.corpus.labelling import label_trees
 from pparc.corpus.sentence import Sentence, check_tree
 from pparc.parsing.base_parser import BaseParser, only_sentences, pinned_batches
 from pparc.parsing.constraints import FREE, ForcedArcs
@@ -242,7 +242,8 @@ class Parser(BaseParser, Saveable):
     def _finish(
         self, batch: _Batch, heads: Integers, scores: NDArray[np.float32]
     ) -> list[Sentence]:
-        return label_trees(batch.sentences, heads, scores, self.relations, batch.pins != FREE)
+        sentences, pinned = tuple(batch.sentences), batch.pins != FREE
+        return extension.models.label_trees(sentences, heads, scores, self.relations, pinned)
 
     def _state(self) -> State:
         encoding, model = self._parts()

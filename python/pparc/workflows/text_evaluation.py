@@ -25,7 +25,7 @@ from pparc.evaluation.reliability import Bin, calibration_error, reliability
 from pparc.evaluation.report import Figure, Page, Report
 from pparc.models.model import Model
 from pparc.models.stored import as_model
-from pparc.text.constituents import Constituents
+from pparc.text.constituents import constituents
 from pparc.workflows.attaching import attach_many
 from pparc.workflows.phrases import Phrase
 
@@ -209,9 +209,9 @@ def _gold_objects(
         )
         if noun and is_preposition(tag, relation)
     }
-    tree = Constituents(sentence, convention)
-    for pp in case_pps(sentence, convention):
-        first, last = tree.phrase(pp)
+    pps = case_pps(sentence, convention)
+    for pp, found in zip(pps, constituents([sentence], [pps], convention), strict=True):
+        first, last = found.phrase
         phrase = start + offsets[first - 1][0], start + offsets[last - 1][1]
         objects[places[pp.object]] = _GoldObject(places.get(pp.head), phrase, genre)
     return objects

@@ -1,4 +1,4 @@
-"""The sentence network of the core, as the context ranker and the object finder use it."""
+"""The core's network for tagged words, as the context ranker and the object finder use it."""
 
 from __future__ import annotations
 
@@ -147,7 +147,7 @@ class Encoded:
         return np.asarray(np.log(_mean(found) + 1e-30), np.float32)
 
     def rank(self, instances: Instances) -> Floats:
-        arrays = instances.prepositions, instances.objects, instances.offsets, instances.candidates
+        arrays = instances.arrays
         return _mean([m.scorer.rank(states, *arrays, self.threads) for m, states in self._states])
 
     def point(self, arcs: str, words: Indices) -> Floats:

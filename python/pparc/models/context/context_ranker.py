@@ -1,171 +1,71 @@
-"""The context ranker: a PP's candidates, scored in the light of all the words around them."""
+"""The context ranker: its settings, which of its two networks suits them, and their training."""
 
 from __future__ import annotations
 
-import copy
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pparc.base import extension
 from pparc.base.errors import InputError
-from pparc.base.resources import thread_count
-from pparc.corpus.batch import Batch, Indices
-from pparc.corpus.conventions import Convention
-from pparc.corpus.extraction import candidate_masks
+from pparc.base.modelfile import Arrays, State
+from pparc.corpus.batch import Indices
 from pparc.corpus.instances import Instances
-from pparc.models.context.bilstm import Encoded, Featuriser
-from pparc.models.context.prepositions import possible_prepositions, preposition_forms
+from pparc.models.context.bilstm import Featuriser
+from pparc.models.context.joint import JointNetwork
+from pparc.models.context.joint_training import LEXICON, TABLES, TrainableNetwork
+from pparc.models.context.prepositions import preposition_forms
+from pparc.models.context.tagged import TaggedNetwork
 from pparc.models.context.vocabulary import Vocabulary
-from pparc.models.model import Data, labelled
-from pparc.models.neural.inputs import VectorSource
-from pparc.models.neural.vector_model import Phase, VectorModel, VectorRanker, given
-from pparc.models.neural.weights import Weights
+from pparc.models.neural.inputs import Inputs, VectorSource
+from pparc.models.neural.vector_model import Phase, VectorModel, given
 from pparc.models.pipeline.calibration import uncalibrated_accuracy
-from pparc.models.pipeline.pairs import LEAST_PP_PROBABILITY, Pairs
-from pparc.models.pipeline.ranker import ForwardPass, Prediction, Supplies
+from pparc.models.pipeline.ranker import Ranker
 from pparc.models.pipeline.segments import Floats
-from pparc.models.pipeline.stages import Pipeline
 from pparc.models.training.config import TrainingConfig
 from pparc.models.training.replay import with_replay
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
-
-if TYPE_CHECKING:
-    from pparc._native.models import EncodedSentences
+from pparc.models.transformer.targets import Labels
+from pparc.vectors.table import Vectors
 
 _MOST_RELATIONS = 64
 _LEAST_STEPS = 3_000  # a small treebank gets more epochs, up to `_MOST_EPOCHS`
 _MOST_EPOCHS = 50
 _LEAST_REPLAYED = 48  # sentences an epoch, beside the corrected ones
-
-
-@dataclass(eq=False, kw_only=True)
-class ContextNetwork(VectorRanker):
-    featuriser: Featuriser
-    knows_heads: bool
-    whole: bool  # as in `TrainingMetadata`
-    convention: Convention
-
-    @property
-    def supplies(self) -> Supplies:
-        if not self.whole:
-            return Supplies.NOTHING
-        return Supplies.PPS | Supplies.HEADS if self.knows_heads else Supplies.PPS
-
-    def logits(self, instances: Instances, threads: int) -> Floats:
-        return self.run(self.featuriser.text(instances), instances.batch, threads).logits(instances)
-
-    def forward(self, batch: Batch, threads: int) -> ContextPass:
-        return self.run(self.featuriser.text(Instances.none_in(batch)), batch, threads)
-
-    def predict(
-        self, batch: Batch, rule: str, convention: Convention, threads: int, heads: bool
-    ) -> Prediction | None:
-        if not self.whole:
-            return None
-        words = self.prepositions(batch)
-        if not (heads or len(words)):  # as in half of all single sentences
-            none = Instances.none_in(batch)
-            none.labelled, none.convention, none.candidate_rule = False, convention, rule
-            return Prediction(none, *[np.empty(0, np.float32)] * 3)
-        side = 1 if convention.side == "pre" else -1
-        prepositions, objects, offsets, candidates, *scores = extension.models.predict_pps(
-            [member.scorer for member in self.members],
-            self.featuriser.text(Instances.none_in(batch)),
-            words,
-            *candidate_masks(batch, rule, convention),
-            0 if self.featuriser.other_prepositions is None else side,
-            LEAST_PP_PROBABILITY,
-            self.knows_heads,
-            self.convention.heads == "ud",
-            heads,
-            threads,
-        )
-        found = Instances(
-            batch,
-            prepositions,
-            objects,
-            offsets,
-            candidates,
-            np.full(len(objects), -1, np.int32),
-            labelled=False,
-            convention=convention,
-            candidate_rule=rule,
-        )
-        return Prediction(found, *scores)
-
-    def run(self, text: EncodedSentences, batch: Batch, threads: int) -> ContextPass:
-        return ContextPass(self, Encoded(self.members, text, batch, threads))
-
-    def prepositions(self, batch: Batch) -> Indices:
-        return possible_prepositions(batch, self.featuriser.other_prepositions)
-
-    def may_have_pps(self, batch: Batch) -> NDArray[np.bool_]:
-        """A quarter of a text's words are in sentences with no preposition."""
-        words = self.prepositions(batch)
-        return np.bincount(batch.sentence_of(words), minlength=len(batch)) > 0
-
-
-class ContextPass(ForwardPass):
-    def __init__(self, network: ContextNetwork, encoded: Encoded) -> None:
-        self.batch, self.relations = encoded.batch, network.featuriser.relations
-        self._network, self._encoded = network, encoded
-        self.finds_stranded = network.featuriser.other_prepositions is not None
-        self._is_ud = network.convention.heads == "ud"
-
-    def pairs(self) -> Pairs:
-        words = self._network.prepositions(self.batch)
-        return self._encoded.pairs(words, consult_heads=self._network.knows_heads and self._is_ud)
-
-    def logits(self, instances: Instances) -> Floats:
-        """The ranker's score and, if the network knows trees, the log-probability of the arc."""
-        scores = self._encoded.rank(instances)
-        if not self._network.knows_heads:
-            return scores[:, None]
-        dependents = instances.objects if self._is_ud else instances.prepositions
-        rows = self.batch.rows[dependents][instances.instance_of]
-        arcs = self.heads()[rows + self.batch.places[instances.candidates]]
-        return np.column_stack([scores, np.log(arcs)])
-
-    def heads(self) -> Floats:
-        return self._encoded.heads
-
-    def relation_logits(self, heads: Indices) -> Floats:
-        return self._encoded.relation_logits()
+_EMBEDDING_RATE = 3  # times that of the layers, since each row is seldom updated
 
 
 @dataclass(eq=False, repr=False)
 class ContextRanker(VectorModel):
-    """A BiLSTM reads a sentence, or as much of one as an instance holds, and ranks the candidates.
+    """A BiLSTM reads a sentence, or as much of one as an instance holds, and attaches its PPs.
 
-    From a treebank it also learns to find each PP's object, and every word's head. The latter is
-    a second opinion on the PP, and what `StackHook` passes on.
+    From a treebank it learns a joint network, which gives tags, a tree, PPs and their roles from
+    bare words, and runs in 8 bits. Tags that a sentence does have are read too. Over the words'
+    states s stands the biaffine parser of Dozat and Manning (2017):
 
-        s = [BiLSTM(x); projected vector], where x joins a word's projected vector and embeddings
-        P(word j is the object, or head, of word i) = softmax(query(sᵢ) · key(sⱼ) + distance term)
-        score(candidate) = an MLP of its s, the PP's, their gated product, and their distance
+        P(word j is the head of word i) = softmax(query(sᵢ) · key(sⱼ) + distance term)
 
     With u units, a word costs about 24u² multiplications a layer, and a sentence of n words
-    another n² · `hidden`. The model is in neither paper; its pointers are the biaffine scorer of
-    Dozat and Manning (2017).
+    another n² · `hidden`. The model is in neither paper.
+
+    Other data, token states, the papers' candidates, `enrich`, `relearn` or several `members` give
+    a network in floats that needs tags, and ranks each PP's candidates with a layer of its own.
 
     Settings, beside those of `VectorModel`:
         units, layers: Of the BiLSTM, in each direction. Units are a multiple of 16.
-        hidden: The width of the projected vectors and of the layers that score.
+        hidden: The width of a word's input and of the layers that score.
         weight_decay: AdamW's.
         members: How many networks to train and average.
         taught_epochs: Passes over a teacher's decisions, before the `epochs` on gold data.
     """
 
     kind = "context"
-    ranker_class = ContextNetwork
     can_learn_heads = True
+    pp_threshold = 0.5
 
     _: KW_ONLY
     units: int | None = None
@@ -175,52 +75,107 @@ class ContextRanker(VectorModel):
     members: int = 1
     taught_epochs: int = 4
 
-    @classmethod
-    def ensemble(cls, models: Sequence[Self], dev: Data) -> Self:
-        """Rankers that differ only in their seeds, as one that is calibrated on `dev`."""
-        if not (
-            isinstance(models, Sequence) and models and all(isinstance(m, cls) for m in models)
-        ):
-            raise InputError("an ensemble is made of context rankers", "give a list of them")
-        first, rankers = models[0], [model.ranker for model in models]
-        for model in models:
-            if not np.array_equal(model.metadata.seen, first.metadata.seen) or (
-                model.ranker.featuriser.vocabulary.channels
-                != first.ranker.featuriser.vocabulary.channels
-                or repr(model.ranker.inputs.source) != repr(first.ranker.inputs.source)
-            ):
-                raise InputError("these rankers learnt from different data or vectors")
-        members, priors = [m for r in rankers for m in r.members], [r.prior for r in rankers]
-        prior = None if None in priors else [member for some in priors for member in some]
-        ranker = replace(first.ranker, members=members, prior=prior)
-        held_out = first.metadata.adapt(labelled(dev, "development"))
-        joined = copy.copy(first).set_params(members=len(members))
-        stages = Pipeline.calibrated(first.metadata, ranker, held_out, thread_count(first.threads))
-        joined.pipeline = replace(stages, tagger=first.pipeline.tagger)
-        return joined
+    def forget_prior(self) -> Self:
+        if isinstance(self.ranker, JointNetwork):
+            self.pipeline = replace(self.pipeline, ranker=replace(self.ranker, inputs=None))
+        return super().forget_prior()
 
-    def in_fixed_point(self) -> Self:
-        """A copy that multiplies in 16-bit integers, also after it is saved and loaded.
+    def describe(self) -> dict[str, Any]:
+        if not isinstance(self.ranker, JointNetwork):
+            return super().describe()
+        network = self.ranker.network
+        return super(VectorModel, self).describe() | {
+            "words": len(network["lexicon"]) - 1,
+            "units": network["lstm0_forwards"].shape[1],
+            "parameters": sum(array.size for array in network.values() if array.dtype == np.int8),
+        }
 
-        It is faster on x86-64, and its probabilities differ in about the third decimal.
+    def _fit(self, data: TrainingSet, trainer: Trainer) -> Ranker:
+        is_plain = not (self.enrich or self.relearn) and self.members == 1
+        has_trees = data.metadata.whole and any(s.heads for s in data.train.sentences)
+        reads_words = self.vectors is None or isinstance(self.vectors, Vectors)
+        if not (is_plain and has_trees and reads_words and data.metadata.candidate_rule == "wide"):
+            return super()._fit(data, trainer)
+        everything = _gold_then_taught(data)
+        source = self._source(everything.instances)
+        inputs = self._inputs(everything.instances, source)
+        return self._fit_joint(inputs, everything, data, trainer)
 
-        Example:
-            >>> model.in_fixed_point().save("quick.pparc")
-        """
-        members = [Weights(m.name, m.shape, m.values, True) for m in self.ranker.members]
-        twin = copy.copy(self)
-        twin.pipeline = replace(self.pipeline, ranker=replace(self.ranker, members=members))
-        return twin
+    def _refit(self, data: TrainingSet, trainer: Trainer) -> Ranker:
+        old = self.ranker
+        if not isinstance(old, JointNetwork):
+            return super()._refit(data, trainer)
+        gold = Supervision.from_gold(data.train, complete=False)
+        if not old.prior:
+            assert old.inputs
+            return self._fit_joint(old.inputs, gold, data, trainer)
+        start = TrainableNetwork.of(old.prior, data.metadata.convention)
+        network = self._train_joint(start, gold, data, trainer, Phase.AFTER_TEACHING)
+        return replace(old, network=network)
 
-    def _untrained(self, data: TrainingSet, source: VectorSource) -> ContextNetwork:
+    def _fine_tune(self, data: TrainingSet, trainer: Trainer, epochs: int | None) -> Ranker:
+        train, old = data.train, self.ranker
+        gentle = self.clone(epochs=epochs, learning_rate=None, batch_size=None)
+        if not (self.metadata.whole and train.whole) or any(s.heads for s in train.sentences):
+            phase, targets = Phase.CORRECTIONS, Supervision.from_gold(train, complete=False)
+        else:
+            phase, targets = Phase.REPLAY, with_replay(self, data, trainer.random())
+            gentle.set_params(dropout=0.0, weight_decay=0.0)
+        if not isinstance(old, JointNetwork):
+            return gentle._train(old, targets, data, trainer, phase)
+        start = TrainableNetwork.of(old.network, data.metadata.convention)
+        return replace(old, network=gentle._train_joint(start, targets, data, trainer, phase))
+
+    def _fit_joint(
+        self, inputs: Inputs, targets: Supervision, data: TrainingSet, trainer: Trainer
+    ) -> JointNetwork:
+        sizes = {"units": given(self.units, 96), "layers": given(self.layers, 2)}
+        sizes["hidden"] = -(-self.hidden // 16) * 16
+        labels, convention = Labels.of(data.train.sentences), data.metadata.convention
+        start = TrainableNetwork.new(targets, labels, convention, inputs, sizes, trainer.random())
+        prior = data.taught and self._train_joint(start, data.taught, data, trainer, Phase.TAUGHT)
+        phase = Phase.AFTER_TEACHING if prior else Phase.GOLD
+        network = self._train_joint(start, targets, data, trainer, phase)
+        ranker = JointNetwork(network, inputs, prior or {})
+        return ranker.calibrated(data.dev, convention, trainer.threads) if data.dev else ranker
+
+    def _train_joint(
+        self,
+        network: TrainableNetwork,
+        targets: Supervision,
+        data: TrainingSet,
+        trainer: Trainer,
+        phase: Phase,
+    ) -> Arrays:
+        """Moves the network's weights, and gives it in 8 bits."""
+        objective = network.objective(
+            targets,
+            dropout=self._dropout(phase),
+            tag_dropout=0.5 if phase is Phase.GOLD else 0.85,
+            recase=None if phase is Phase.REPLAY else trainer.random(),
+        )
+        rates = dict.fromkeys(("forms", *TABLES), _EMBEDDING_RATE)
+        rates |= dict.fromkeys(LEXICON if network.start else (), 0)
+        values, _ = trainer.run(
+            network.weights.network,
+            objective,
+            network.weights.values,
+            replace(self._config(phase, targets), block_rates=rates),
+            assess=_assessor(lambda values: JointNetwork(network.arrays(values)), data, trainer),
+            draw=_draw(targets, phase),
+            title=phase.value,
+        )
+        network.weights = network.weights.holding(values)
+        return network.arrays(values)
+
+    def _untrained(self, data: TrainingSet, source: VectorSource) -> TaggedNetwork:
         if self.members < 1:
             raise InputError("a model needs at least one member")
-        train, dim = data.train, min(source.dim, self.dim or source.dim)
-        inputs = self._fit_inputs(train, source, np.sqrt(dim), self.dim)
+        train, inputs = data.train, self._inputs(data.train, source)
         relations = Counter(r for sentence in train.sentences for r in sentence.relations or ())
         commonest = [relation for relation, _ in relations.most_common(_MOST_RELATIONS)]
         forms = preposition_forms(train) if data.metadata.whole else None
-        return ContextNetwork(
+        return TaggedNetwork(
             inputs=inputs,
             featuriser=Featuriser(Vocabulary.fit(train), inputs, commonest, forms),
             knows_heads=any(sentence.heads for sentence in train.sentences),
@@ -228,24 +183,14 @@ class ContextRanker(VectorModel):
             convention=data.metadata.convention,
         )
 
-    def _fine_tune(self, data: TrainingSet, trainer: Trainer, epochs: int | None) -> VectorRanker:
-        train = data.train
-        if not (self.metadata.whole and train.whole) or any(s.heads for s in train.sentences):
-            return super()._fine_tune(data, trainer, epochs)
-        targets = with_replay(self, data, trainer.random())
-        steady = self.clone(
-            epochs=epochs, learning_rate=None, batch_size=None, dropout=0.0, weight_decay=0.0
-        )
-        return steady._train(self.ranker, targets, data, trainer, Phase.REPLAY)
-
     def _train(
         self,
-        ranker: ContextNetwork,
+        ranker: TaggedNetwork,
         targets: Supervision,
         data: TrainingSet,
         trainer: Trainer,
         phase: Phase,
-    ) -> ContextNetwork:
+    ) -> TaggedNetwork:
         ranker = replace(ranker, convention=data.metadata.convention)
         featuriser, whole = ranker.featuriser, ranker.whole
         if featuriser.other_prepositions is not None:
@@ -260,39 +205,32 @@ class ContextRanker(VectorModel):
             )
             for _ in range(self.members)
         ]
-        n_sentences = len(targets.instances.sentences)
-        n_gold = targets.n_gold or n_sentences
-        n_drawn = max(2 * n_gold, _LEAST_REPLAYED) if phase is Phase.REPLAY else n_gold // 2
-        draw = None
-        if targets.n_gold:
-            draw = partial(_gold_and_taught, n_gold, n_sentences - n_gold, n_drawn)
-        dropout = given(self.dropout, 0.25) / (2.5 if phase is Phase.TAUGHT else 1)
+        dropout, members = self._dropout(phase), []
         objective = featuriser.objective(start[0], targets, dropout=dropout, input_dropout=dropout)
-        assess = None
-        if dev := data.dev:
-            text = featuriser.text(dev)
-
-            def assess(values: Floats) -> float:
-                trial = replace(ranker, members=[start[0].holding(values)])
-                logits = trial.run(text, dev.batch, trainer.threads).logits(dev)
-                return uncalibrated_accuracy(logits, dev)
-
-        config, members = self._config(phase, n_gold, whole), []
+        assess = _assessor(lambda x: replace(ranker, members=[start[0].holding(x)]), data, trainer)
         for member in start:
             values, _ = trainer.run(
                 member.network,
                 objective,
                 member.values,
-                config,
+                self._config(phase, targets, whole),
                 assess=assess,
-                draw=draw,
+                draw=_draw(targets, phase),
                 title=phase.value,
             )
             members.append(member.holding(values))
         return replace(ranker, members=members)
 
-    def _config(self, phase: Phase, n_sentences: int, whole: bool = True) -> TrainingConfig:
+    def _inputs(self, train: Instances, source: VectorSource) -> Inputs:
+        dim = min(source.dim, self.dim or source.dim)
+        return self._fit_inputs(train, source, np.sqrt(dim), self.dim)
+
+    def _dropout(self, phase: Phase) -> float:
+        return given(self.dropout, 0.25) / (2.5 if phase is Phase.TAUGHT else 1)
+
+    def _config(self, phase: Phase, targets: Supervision, whole: bool = True) -> TrainingConfig:
         batch_size = given(self.batch_size, 24 if whole else 64)
+        n_sentences = targets.n_gold or len(targets.instances.sentences)
         enough = min(_LEAST_STEPS * batch_size // n_sentences, _MOST_EPOCHS)
         rate, epochs = {
             Phase.GOLD: (0.004, max(14, enough)) if whole else (0.002, max(6, enough)),
@@ -305,6 +243,48 @@ class ContextRanker(VectorModel):
             return TrainingConfig("adamw", rate, epochs, 2 * batch_size, l2=0.02)
         rate, epochs = given(self.learning_rate, rate), given(self.epochs, epochs)
         return TrainingConfig("adamw", rate, epochs, batch_size, l2=self.weight_decay)
+
+    def _settings(self) -> State:
+        if isinstance(self.ranker, JointNetwork) and self.ranker.inputs is None:
+            return super(VectorModel, self)._settings() | {"vectors": None}
+        return super()._settings()
+
+    def _state(self) -> State:
+        """A program that reads only the network's arrays finds the calibration among them."""
+        state = super()._state()
+        if isinstance(self.ranker, JointNetwork):
+            options = {
+                "calibration": np.append(self.pipeline.calibration, 0)[:2].astype(np.float32),
+                "threshold": np.array([self.pp_threshold], np.float32),
+            }
+            state["ranker"] = replace(self.ranker, network=self.ranker.network | options)
+        return state
+
+    @classmethod
+    def _ranker_class_of(cls, stored: State) -> type[Ranker]:
+        return JointNetwork if "network" in stored else TaggedNetwork
+
+
+def _gold_then_taught(data: TrainingSet) -> Supervision:
+    gold = Supervision.from_gold(data.train, complete=False)
+    if data.taught is None:
+        return gold
+    return replace(Supervision.concatenate([gold, data.taught]), n_gold=len(data.train.sentences))
+
+
+def _assessor(
+    ranker_with: Callable[[Floats], Ranker], data: TrainingSet, trainer: Trainer
+) -> Callable[[Floats], float] | None:
+    if not (dev := data.dev):
+        return None
+    return lambda x: uncalibrated_accuracy(ranker_with(x).logits(dev, trainer.threads), dev)
+
+
+def _draw(targets: Supervision, phase: Phase) -> Callable[[np.random.Generator], Indices] | None:
+    if not (n_gold := targets.n_gold):
+        return None
+    n_drawn = max(2 * n_gold, _LEAST_REPLAYED) if phase is Phase.REPLAY else n_gold
+    return partial(_gold_and_taught, n_gold, len(targets.instances.sentences) - n_gold, n_drawn)
 
 
 def _gold_and_taught(

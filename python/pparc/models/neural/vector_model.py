@@ -96,7 +96,7 @@ class VectorModel(Model):
         """The ranker with new members, trained from its own if it has any."""
         raise NotImplementedError
 
-    def _fit(self, data: TrainingSet, trainer: Trainer) -> VectorRanker:
+    def _fit(self, data: TrainingSet, trainer: Trainer) -> Ranker:
         gold, taught = Supervision.from_gold(data.train), data.taught
         if taught is None:
             ranker = self._untrained(data, self._source(data.train))
@@ -107,7 +107,7 @@ class VectorModel(Model):
         ranker = replace(ranker, prior=ranker.members)
         return self._train(ranker, both, data, trainer, Phase.AFTER_TEACHING)
 
-    def _refit(self, data: TrainingSet, trainer: Trainer) -> VectorRanker:
+    def _refit(self, data: TrainingSet, trainer: Trainer) -> Ranker:
         ranker = replace(self.ranker, members=self.ranker.prior or ())
         phase = Phase.AFTER_TEACHING if ranker.prior else Phase.GOLD
         return self._train(ranker, Supervision.from_gold(data.train), data, trainer, phase)
@@ -115,7 +115,7 @@ class VectorModel(Model):
     def _can_refit(self) -> bool:
         return self.ranker.prior is not None
 
-    def _fine_tune(self, data: TrainingSet, trainer: Trainer, epochs: int | None) -> VectorRanker:
+    def _fine_tune(self, data: TrainingSet, trainer: Trainer, epochs: int | None) -> Ranker:
         gentle = self.clone(epochs=epochs, learning_rate=None, batch_size=None)
         targets = Supervision.from_gold(data.train, complete=False)
         return gentle._train(self.ranker, targets, data, trainer, Phase.CORRECTIONS)

@@ -12,31 +12,22 @@ from pparc.base.modelfile import Saveable
 from pparc.base.resources import memory_bytes
 from pparc.models.pipeline.segments import Floats
 
-_NETWORKS = ("Composition", "Tensor", "Context")
+_NETWORKS = ("Composition", "Tensor", "Context", "Joint")
 _COPIES_IN_TRAINING = 8  # the optimiser's state, gradients, the best and the mean so far
 
 
 class Weights(Saveable):
     """`weights[name]` is a view of one matrix in the flat `values`.
 
-    Fill in the values before the first use of `scorer`, which checks them once. With
-    `fixed_point`, the context network's scorer multiplies in 16-bit integers.
+    Fill in the values before the first use of `scorer`, which checks them once.
     """
 
     kind = "weights"
 
-    def __init__(
-        self,
-        name: str,
-        shape: dict[str, Any],
-        values: Floats | None = None,
-        fixed_point: bool = False,
-    ) -> None:
+    def __init__(self, name: str, shape: dict[str, Any], values: Floats | None = None) -> None:
         if name not in _NETWORKS:
             raise InputError(f"there is no network {name!r}")
-        if fixed_point and name != "Context":
-            raise InputError("only the context network can run in fixed point")
-        self.name, self.shape, self.fixed_point = name, shape, fixed_point
+        self.name, self.shape = name, shape
         self._scorers: dict[str, Any] = {}
         size = self.network.size
         if values is None and 4 * _COPIES_IN_TRAINING * size > memory_bytes():
@@ -57,8 +48,7 @@ class Weights(Saveable):
     def scorer(self) -> Any:
         isa = extension.instruction_set()
         if isa not in self._scorers:
-            options = {"fixed_point": True} if self.fixed_point else {}
-            self._scorers[isa] = self.network.scorer(self.values, **options)
+            self._scorers[isa] = self.network.scorer(self.values)
         return self._scorers[isa]
 
     def __getitem__(self, name: str) -> Floats:
@@ -72,4 +62,4 @@ class Weights(Saveable):
         return Weights(self.name, self.shape, values)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Weights, (self.name, self.shape, self.values, self.fixed_point)
+        return Weights, (self.name, self.shape, self.values)

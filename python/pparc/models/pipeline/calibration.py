@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.corpus.batch import Indices
+from pparc.corpus.conventions import Convention, case_pps
 from pparc.corpus.instances import Instances
 from pparc.models.pipeline.segments import Floats, accuracy, softmax, spread
 
@@ -34,6 +35,21 @@ def fit_binary_weight(logits: Floats, answers: NDArray[np.bool_]) -> float:
     no_and_yes = np.column_stack([np.zeros_like(logits), logits]).reshape(-1, 1)
     offsets = 2 * np.arange(len(logits) + 1, dtype=np.int32)
     return float(_newton(no_and_yes, offsets, answers.astype(np.int32))[0])
+
+
+def temperatures(
+    logits: Floats, prepositions: Floats, dev: Instances, convention: Convention
+) -> tuple[float, float]:
+    """For a network that parses: the factors on its arcs' logits and on its prepositions'.
+
+    `logits` has a row for each of `dev`'s candidates, and `prepositions` a logit for each word.
+    """
+    is_preposition = np.zeros(len(prepositions), bool)
+    for before, sentence in zip((dev.starts - 1).tolist(), dev.sentences, strict=False):
+        is_preposition[[before + pp.preposition for pp in case_pps(sentence, convention)]] = True
+    has_tree = np.repeat([s.heads is not None for s in dev.sentences], dev.batch.lengths)
+    on_arcs = float(fit_weights(logits[:, :1], dev)[0])
+    return on_arcs, fit_binary_weight(prepositions[has_tree], is_preposition[has_tree])
 
 
 def _newton(logits: Floats, offsets: Indices, labels: Indices) -> NDArray[np.float64]:

@@ -74,12 +74,13 @@ class TrainingMetadata(Saveable):
         """The instances in the form that the model learnt from."""
         return instances if self.whole else as_tuples(instances)
 
-    def check(self, instances: Instances | Batch) -> None:
+    def check(self, instances: Instances | Batch, *, needs_tags: bool) -> None:
         """Warn of what would quietly give poor results."""
         if self.whole and isinstance(instances, WordTuples):
             warn("the model learnt from whole sentences, and these instances are bare word tuples")
         batch = instances if isinstance(instances, Batch) else instances.batch
-        tags = list(islice(chain.from_iterable(s.tags or [""] * len(s) for s in batch), _SAMPLE))
+        columns = (s.tags or [""] * len(s) for s in (batch if needs_tags else ()))
+        tags = list(islice(chain.from_iterable(columns), _SAMPLE))
         strange = [tag for tag in tags if tag not in self.tags]
         if 2 * len(strange) > len(tags):
             warn(

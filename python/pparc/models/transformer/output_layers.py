@@ -41,7 +41,7 @@ class Outputs(NamedTuple):
     fine_tags: Floats
     prepositions: Floats
     arcs: Floats  # for each sentence, n × n log-probabilities, indexed [dependent, head]
-    as_dependent: Floats  # what `relation_logits` needs of each word
+    as_dependent: Floats  # the two halves of the relation layer's input
     as_head: Floats
     states: Floats  # layer-normed
 
@@ -93,13 +93,6 @@ class OutputLayers(Saveable):
             self._affine("relation_head", states),
             states,
         )
-
-    def relation_logits(
-        self, outputs: Outputs, dependents: Indices | slice, heads: Indices
-    ) -> Floats:
-        """A row for each of some arcs, whose words are given by their indices in the batch."""
-        hidden = outputs.as_dependent[dependents] + outputs.as_head[heads]
-        return self._affine("relations", hidden.clip(min=0))
 
     def supersense_logits(self, states: Floats) -> Floats:
         """`states` has, for each PP, those of its preposition, its object and its head."""

@@ -1,9 +1,10 @@
-#include "parser/decoding/arborescence.hpp"
+#include "runtime/decoder/arborescence.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
-namespace pparc::parser {
+namespace pparc::runtime {
 namespace {
 
 // An arc of the graph, between nodes that may be contracted cycles.
@@ -39,12 +40,12 @@ int merge_cycles(const std::vector<Edge>& best, std::vector<int>& merged) {
 }
 
 // Root arcs cost more than all others can gain, so the best tree has as few as possible.
-std::vector<Edge> edges_of(const Graph& graph) {
+std::vector<Edge> edges_of(std::span<const ScoredArc> arcs) {
   double root_cost = 1;
-  for (const ScoredArc& arc : graph.arcs) root_cost += 2 * std::abs(arc.score);
+  for (const ScoredArc& arc : arcs) root_cost += 2 * std::abs(arc.score);
   std::vector<Edge> edges;
-  edges.reserve(graph.arcs.size());
-  for (const auto& [head, dependent, score] : graph.arcs) {
+  edges.reserve(arcs.size());
+  for (const auto& [head, dependent, score] : arcs) {
     const auto arc = static_cast<int>(edges.size());
     edges.push_back({head, dependent, arc, score - (head == 0 ? root_cost : 0)});
   }
@@ -53,14 +54,14 @@ std::vector<Edge> edges_of(const Graph& graph) {
 
 }  // namespace
 
-bool best_arborescence(const Graph& graph, Heads& heads) {
-  std::vector<Edge> edges = edges_of(graph), best;
-  std::vector<int> node_of_word(graph.words() + 1), merged;
+bool best_arborescence(std::span<const ScoredArc> arcs, int words, std::vector<int>& heads) {
+  std::vector<Edge> edges = edges_of(arcs), best;
+  std::vector<int> node_of_word(words + 1), merged;
   std::iota(node_of_word.begin(), node_of_word.end(), 0);
 
   std::vector<Round> rounds;
-  for (int nodes = graph.words() + 1, before = 0; nodes != before;) {
-    best.assign(nodes, {0, 0, -1, kImpossible});
+  for (int nodes = words + 1, before = 0; nodes != before;) {
+    best.assign(nodes, {0, 0, -1, -HUGE_VAL});
     for (const Edge& edge : edges) {
       if (edge.score > best[edge.to].score) best[edge.to] = edge;
     }
@@ -81,13 +82,13 @@ bool best_arborescence(const Graph& graph, Heads& heads) {
   std::vector<int> chosen;
   for (auto round = rounds.rbegin(); round != rounds.rend(); ++round) {
     for (const int arc : chosen) {
-      round->best_arc[round->node_of_word[graph.arcs[arc].dependent]] = arc;
+      round->best_arc[round->node_of_word[arcs[arc].dependent]] = arc;
     }
     chosen.assign(round->best_arc.begin() + 1, round->best_arc.end());
   }
-  heads.assign(graph.words() + 1, 0);
-  for (const int arc : chosen) heads[graph.arcs[arc].dependent] = graph.arcs[arc].head;
+  heads.assign(words + 1, 0);
+  for (const int arc : chosen) heads[arcs[arc].dependent] = arcs[arc].head;
   return std::count(heads.begin() + 1, heads.end(), 0) == 1;
 }
 
-}  // namespace pparc::parser
+}  // namespace pparc::runtime

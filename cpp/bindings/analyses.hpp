@@ -1,0 +1,50 @@
+// Runs the runtime over a batch, and gives Python its answers as columns.
+#pragma once
+
+#include <optional>
+
+#include "bindings/sentences.hpp"
+
+namespace pparc {
+
+// Calls work(thread, sentence) for each sentence, with the GIL released.
+template <class Work>
+void for_each_sentence(const SentenceCodec::Words& text, int threads, Work work) {
+  constexpr Index kChunk = 4;
+  without_gil([&](const Poll& poll) {
+    parallel_for(text.n_sentences(), kChunk, threads, poll,
+                 [&](int thread, Index first, Index end) {
+                   for (Index s = first; s < end; ++s) {
+                     if (!text.of(s).empty()) work(thread, s);
+                   }
+                 });
+  });
+}
+
+// PPs that Python gives. Words are numbered through the batch, and the PPs follow its order.
+struct GivenPPs {
+  using Arrays = std::tuple<Ints, Ints, Ints, Ints>;  // prepositions, objects, offsets, candidates
+
+  GivenPPs(const Arrays& arrays, const Indices& starts);
+
+  std::vector<std::vector<runtime::PP>> of_sentence;
+};
+
+// pparc/models/pipeline/decisions.py's `Request`.
+struct Request {
+  explicit Request(py::handle request);
+
+  // Also gives the words their pinned heads.
+  SentenceCodec::Words read(const SentenceCodec& codec, const py::tuple& sentences) const;
+
+  runtime::DecodingOptions options;
+  std::optional<Ints> pins;
+  int threads;
+};
+
+// What `decisions_of` in that file takes.
+py::tuple columns_of(const std::vector<runtime::Analysis>& analyses, const py::tuple& sentences,
+                     const SentenceCodec::Words& text, const SentenceCodec& codec,
+                     const runtime::DecodingOptions& options, Index n_supersenses);
+
+}  // namespace pparc

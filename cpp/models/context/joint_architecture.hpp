@@ -1,0 +1,58 @@
+// The context ranker's joint network in floats, for training. runtime/network/network.hpp has its
+// equations, and runs it.
+#pragma once
+
+#include "models/context/lstm.hpp"
+#include "models/context/pointer.hpp"
+#include "models/context/sentence_batch.hpp"
+#include "runtime/network/spelling.hpp"
+
+namespace pparc {
+
+// Sentences laid end to end, with an entry for each word. -1 stands for none, or for not known.
+struct JointExamples {
+  Indices starts;
+  ConstDense vectors;
+  Indices vector_rows, forms, spellings;  // the last has `kSpellingFeatures` for each word
+
+  Indices tags, fine_tags, relations;  // Tags are targets, and in some sentences inputs too.
+  std::vector<float> prepositions;     // the probability of being a PP's
+  PointerTargets heads, supersenses;
+  Indices objects, pp_heads;  // places, for each preposition that has a supersense
+};
+
+class JointArchitecture {
+ public:
+  struct Shape {
+    Index dim, n_forms, n_spellings, n_tags, n_fine_tags, n_relations, n_supersenses;
+    Index hidden, units, layers;
+  };
+  struct DropoutRates {
+    float states;
+    float words;               // that a word is taken for an unknown one
+    float tags;                // that a sentence is read without its tags
+    std::vector<float> forms;  // that each form's own embedding is hidden
+  };
+
+  explicit JointArchitecture(const Shape& shape);
+
+  const Shape& shape() const { return shape_; }
+  const Layout& layout() const { return layout_; }
+
+  // Its examples are sentences.
+  std::unique_ptr<Objective> objective(JointExamples examples, DropoutRates dropout) const;
+
+ private:
+  class Training;
+
+  Shape shape_;
+  Layout layout_;
+  Linear projection_;
+  ParameterBlock forms_, spellings_, given_tags_, given_fine_tags_;
+  std::vector<BiLstm> layers_;
+  Pointer heads_;
+  Linear tags_, fine_tags_, prepositions_, relation_dependent_, relation_head_, relations_;
+  Linear role_hidden_, supersenses_;
+};
+
+}  // namespace pparc

@@ -1,0 +1,99 @@
+// From a network's scores for one sentence to its tags, PPs and tree, which agree with each other.
+// Every network that predicts heads goes through this.
+#pragma once
+
+#include "runtime/decoder/arborescence.hpp"
+#include "runtime/decoder/labelling.hpp"
+#include "runtime/decoder/scores.hpp"
+#include "runtime/kernels/buffer.hpp"
+#include "runtime/kernels/kernels.hpp"
+
+namespace pparc::runtime {
+
+// The labels that a network predicts. A list is empty if its training data had none.
+struct Scheme {
+  std::vector<std::string> tags, fine_tags, relations;
+  std::vector<WordClass> tag_classes;
+  Convention convention;
+};
+
+// relation(i, j) = weights · relu(as_dependent(i) + as_head(j)) + bias. With a width of 0 there is
+// no such layer, and `as_dependent` holds the logits themselves.
+struct RelationLayer {
+  std::vector<float> weights;  // a row for each relation
+  std::vector<float> bias;
+  int width = 0;
+};
+
+// A candidate's logits: the log-probabilities of its arc, and of that arc's relation being a PP's.
+// The second is zero where relations do not mark PPs.
+using CandidateLogits = std::array<float, 2>;
+
+struct DecodingOptions {
+  std::array<double, 2> calibration{1, 0};  // weighs `CandidateLogits`
+  float threshold = 0.5f;                   // The tree has each PP that is at least this likely.
+  bool tree = false, heads = false;
+};
+
+class Decoder {
+ public:
+  // One thread's memory.
+  struct Workspace {
+    Buffer<float> hidden, logits, arcs;
+    std::vector<ScoredArc> asked;
+    std::vector<int> best_heads;
+  };
+
+  Decoder(Scheme scheme, const RelationLayer& layer, const Kernels& kernels);
+
+  const Scheme& scheme() const { return scheme_; }
+  const Labeller& labeller() const { return labeller_; }
+  int relation_width() const { return width_; }
+  bool relations_mark_pps() const { return relations_mark_pps_; }
+
+  // Each of the three steps needs those before it. A network that ranks PPs by itself puts them in
+  // the analysis in place of the second.
+  void tag(std::span<const InputWord> words, const Scores& scores, Analysis& analysis) const;
+  void find_pps(const Scores& scores, const DecodingOptions& options, Workspace& workspace,
+                Analysis& analysis) const;
+  void parse(const Scores& scores, const DecodingOptions& options, Workspace& workspace,
+             Analysis& analysis) const;
+
+  // For the PP whose attaching arc has the dependent `word`.
+  std::vector<CandidateLogits> logits(const Scores& scores, int word, std::span<const int> heads,
+                                      Workspace& workspace) const;
+
+ private:
+  struct RelationRows {
+    std::span<float> operator[](int row) const { return {values + row * stride, count}; }
+
+    float* values;
+    ptrdiff_t stride;
+    size_t count;
+  };
+
+  // A row for each arc in `workspace.asked`.
+  RelationRows relation_logits(const Scores& scores, Workspace& workspace) const;
+
+  void pair_with_heads(const Scores& scores, Workspace& workspace, std::vector<PP>& pps) const;
+  void pair_with_complements(const Scores& scores, Workspace& workspace, Analysis& analysis) const;
+  float probability_by_relations(const Scores& scores, const PP& pp, Workspace& workspace) const;
+  void rank(const Scores& scores, const DecodingOptions& options, Workspace& workspace,
+            PP& pp) const;
+  void choose_heads(const Scores& scores, std::span<const PP* const> pps, Workspace& workspace,
+                    Tree& tree) const;
+
+  Scheme scheme_;
+  std::vector<Upos> universal_tags_;
+  Labeller labeller_;
+  bool relations_mark_pps_;
+  int width_, stride_;
+  Buffer<float> weights_;  // a column for each relation
+  std::vector<float> bias_;
+  const Kernels& kernels_;
+};
+
+// The likeliest heads of a word, best first. If there are too few, the rest have no probability.
+std::array<Candidate, kLikeliestHeads> likeliest_heads(const Scores& scores, int word);
+
+}  // namespace pparc::runtime

@@ -1,0 +1,96 @@
+// What goes into the decoder, from any network, and what comes out.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+
+#include "runtime/decoder/tree.hpp"
+
+namespace pparc::runtime {
+
+inline constexpr int kLongestSentence = 2000;
+
+struct InputWord {
+  std::string_view form;
+  bool is_tagged = false;  // A tag that is given is kept, whether or not the network knows it.
+  int tag_number = -1, fine_tag_number = -1;  // among the network's own
+  WordClass word_class = WordClass::other;
+  Upos tag = Upos::none;
+  Features features;
+  int pinned_head = -1;
+};
+
+struct Rows {
+  const float* operator[](int row) const { return values + static_cast<ptrdiff_t>(row) * stride; }
+
+  const float* values = nullptr;
+  int stride = 0;
+};
+
+// Logits, with a row for each word of a sentence, counted from 0.
+struct Scores {
+  // Of `head`, which is 0 for the root, as the head of `word`. Both are positions.
+  float arc(int word, int head) const { return arcs[word - 1][(head == 0 ? word : head) - 1]; }
+
+  int size;
+  Rows tags, fine_tags;
+  Rows prepositions;           // that the word is a PP's
+  Rows arcs;                   // log-probabilities of its heads; its own place stands for the root
+  Rows as_dependent, as_head;  // the two halves of the relation layer's input
+};
+
+struct Candidate {
+  int head;
+  double probability;
+};
+
+struct PP {
+  // Of equals, the later word.
+  const Candidate& best() const {
+    const auto less = [](auto& a, auto& b) { return a.probability < b.probability; };
+    return *std::max_element(candidates.rbegin(), candidates.rend(), less);
+  }
+
+  // The words of its attaching arc's dependent, and of the arc below that.
+  int upper(Convention convention) const {
+    return convention.attaches_objects ? object : preposition;
+  }
+  int lower(Convention convention) const {
+    return convention.attaches_objects ? preposition : object;
+  }
+
+  int preposition, object;
+  float probability;                  // that they form a PP at all
+  std::vector<Candidate> candidates;  // in the order of the sentence; given that they do
+  std::vector<float> supersenses;
+};
+
+inline constexpr int kLikeliestHeads = 3;
+
+struct Analysis {
+  std::vector<int> tags, fine_tags;  // the network's, whether or not others were given
+  std::vector<PP> pps;               // in the order of their prepositions
+  Tree tree;                         // with heads and relations only if they were asked for
+  std::vector<std::array<Candidate, kLikeliestHeads>>
+      heads;  // if asked for: each word's, best first
+};
+
+inline void log_softmax(std::span<float> scores) {
+  const float top = std::ranges::max(scores);
+  float sum = 0;
+  for (float& score : scores) sum += (score -= top) > -20 ? std::exp(score) : 0;
+  const float normaliser = std::log(sum);
+  for (float& score : scores) score -= normaliser;
+}
+
+template <class Real>
+void softmax(std::span<Real> scores) {
+  const Real top = std::ranges::max(scores);
+  Real sum = 0;
+  for (Real& score : scores) sum += score = std::exp(std::max<Real>(score - top, -60));
+  for (Real& score : scores) score /= sum;
+}
+
+}  // namespace pparc::runtime
