@@ -206,9 +206,16 @@ def test_runs_against_plain_loops():
     assert chances.tolist() == [[*sorted(run, reverse=True), 0, 0][:3] for run in runs]
 
 
+def test_tags_of_another_set_give_way_to_the_models_own(sample):
+    model, words = pparc.Closest().fit(sample[:30]), sample[0].words
+    foreign = pparc.Sentence(words, ["Ncms"] * len(words))
+    assert model.attach(foreign) == model.attach(pparc.Sentence(words)) != []
+
+
 def test_mismatches_are_warned_of(ranker, sample):
+    without_tagger = pparc.Closest(tagger=False).fit(sample)
     with pytest.warns(pparc.PparcWarning, match="tags such as"):
-        ranker.attach([s.replace(tags=s.fine_tags) for s in sample])
+        without_tagger.attach([s.replace(tags=s.fine_tags) for s in sample])
     with pytest.warns(pparc.PparcWarning, match="another language"):
         ranker.attach([s.replace(words=[w[::-1] + "x" for w in s.words]) for s in sample])
     with pytest.warns(pparc.PparcWarning, match="of the training words"):

@@ -198,7 +198,8 @@ def test_the_count_of_what_rebuilding_would_add_is_exact(sample, ranker):
 
 
 def test_the_default_weight_is_the_models_for_each_mode(sample, ranker):
-    model, parses = copy.copy(ranker), [s.replace(relations=["dep"] * len(s)) for s in sample]
+    model = copy.copy(ranker)
+    parses = [s.replace(relations=[r.replace("case", "dep") for r in s.relations]) for s in sample]
     for weights, rebuilds in ((1000, 0), True), ((0, 1000), False):
         model.repair_weights = weights
-        assert (list(repair(parses, model, rebuild=True)) != parses) == rebuilds
+        assert (list(repair(parses, model, rebuild=True, convention="ud")) != parses) == rebuilds

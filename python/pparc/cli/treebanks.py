@@ -54,8 +54,8 @@ def register(commands: Commands) -> None:
     parser.add_argument("--against", metavar="PARSED", help="compare with this, by a paired test")
 
     example = "audit train.conllu --html audit.html"
-    shared = flags.convention, flags.language, flags.seed, settings.flags
-    parser = command(commands, "audit", run_audit, example, flags.reading, flags.threads, *shared)
+    auditing = flags.convention, flags.language, flags.seed, settings.flags
+    parser = command(commands, "audit", run_audit, example, flags.reading, flags.threads, *auditing)
     flags.html(parser)
     parser.add_argument("treebank", metavar="TREEBANK")
     parser.add_argument("--model", metavar="NAME|MODEL", help="to train on the other folds")
@@ -134,8 +134,10 @@ def _list_suspects(options: Options) -> None:
     pretrained: Model | bool = options.pretrained is None and options.model in (None, DEFAULT_MODEL)
     if options.pretrained not in (None, "none"):
         pretrained = settings.saved_model(options, options.pretrained)
-    how = flags.chosen(options, "folds", "convention", "threads") | {"language": language}
-    suspects = audit(sentences, model, pretrained=pretrained, reviewed=review, **how)
+    how = flags.chosen(options, "folds", "convention", "threads")
+    suspects = audit(
+        sentences, model, pretrained=pretrained, language=language, reviewed=review, **how
+    )
     if options.html:
         suspects.write_html(options.html)
     rows = map(Suspect.as_dict, suspects[: options.top])

@@ -74,15 +74,18 @@ class TrainingMetadata(Saveable):
         """The instances in the form that the model learnt from."""
         return instances if self.whole else as_tuples(instances)
 
+    def foreign_tags(self, batch: Batch) -> list[str]:
+        """The tags that training never showed, if they are most of those in the batch."""
+        tags = list(islice(chain.from_iterable(s.tags or [""] * len(s) for s in batch), _SAMPLE))
+        strange = [tag for tag in tags if tag not in self.tags]
+        return strange if 2 * len(strange) > len(tags) else []
+
     def check(self, instances: Instances | Batch, *, needs_tags: bool) -> None:
         """Warn of what would quietly give poor results."""
         if self.whole and isinstance(instances, WordTuples):
             warn("the model learnt from whole sentences, and these instances are bare word tuples")
         batch = instances if isinstance(instances, Batch) else instances.batch
-        columns = (s.tags or [""] * len(s) for s in (batch if needs_tags else ()))
-        tags = list(islice(chain.from_iterable(columns), _SAMPLE))
-        strange = [tag for tag in tags if tag not in self.tags]
-        if 2 * len(strange) > len(tags):
+        if needs_tags and (strange := self.foreign_tags(batch)):
             warn(
                 f"the input has tags such as {strange[0]}, and the model knows"
                 f" {', '.join(sorted(self.tags)[:4])}...; give it those tags, or none"

@@ -86,6 +86,9 @@ class Pipeline:
         if (request.heads or request.trees) and Supplies.HEADS not in supplies:
             raise InputError(*NO_HEADS)
         batch = self._prepare(sentences, threads)
+        can_retag = self.tagger and self.metadata.whole and Supplies.TAGS not in supplies
+        if can_retag and self.metadata.foreign_tags(batch):
+            batch = self._prepare([s.replace(tags=None) for s in batch], threads)
         if Supplies.PPS in supplies:
             self.metadata.check(batch, needs_tags=Supplies.TAGS not in supplies)
             return self.ranker.decide(batch, request, self.metadata)
