@@ -3,7 +3,7 @@
     python bench/throughput.py                  # 5 to 20 minutes
     python bench/throughput.py --ratios         # the rows of the summary; about three minutes
     PPARC_ISA=avx2 python bench/throughput.py --ratios    # the peers are held to AVX2 too
-    python bench/throughput.py hpcd ranker      # rows by the start of their names
+    python bench/throughput.py hpcd attach      # rows by the start of their names
     python bench/throughput.py --quick --json
 
 A run records its figures in bench/results/speed.json and docs/speed.md, unless it is --quick or
@@ -35,17 +35,14 @@ TABLES = {
         "hpcd-scoring": composition.scoring,
         "tensor-training": tensor.training,
         "tensor-scoring": tensor.scoring,
-        "ranker-training": context.training,
-        "ranker-scoring": context.scoring,
-        "hook-latency": context.latency,
         "hook-batch": context.alone_and_batched,
     },
     "pipelines": {
         "attach-text": parsing.from_text,
+        "attach-corpus": context.corpus,
         "attach-encoder": parsing.with_encoder,
         "attach-plain": parsing.without_encoder,
         "parser-first-order": parsing.first_order,
-        "parser-default": parsing.with_hook,
         "parser-bundled": parsing.bundled,
         "parser-training": parsing.training,
     },
@@ -68,7 +65,7 @@ def arguments() -> argparse.Namespace:
     add("--repeats", type=int, default=3)
     add("--work", type=Path, default=ROOT / "work", help="for the parsers that this trains")
     add("--vectors", dest="word_vectors", metavar="FILE", help="by default, 100 random dimensions")
-    add("--parser", default="fast", metavar="FILE", help="with a hook; by default, the bundled")
+    add("--parser", default="fast", metavar="FILE", help="a model that parses; by default, fast")
     add("--first-order", metavar="FILE", help="a parser; by default, one is trained on EWT")
     add("--accurate", default="accurate", metavar="FILE", help="a PP model with an encoder")
     add("--spacy-small", default="en_core_web_sm", metavar="NAME|FOLDER")

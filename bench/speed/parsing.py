@@ -87,12 +87,8 @@ def first_order(setting: Setting) -> Race:
     return _parsing(setting, "First-order parsing", parser)
 
 
-def with_hook(setting: Setting) -> Race:
-    return _parsing(setting, "Default parser with its hook", setting.hooked_parser())
-
-
 def bundled(setting: Setting) -> Race:
-    return _parsing(setting, "Bundled parser, with stacked heads", present(setting.parser))
+    return _parsing(setting, "Parsing with `fast`", present(setting.parser))
 
 
 def training(setting: Setting) -> Race:

@@ -104,9 +104,11 @@ class Race:
     flops: float | None = None  # that one unit of the work needs
     difference: float | None = None  # the largest that `agree` found between the runners
     notes: list[str] = field(default_factory=list)
+    with_gemm: bool = False  # for what two threads gain, where `flops` does not apply
 
     def run(self, repeats: int, threads: Sequence[int], clock: Callable[[], float]) -> Figures:
-        entrants = self.runners + (_gemm_runners() if self.flops else [])
+        with_gemm = self.with_gemm or self.flops
+        entrants = self.runners + (_gemm_runners() if with_gemm else [])
         pools = ThreadpoolController()
         with _limited(pools, 1):
             memory = {runner.name: runner.megabytes() for runner in entrants}
@@ -120,7 +122,7 @@ class Race:
 
         limits = {
             count: max(statistics.median(rates[r.name, count]) for r in entrants[-2:])
-            for count in (threads if self.flops else ())
+            for count in (threads if with_gemm else ())
         }
         runs = []
         for runner in self.runners:

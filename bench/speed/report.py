@@ -68,6 +68,10 @@ def _from_strings(race: Figures) -> str:
     return f"{1 / _run(race, 'pparc, from strings')['ratio']:.0%}"
 
 
+def _of_command(race: Figures) -> str:
+    return f"{1 / _run(race, 'pparc attach --file --jsonl')['ratio']:.0%}"
+
+
 def _against(peer: str) -> Callable[[Figures], str]:
     return lambda race: f"{_run(race, peer)['ratio']:.1f}×"
 
@@ -78,7 +82,13 @@ RATIOS = [
         "attach-text",
         _against("spaCy, small"),
     ),
-    ("The bundled parser, against spaCy's small model", "parser-bundled", _against("spaCy, small")),
+    ("`pparc attach --file --jsonl`, share of the rate to rows", "attach-corpus", _of_command),
+    ("`fast` on a corpus, two threads against one", "attach-corpus", _two_threads),
+    (
+        "Parsing with `fast`, against spaCy's small model",
+        "parser-bundled",
+        _against("spaCy, small"),
+    ),
     (
         "Cost of one sentence alone, against its cost in a batch",
         "hook-batch",

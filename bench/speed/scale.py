@@ -52,12 +52,13 @@ def streaming(setting: Setting) -> Figures:
 
 
 def first_pass(setting: Setting) -> Figures:
-    """What `pparc bench` says of each bundled model, on the words of EWT test and one thread."""
-    source = setting.temporary / "words.conllu"
+    """What `pparc bench` says of each bundled model, on the text of EWT test and one thread."""
+    source = setting.temporary / "text.txt"
     test = setting.sentences("test", None, 100)
-    pparc.write_treebank((pparc.Sentence(sentence.words) for sentence in test), source)
+    source.write_text("\n\n".join(sentence.text for sentence in test), "utf-8")
     columns = {
-        "words_per_second": "Words a second",
+        "text_words_per_second": "Words a second, text to rows",
+        "words_per_second": "Words to PPs",
         "sentence_ms": "One sentence, median ms",
         "sentence_p99_ms": "99th percentile",
         "load_seconds": "Seconds to load",
@@ -65,7 +66,7 @@ def first_pass(setting: Setting) -> Figures:
     }
     rows = []
     for model in ["fast"] if setting.quick else map(present, ["fast", "balanced", "accurate"]):
-        options = ["--model", model, "--threads", "1", "--seconds", "1" if setting.quick else "20"]
+        options = ["--model", model, "--threads", "1", "--seconds", "1" if setting.quick else "8"]
         command = [sys.executable, "-m", "pparc", "bench", source, *options, "--json"]
         figures = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
         rows.append([f"`{model}`", *map(figures.get, columns)])

@@ -60,16 +60,6 @@ class Setting:
         cached_model(path, lambda: pparc.Parser(order=order, epochs=4).fit(train))
         return path
 
-    def hooked_parser(self) -> Path:
-        """With every default, as `pparc train-parser` makes it."""
-        train = self.sentences("train", None, 200)
-        path = (
-            self.work / "speed" / f"hooked-{Path(self.word_vectors or '').name}-{len(train)}.pparc"
-        )
-        hook = pparc.PPArcHook(pparc.ContextRanker(self.vectors))
-        cached_model(path, lambda: pparc.Parser([hook], vectors=self.vectors).fit(train))
-        return path
-
 
 def present(model: str) -> str:
     """The name of a model file or a bundled model, if it is there."""

@@ -8,8 +8,10 @@ with its wall seconds and CPU seconds. Jobs import only what they use.
 
 import json
 import re
+import subprocess
 import sys
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import cycle
 from pathlib import Path
@@ -23,8 +25,7 @@ def pparc_parser(model: str, source: str, target: str) -> Work:
     parser = pparc.load_parser(model)
 
     def work(threads: int) -> None:
-        for part in (parser, *(hook.model for hook in parser.hooks)):
-            part.threads = threads
+        getattr(parser, "model", parser).threads = threads
         pparc.write_treebank(parser.iter_parse(pparc.iter_treebank(source)), target)
 
     return work
@@ -47,6 +48,22 @@ def pparc_text(model: str, source: str, count: str) -> Work:
 
     ranker, parts = pparc.load_model(model, threads=1), _parts(source, count)
     return lambda _: list(pparc.attach_many(next(parts), model=ranker))
+
+
+def pparc_corpus(model: str, source: str) -> Work:
+    from pparc.workflows.attaching import iter_phrases
+    from pparc.workflows.model_choice import ModelChoice
+
+    def work(threads: int) -> None:
+        choice = ModelChoice(model, threads=threads)
+        deque(iter_phrases(choice, choice.reader().corpus([source])), maxlen=0)
+
+    return work
+
+
+def pparc_process(*arguments: str) -> Work:
+    command = [sys.executable, "-m", "pparc", *arguments, "--threads", "1"]
+    return lambda _: subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
 
 
 def spacy_text(model: str, source: str, count: str) -> Work:

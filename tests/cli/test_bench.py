@@ -43,10 +43,11 @@ def test_timed_text_is_new_to_the_model_and_passes_stop_in_time(sample, monkeypa
         return model
 
     result = benchmark.run_benchmark(load, lambda _: sample[1:], threads=1, seconds=10)
-    (_, _, *batched), (_, *single) = histories
-    first_pass = [sentence.words for batch in batched[:3] for sentence in batch]
+    (_, _, *batched), (_, *texts), (_, *single) = histories
+    assert result.text_words_per_second > 0 and all(s.spans for batch in texts for s in batch)
+    first_pass = [sentence.words for batch in batched[:2] for sentence in batch]
     assert first_pass == [sentence.words for sentence in sample[1 : len(first_pass) + 1]]
-    assert result.words == sum(map(len, first_pass)) == 3 * result.words_per_second
+    assert result.words == sum(map(len, first_pass)) == 2 * result.words_per_second
     assert result.sentence_ms == 1000 and [len(batch) for batch in single] == [1]
     assert all(sentence.heads is None for batch in batched for sentence in batch)
     assert "words with given tags" in str(result)

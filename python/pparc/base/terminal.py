@@ -11,4 +11,6 @@ def printable(text: str) -> str:
     That is JSON's notation, so a line of JSON keeps its value. Lone surrogates, which UTF-8 cannot
     hold, are written in the same way.
     """
+    if text.isprintable():
+        return text
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

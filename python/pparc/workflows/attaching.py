@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import Any
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from itertools import chain, islice, tee
+from typing import Any, TypeVar
 
 from pparc.base.arguments import checked
 from pparc.base.errors import InputError, warn_skipped
 from pparc.base.files import StrPath
+from pparc.base.resources import thread_count
 from pparc.corpus.sentence import Sentence, batches
+from pparc.models.context.joint import JointNetwork
 from pparc.models.model import Model
 from pparc.text.reading import TextReader
 from pparc.text.shown import without_markup
@@ -20,6 +25,8 @@ from pparc.workflows.phrases import Phrase, Phrases
 from pparc.workflows.rows import decide, rows_of
 
 _BATCH_WORDS = 8_000
+
+T = TypeVar("T")
 
 
 @checked
@@ -74,10 +81,10 @@ def attach_many(
     choice = ModelChoice(model, language)
 
     def results() -> Iterator[Phrases]:
-        for group in _groups(choice.reader(), texts):
-            found = _by_sentence(choice, chain.from_iterable(group), threshold, predicates)
-            for sentences in group:
-                yield Phrases(chain.from_iterable(islice(found, len(sentences))))
+        ahead, behind = tee(_sentences_of_each(choice.reader(), texts))
+        found = _by_sentence(choice, chain.from_iterable(ahead), threshold, predicates)
+        for sentences in behind:
+            yield Phrases(chain.from_iterable(islice(found, len(sentences))))
 
     return results()
 
@@ -92,21 +99,13 @@ def iter_phrases(
     return chain.from_iterable(_by_sentence(choice, sentences, threshold, predicates))
 
 
-def _groups(reader: TextReader, texts: Iterable[Any]) -> Iterator[list[list[Sentence]]]:
-    """The sentences of each text, in groups of texts that about fill a batch."""
-    group: list[list[Sentence]] = []
-    size = 0
+def _sentences_of_each(reader: TextReader, texts: Iterable[Any]) -> Iterator[list[Sentence]]:
     for index, text in enumerate(texts):
         try:
-            group.append(reader.text(text, Origin()))
+            yield reader.text(text, Origin())
         except InputError as error:
             warn_skipped("text", f"at index {index}", error)
-            group.append([])
-        size += sum(map(len, group[-1])) or 1
-        if size >= _BATCH_WORDS:
-            yield group
-            group, size = [], 0
-    yield group
+            yield []
 
 
 def _by_sentence(
@@ -121,5 +120,27 @@ def _by_sentence(
     sentences = map(without_markup, sentences)
     if choice.model:
         choice.model, sentences = able_to_tag(choice.model, sentences)
-    for batch in batches(sentences, _BATCH_WORDS):
-        yield from choice.map(rows, batch)
+    model, parts = choice.model, batches(sentences, _BATCH_WORDS)
+    # Only a network this quick leaves its other threads waiting for Python.
+    is_quick = model and isinstance(model.ranker, JointNetwork) and thread_count(model.threads) > 1
+    return chain.from_iterable((_overlapped if is_quick else map)(partial(choice.map, rows), parts))
+
+
+def _overlapped(
+    work: Callable[[list[Sentence]], T], parts: Iterator[list[Sentence]]
+) -> Iterator[T]:
+    """`map`, with two batches under way while the caller reads the next and uses the last."""
+    pending: deque[Future[T]] = deque()
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            for batch in parts:
+                if not pending and sum(map(len, batch)) < _BATCH_WORDS:
+                    yield work(batch)  # It is the only one.
+                    continue
+                pending.append(pool.submit(work, batch))
+                if len(pending) > 2:
+                    yield pending.popleft().result()
+        except InputError:
+            yield from (future.result() for future in pending)  # The rows before it are good.
+            raise
+        yield from (future.result() for future in pending)

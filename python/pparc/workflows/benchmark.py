@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import cycle
 from typing import Any, NamedTuple
 
@@ -16,7 +17,9 @@ from pparc.corpus.sentence import Sentence, batches
 from pparc.evaluation.breakdown import format_table
 from pparc.models.model import Model
 from pparc.parsing.hook import PPArcHook
+from pparc.text.language import language_of
 from pparc.workflows.arithmetic import Arithmetic, measure_arithmetic
+from pparc.workflows.attaching import attach
 from pparc.workflows.loading import able_to_tag
 
 SECONDS = 20.0
@@ -37,12 +40,13 @@ class Rate(NamedTuple):
 
 @dataclass(frozen=True)
 class Benchmark:
-    """Times are by the clock on the wall, but for `arithmetic`. Tokenising is not timed."""
+    """Times are by the clock on the wall, but for `arithmetic`. Only one rate is from text."""
 
     instruction_set: str
     threads: int
     words: int  # in the first pass
     tags: str  # "given" or "predicted"
+    text_words_per_second: float  # from raw text to rows
     words_per_second: float
     pps_per_second: float
     sentence_ms: float
@@ -57,9 +61,10 @@ class Benchmark:
 
     def __str__(self) -> str:
         rows = [
+            ["From raw text to rows", f"{self.text_words_per_second:,.0f}", "words/s"],
             ["Loading, to the first answer", f"{self.load_seconds:.2f}", "s"],
             ["Peak memory", f"{self.peak_mb:,.0f}" if self.peak_mb else "-", "MB"],
-            ["First pass, over unseen text", f"{self.words_per_second:,.0f}", "words/s"],
+            ["From words to PPs, over unseen text", f"{self.words_per_second:,.0f}", "words/s"],
             ["", f"{self.pps_per_second:,.0f}", "PPs/s"],
             ["One sentence at a time, median", f"{self.sentence_ms:.2f}", "ms"],
             ["  99th percentile", f"{self.sentence_p99_ms:.2f}", "ms"],
@@ -85,7 +90,9 @@ def run_benchmark(
     started = time.perf_counter()
     model = load().set_params(threads=threads)
     load_seconds = time.perf_counter() - started
-    model, stream = able_to_tag(model, (s.blind() for s in read(model) if s.words))
+    model, stream = able_to_tag(
+        model, (s.replace(heads=None, relations=None) for s in read(model) if s.words)
+    )
     sentences = next(batches(stream, _MOST_WORDS), [])
     if not sentences:
         raise InputError("the input has no words", "give a text or a treebank")
@@ -96,7 +103,7 @@ def run_benchmark(
     parts = list(batches(sentences, min(_BATCH_WORDS, int(words_per_second * seconds / 10))))
 
     note("timing batches")
-    first = attach_rate(model, parts, 0.3 * seconds)
+    first = attach_rate(model, parts, 0.2 * seconds)
     peak_mb = peak_megabytes()
     seen = next(batches(sentences, first.words))
     counts = sorted({min(2**power, threads) for power in range(threads.bit_length() + 1)})
@@ -106,17 +113,21 @@ def run_benchmark(
         again = cycle(batches(seen, sum(map(len, parts[0]))))
         by_threads[count] = attach_rate(model, again, 0.2 * seconds / len(counts)).words_per_second
 
-    note("timing single sentences")
+    note("timing raw text")
     del model  # before a second copy takes its memory
+    from_text = text_rate(load().set_params(threads=threads), parts, 0.2 * seconds)
+
+    note("timing single sentences")
     model, _ = able_to_tag(load().set_params(threads=threads), sentences)
     model.attach([probe])
-    median, p99 = np.percentile(sentence_ms(PPArcHook(model), sentences, 0.3 * seconds), [50, 99])
+    median, p99 = np.percentile(sentence_ms(PPArcHook(model), sentences, 0.2 * seconds), [50, 99])
     note("timing the arithmetic of HPCD and of the tensor product")
     return Benchmark(
         extension.instruction_set(),
         threads,
         first.words,
         "predicted" if sentences[0].tags is None else "given",
+        from_text.words_per_second,
         first.words_per_second,
         first.pps / first.seconds,
         float(median),
@@ -129,13 +140,29 @@ def run_benchmark(
 
 
 def attach_rate(model: Model, parts: Iterable[list[Sentence]], seconds: float) -> Rate:
-    """What `attach` gets through, batch by batch, until they or the seconds run out."""
+    """From words to attachments."""
+    return _rate(lambda batch: sum(map(len, model.attach(batch))), parts, seconds)
+
+
+def text_rate(model: Model, parts: list[list[Sentence]], seconds: float) -> Rate:
+    """From the sentences' text to the rows of `attach`."""
+    texts = ["\n\n".join(sentence.text for sentence in batch) for batch in parts]
+    rows = partial(attach, model=model, language=language_of(parts[0][0]))
+    rows(parts[0][0].text)  # which starts the model
+    waiting = iter(texts)
+    return _rate(lambda _: len(rows(next(waiting))), parts, seconds)
+
+
+def _rate(
+    count_pps: Callable[[list[Sentence]], int], parts: Iterable[list[Sentence]], seconds: float
+) -> Rate:
+    """Batch by batch, until they or the seconds run out."""
     words, pps, spent = 0, 0, 0.0
     for batch in parts:
         started = time.perf_counter()
-        found = model.attach(batch)
+        pps += count_pps(batch)
         spent += time.perf_counter() - started
-        words, pps = words + sum(map(len, batch)), pps + sum(map(len, found))
+        words += sum(map(len, batch))
         if spent >= seconds:
             break
     return Rate(words, pps, spent)
