@@ -48,6 +48,9 @@ class TokenAttachment(NamedTuple):
     probability: float
     alternatives: tuple[tuple[Token, float], ...]
     object_probability: float
+    role: str | None
+    role_probability: float | None
+    supersense: str | None
 
 
 class PPAttacher(Pipe):  # type: ignore[misc]
@@ -278,8 +281,8 @@ def _pp_of(preposition: Token) -> TokenAttachment | None:
         return None
     others = ((token_at(distance), p) for distance, p in pp.alternatives)
     alternatives = tuple(other for other in others if other[0] is not None)
-    rest = pp.probability, alternatives, pp.object_probability
-    return TokenAttachment(head, preposition, child, *rest)
+    tokens = {"head": head, "preposition": preposition, "object": child}
+    return TokenAttachment(**pp._asdict() | tokens | {"alternatives": alternatives})
 
 
 def _pps_of(tokens: Doc | Span) -> list[TokenAttachment]:

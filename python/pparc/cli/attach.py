@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 
 from pparc.base.errors import InputError
@@ -16,7 +17,14 @@ from pparc.corpus.sentence import Sentence
 from pparc.evaluation.tsv import write_tsv
 from pparc.text.reading import TextReader
 from pparc.workflows.attaching import iter_phrases
-from pparc.workflows.phrases import TABLE_COLUMNS, Phrase, PhrasePage, readable_lines, table_row
+from pparc.workflows.phrases import (
+    TABLE_COLUMNS,
+    Phrase,
+    PhrasePage,
+    most_doubtful,
+    readable_lines,
+    table_row,
+)
 
 _PATH = re.compile(r"[^\s<]*(?:[/\\][\w.-]*|\.[a-z]\w{0,7})|(?:\.{0,2}|~)/[^\n]*\.\w{1,8}", re.I)
 
@@ -36,6 +44,12 @@ def register(commands: Commands) -> None:
     parser.add_argument("--tsv", action="store_true", help="print a table")
     parser.add_argument("--threshold", type=float, default=0.0, help="abstain below this")
     parser.add_argument("--predicates", action="store_true", help='also list "She is in Rome"')
+    parser.add_argument(
+        "--doubtful",
+        type=flags.positive,
+        metavar="N",
+        help="list only the N least certain PPs; in a file, as a table for `train --from`",
+    )
 
 
 def attach(options: Options) -> None:
@@ -50,6 +64,8 @@ def attach(options: Options) -> None:
     phrases = iter_phrases(
         choice, _sentences(options, reader), options.threshold, options.predicates
     )
+    if options.doubtful:
+        phrases = iter(most_doubtful(phrases, options.doubtful))
     page = PhrasePage()
     if options.html:
         phrases = map(page.add, phrases)
@@ -74,7 +90,7 @@ def _print(options: Options, phrases: Iterator[Phrase]) -> None:
         flags.print_lines(json.dumps(pp.as_dict(), ensure_ascii=False) for pp in phrases)
     elif options.json:
         flags.print_json_list(map(Phrase.as_dict, phrases))
-    elif options.tsv:
+    elif options.tsv or (options.doubtful and not sys.stdout.isatty()):
         write_tsv(TABLE_COLUMNS, map(table_row, phrases), "-")
     else:
         paths = options.file or ["-"]

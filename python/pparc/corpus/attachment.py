@@ -8,7 +8,8 @@ class Attachment(NamedTuple):
 
     `object_probability` is the chance that the preposition opens a PP with this object at all.
     Given that, `probability` is the chance of `head`, and `alternatives` holds the other
-    candidates with theirs, best first.
+    candidates with theirs, best first. `role` is what the PP means, such as "time", and
+    `supersense` is a finer label of SNACS. A model that knows no roles leaves them None.
     """
 
     head: int
@@ -17,3 +18,6 @@ class Attachment(NamedTuple):
     probability: float
     alternatives: tuple[tuple[int, float], ...] = ()
     object_probability: float = 1.0
+    role: str | None = None
+    role_probability: float | None = None
+    supersense: str | None = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -43,16 +43,23 @@ def role_probabilities(supersenses: NDArray[Any]) -> NDArray[Any]:
     return np.add.reduceat(supersenses, _FIRST_OF_ROLE, axis=1)
 
 
-def best_roles(supersenses: NDArray[Any]) -> tuple[list[str], list[float], list[str]]:
+def best_roles(supersenses: NDArray[Any]) -> Iterator[tuple[str, float, str]]:
     """Each row's likeliest role, that role's probability, and its likeliest supersense."""
     roles = role_probabilities(supersenses)
     best = roles.argmax(axis=1)
     finer = np.where(best[:, None] == ROLE_NUMBERS, supersenses, -1).argmax(axis=1)
-    return (
+    return zip(
         [ROLES[number] for number in best.tolist()],
         roles.max(axis=1).clip(max=1).tolist(),
         [SUPERSENSES[number] for number in finer.tolist()],
+        strict=True,
     )
+
+
+def with_supersenses(sentence: Sentence, labels: Mapping[int, str]) -> Sentence:
+    """A copy in which the prepositions at these positions have these labels."""
+    items = {position: {"Supersense": name} for position, name in labels.items()}
+    return sentence.with_misc(items) if items else sentence
 
 
 def gold_supersenses(sentence: Sentence) -> Iterator[tuple[int, str]]:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from pparc.base.progress import note
 from pparc.corpus.instances import Instances
+from pparc.corpus.roles import ROLE_OF
 from pparc.corpus.sentence import Sentence
 from pparc.models.model import Model
+from pparc.models.training.replay import answers_to
 
 _HELD_OUT_EVERY = 5  # sentences
+_LEAST_HELD_OUT = 50  # PPs; even then, one standard error is about five points
 
 
 def correct(
@@ -22,11 +26,11 @@ def correct(
     *,
     epochs: int | None = None,
     replay: Sequence[Sentence] = (),
-) -> tuple[Model, dict[str, float | None]]:
-    """A copy of the model that has learnt all the corrections, and accuracies before and after.
+) -> tuple[Model, dict[str, Any]]:
+    """A copy of the model that has been trained on all the corrections, and how well that went.
 
-    Those on held-out PPs are measured on `dev`. Without it, they come from a trial run that leaves
-    out every fifth sentence, and are None if that is too few.
+    Accuracies on held-out PPs are measured on `dev`. Without it, they come from a trial run that
+    leaves out every fifth sentence. They are None if there are too few such PPs to go by.
     """
 
     def trained_on(instances: Instances) -> Model:
@@ -36,15 +40,36 @@ def correct(
     if dev is None:
         is_held_out = (np.arange(len(corrections.sentences)) + 1) % _HELD_OUT_EVERY == 0
         dev, rest = (corrections.select_sentences(mask) for mask in (is_held_out, ~is_held_out))
-        if len(dev) and np.any(rest.labels >= 0):
+        if len(dev) >= _LEAST_HELD_OUT and np.any(rest.labels >= 0):
             note("training again without a fifth of the sentences, to measure on those")
             measured = trained_on(rest)
         else:
             dev = dev[:0]
-    return corrected, {
+    is_measured = len(dev) >= _LEAST_HELD_OUT
+    facts: dict[str, Any] = {
         "training_accuracy_before": model.score(corrections),
         "training_accuracy_after": corrected.score(corrections),
-        "held_out": len(dev),
-        "accuracy_before": model.score(dev) if len(dev) else None,
-        "accuracy_after": measured.score(dev) if len(dev) else None,
+        "held_out": len(dev) if is_measured else 0,
+        "accuracy_before": model.score(dev) if is_measured else None,
+        "accuracy_after": measured.score(dev) if is_measured else None,
     }
+    if corrections.whole and not any(sentence.heads for sentence in corrections.sentences):
+        facts["not_learnt"] = list(_not_learnt(corrected, corrections))
+    return corrected, facts
+
+
+def _not_learnt(model: Model, corrections: Instances) -> Iterator[str]:
+    """A line for each PP of which `attach` will still say something else."""
+    for pp, (answer, supersense) in zip(corrections, answers_to(model, corrections), strict=True):
+        words, (path, line) = ["", *pp.sentence.words], pp.sentence.place()
+        role = ROLE_OF.get(supersense or "")
+        if answer is None or answer.object_probability < model.pp_threshold:
+            fault = "is not taken for a PP"
+        elif answer.head != pp.head:
+            fault = f"attaches to {words[answer.head]!r}"
+        elif role not in (None, answer.role):
+            fault = f"has the role {answer.role}" if answer.role else "has no role"
+        else:
+            continue
+        place = f" in the sentence at line {line}" if path else ""
+        yield f"'{words[pp.preposition]} {words[pp.object]}'{place} {fault}"

@@ -1,11 +1,11 @@
-"""Reads the rows of `pparc attach` back, after a user has corrected their `head`."""
+"""Reads the rows of `pparc attach` back, after a user has corrected their `head` or `role`."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from pparc.corpus.formats.records import read_records
 from pparc.corpus.formats.skipping import Skipped
 from pparc.corpus.formats.tables import has_columns
 from pparc.corpus.instances import Instances
+from pparc.corpus.roles import ROLE_NUMBERS, ROLE_OF, ROLES, SUPERSENSES, with_supersenses
 from pparc.corpus.sentence import Sentence, Source
 from pparc.evaluation.tsv import unguarded
 from pparc.models.model import Model
@@ -34,13 +35,20 @@ _PARTS = ("head", "preposition", "object")
 _REMEDY = "give what `pparc attach` writes with --json, --jsonl or --tsv, with some heads edited"
 
 
+class _Correction(NamedTuple):
+    pp: PP
+    role: str | None
+    supersense: str | None
+
+
 @checked
 def read_corrections(
     path: StrPath, model: Model | StrPath, *, encoding: str = "utf-8", skip_invalid: bool = False
 ) -> Instances:
-    """The rows of `attach`, as instances for a model's `fine_tune`. Each `head` counts as right.
+    """The rows of `attach`, as instances for a model's `fine_tune`. Each row counts as right.
 
     A row needs `preposition`, `object`, `head` and `sentence`. One with no head is passed over.
+    Its `role` is learnt if it has one, and so is a `supersense` that belongs to that role.
 
     Args:
         path: JSON, JSON Lines, or a table with tabs, commas or semicolons.
@@ -52,7 +60,7 @@ def read_corrections(
         >>> model.fine_tune(pparc.read_corrections("edited.tsv", model))
     """
     model, file = as_model(model), TextFile(path, encoding, "the rows of `pparc attach`")
-    found: dict[tuple[str, ...], tuple[Sentence, dict[int, PP]]] = {}
+    found: dict[tuple[str, ...], tuple[Sentence, dict[int, _Correction]]] = {}
     skipped = Skipped(skip_invalid, "rows")
     for number, fields, fault in read_records(file, _PARTS, TABLE_COLUMNS, lambda *_: _REMEDY):
         try:
@@ -62,10 +70,12 @@ def read_corrections(
             if row["head"] in (None, "") or row.get("relation") == "predicate":
                 continue
             sentence = Sentence(_words(row, model), source=Source(file.name, number, ""))
-            pp = _pp(row, sentence)
+            new = _Correction(_pp(row, sentence), *_meaning(row))
             pps = found.setdefault(tuple(sentence.words), (sentence, {}))[1]
-            if pps.setdefault(pp.object, pp).head != pp.head:
-                raise InputError("an earlier row gives this PP another head", "keep one of them")
+            old = pps.setdefault(new.pp.object, new)
+            if old.pp.head != new.pp.head or old.role != new.role:
+                finding = "an earlier row gives this PP another head or role"
+                raise InputError(finding, "keep one of them")
         except InputError as error:
             skipped.add(InputError(error.finding, error.remedy, file.name, number))
     skipped.report()
@@ -82,10 +92,13 @@ def holds_rows(path: StrPath, encoding: str = "utf-8") -> bool:
     return has_columns(file, _PARTS)
 
 
-def _instances(model: Model, sentences: list[Sentence], pps: list[dict[int, PP]]) -> Instances:
+def _instances(
+    model: Model, sentences: list[Sentence], rows: list[dict[int, _Correction]]
+) -> Instances:
     model, _ = able_to_tag(model, sentences)
-    in_order = [sorted(own.values(), key=lambda pp: pp.preposition) for own in pps]
-    found = instances_of(model.tag(sentences), in_order, model.candidate_rule, model.convention)
+    sentences = _with_roles(model, model.tag(sentences), rows)
+    in_order = [sorted((c.pp for c in own.values()), key=lambda pp: pp.preposition) for own in rows]
+    found = instances_of(sentences, in_order, model.candidate_rule, model.convention)
     if len(beyond := np.flatnonzero(found.labels < 0)):
         path, line = found[beyond[0]].sentence.place()
         warn(
@@ -93,6 +106,44 @@ def _instances(model: Model, sentences: list[Sentence], pps: list[dict[int, PP]]
             f" {line}: the head is too far away, or the model takes it for a function word"
         )
     return replace(found, convention=model.convention)
+
+
+def _with_roles(
+    model: Model, sentences: list[Sentence], rows: list[dict[int, _Correction]]
+) -> list[Sentence]:
+    """A model learns supersenses. For a bare role it is given the one that it likes best there."""
+    decisions, likings = model.decide(sentences), {}
+    if decisions.supersenses is not None:
+        likings = dict(
+            zip(decisions.instances.objects.tolist(), decisions.supersenses, strict=True)
+        )
+
+    def within(role: str, noun: int) -> str:
+        is_allowed = ROLES.index(role) == ROLE_NUMBERS
+        return SUPERSENSES[np.where(is_allowed, likings.get(noun, 0), -1).argmax()]
+
+    labelled = []
+    for sentence, start, own in zip(sentences, decisions.instances.starts, rows, strict=False):
+        labels = {
+            pp.preposition: supersense or within(role, start + pp.object - 1)
+            for pp, role, supersense in own.values()
+            if role
+        }
+        labelled.append(with_supersenses(sentence, labels))
+    return labelled
+
+
+def _meaning(row: Row) -> tuple[str | None, str | None]:
+    """The row's role and supersense. Editing the role leaves a stale supersense behind."""
+    role, supersense = str(row.get("role") or "").lower(), str(row.get("supersense") or "")
+    if role and role not in ROLES:
+        raise InputError(f"there is no role {role!r}", f"use one of {', '.join(ROLES)}")
+    if supersense and supersense not in ROLE_OF:
+        remedy = "give a scene role of SNACS, such as Locus, or leave the cell empty"
+        raise InputError(f"there is no supersense {supersense!r}", remedy)
+    if "role" not in row:
+        return ROLE_OF.get(supersense), supersense or None
+    return role or None, supersense if ROLE_OF.get(supersense) == role else None
 
 
 def _words(row: Row, model: Model) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
@@ -23,7 +24,7 @@ TABLE_COLUMNS = (
     *("alternatives", "sentence", "document", "sentence_index", "sentence_start", "sentence_end"),
     *("phrase", "phrase_start", "phrase_end", "marker", "relation", "head_tag", "object_tag"),
     *("pp_probability", "sentence_words", *(f"{part}_position" for part in _PARTS)),
-    "language",
+    *("language", "role", "role_probability", "supersense"),
 )
 
 
@@ -48,6 +49,8 @@ class Phrase:
         probability: That of the head, given that this is a PP.
         pp_probability: That this is a PP at all.
         relation: The label of the attaching arc, such as `obl` or `nmod`.
+        role: What the PP means, such as "time" or "means". None if the model knows no roles.
+        supersense: Within that role, the likeliest scene role of SNACS, such as "Duration".
         document: The id of the document, or else the path of its file.
         language: The code of the document's language, as it was given or detected.
         sentence_index: The place of the sentence in its document, from 0.
@@ -76,6 +79,9 @@ class Phrase:
     object_tag: str | None = None
     pp_probability: float = 1.0
     language: str | None = None
+    role: str | None = None
+    role_probability: float | None = None
+    supersense: str | None = None
     extent: Extent | None = field(default=None, repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
@@ -123,6 +129,12 @@ class PhrasePage(Report):
         return Page("Where each PP attaches", diagrams=self._diagrams)
 
 
+def most_doubtful(phrases: Iterable[Phrase], count: int) -> list[Phrase]:
+    """Of the rows that have a second reading, those whose head is least likely, in that order."""
+    ambiguous = (pp for pp in phrases if pp.attachment.alternatives)
+    return heapq.nsmallest(count, ambiguous, key=lambda pp: pp.probability)
+
+
 def table_row(pp: Phrase) -> list[object]:
     """The cells under `TABLE_COLUMNS`."""
     row = pp.as_dict()
@@ -150,4 +162,6 @@ def readable_lines(phrases: Iterable[Phrase], *, unnamed: object = None) -> Iter
         likely = [o for o in pp.alternatives[:_ALTERNATIVES_SHOWN] if o.probability >= 0.01]
         others = ", ".join(f"{other.head} {other.probability:.0%}" for other in likely)
         verdict = "?" if pp.head is None else f"{pp.head} {pp.probability:.0%}"
-        yield f"  {' '.join(pp.phrase.split())} -> {verdict}" + (others and f"  (or {others})")
+        verdict += others and f"  (or {others})"
+        role = f"  [{pp.role} {pp.role_probability:.0%}]" if pp.role else ""
+        yield f"  {' '.join(pp.phrase.split())} -> {verdict}{role}"

@@ -94,6 +94,9 @@ def _rows(
             object_tag=tags[noun],
             pp_probability=pp.object_probability,
             language=source.language,
+            role=pp.role,
+            role_probability=pp.role_probability,
+            supersense=pp.supersense,
             extent=extent,
         )
 

@@ -30,11 +30,16 @@ def fit_weights(logits: Floats, instances: Instances) -> NDArray[np.float64]:
     return _newton(logits, instances.offsets, instances.labels)
 
 
+def fit_class_weight(logits: Floats, labels: Indices) -> float:
+    """The factor on logits that have a column for each class: the inverse of their temperature."""
+    offsets = logits.shape[1] * np.arange(len(logits) + 1, dtype=np.int32)
+    return float(_newton(logits.reshape(-1, 1), offsets, labels)[0])
+
+
 def fit_binary_weight(logits: Floats, answers: NDArray[np.bool_]) -> float:
-    """The factor on the logits of yes-or-no decisions: the inverse of their temperature."""
-    no_and_yes = np.column_stack([np.zeros_like(logits), logits]).reshape(-1, 1)
-    offsets = 2 * np.arange(len(logits) + 1, dtype=np.int32)
-    return float(_newton(no_and_yes, offsets, answers.astype(np.int32))[0])
+    """The same for yes-or-no decisions."""
+    no_and_yes = np.column_stack([np.zeros_like(logits), logits])
+    return fit_class_weight(no_and_yes, answers.astype(np.int32))
 
 
 def temperatures(

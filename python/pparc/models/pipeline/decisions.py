@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from pparc.corpus.attachment import Attachment
 from pparc.corpus.batch import Batch, Indices
 from pparc.corpus.conventions import Convention
 from pparc.corpus.instances import Instances
+from pparc.corpus.roles import best_roles
 from pparc.corpus.sentence import Sentence
 from pparc.models.pipeline.segments import Floats, TopK
 
@@ -62,16 +63,20 @@ class Decisions:
         heads = (found.candidates[order] - before[found.instance_of]).tolist()
         ranked = list(zip(heads, self.probabilities[order].tolist(), strict=True))
         result: list[list[Attachment]] = [[] for _ in found.sentences]
-        for sentence, preposition, child, pp_probability, (first, end) in zip(
+        meanings = (
+            repeat((), len(found)) if self.supersenses is None else best_roles(self.supersenses)
+        )
+        for sentence, preposition, child, pp_probability, (first, end), meaning in zip(
             found.sentence_of.tolist(),
             (found.prepositions - before).tolist(),
             (found.objects - before).tolist(),
             self.object_probabilities.tolist(),
             pairwise(found.offsets.tolist()),
+            meanings,
             strict=True,
         ):
             (head, probability), others = ranked[first], tuple(ranked[first + 1 : end])
             result[sentence].append(
-                Attachment(head, preposition, child, probability, others, pp_probability)
+                Attachment(head, preposition, child, probability, others, pp_probability, *meaning)
             )
         return result

@@ -28,10 +28,10 @@ from pparc.base.files import StrPath, display_name, read_lines
 from pparc.base.progress import progress
 from pparc.corpus.batch import offsets_of
 from pparc.corpus.instances import Instances
-from pparc.corpus.roles import SUPERSENSE_NUMBERS
+from pparc.corpus.roles import SUPERSENSE_NUMBERS, SUPERSENSES
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.models.pipeline.decisions import Decisions
-from pparc.models.pipeline.segments import TOP_K, TopK, best, spread
+from pparc.models.pipeline.segments import TOP_K, Floats, TopK, best, spread
 from pparc.models.training.supervision import Supervision
 
 VERSION = 1
@@ -45,6 +45,7 @@ def taught_records(decisions: Decisions) -> Iterator[Record]:
         is_root = places == found.places[:, None]
         heads = np.where(is_root, 0, places + 1).tolist()
         head_weights = weights.astype(np.float64).round(3).tolist()
+    supersenses = None if decisions.supersenses is None else map(_best_three, decisions.supersenses)
     for number, attachments in enumerate(decisions.attachments()):
         sentence, start = found.sentences[number], found.starts[number]
         record: Record = {
@@ -64,6 +65,7 @@ def taught_records(decisions: Decisions) -> Iterator[Record]:
                     "candidates": [head for head, _ in options],
                     "weights": [round(weight, 3) for _, weight in options],
                 }
+                | ({"supersenses": next(supersenses)} if supersenses else {})
             )
         if decisions.heads is not None:
             own = slice(start, start + len(sentence))
@@ -71,6 +73,11 @@ def taught_records(decisions: Decisions) -> Iterator[Record]:
         if decisions.trees is not None:
             record["relations"] = decisions.trees[number].relations
         yield record
+
+
+def _best_three(supersenses: Floats) -> dict[str, float]:
+    likeliest = np.argsort(-supersenses)[:TOP_K]
+    return {SUPERSENSES[i]: round(float(supersenses[i]), 3) for i in likeliest}
 
 
 def is_taught_line(line: str) -> bool:

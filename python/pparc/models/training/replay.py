@@ -6,12 +6,14 @@ these with most words swapped, which have the same syntax and none of the same f
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from pparc.corpus.attachment import Attachment
 from pparc.corpus.instances import Instances
+from pparc.corpus.roles import gold_supersenses
 from pparc.corpus.sentence import Sentence
 from pparc.models.model import Model
 from pparc.models.pipeline.segments import Floats
@@ -24,10 +26,21 @@ _SWAPPED = 0.7  # of the words in a copy
 _MOST_COPIES, _COPIES = 2_000, 12
 
 
+def answers_to(model: Model, listed: Instances) -> Iterator[tuple[Attachment | None, str | None]]:
+    """For each listed PP, what the model says of its object, and the supersense that it should."""
+    found = [{pp.object: pp for pp in own} for own in model.attach(listed.sentences)]
+    wanted = [dict(gold_supersenses(sentence)) for sentence in listed.sentences]
+    for number, pp in zip(listed.sentence_of.tolist(), listed, strict=True):
+        yield found[number].get(pp.object), wanted[number].get(pp.preposition)
+
+
 def with_replay(model: Model, data: TrainingSet, random: np.random.Generator) -> Supervision:
     """Its first `n_gold` sentences are those in which the model gets a listed PP wrong."""
     listed = data.train.where(data.train.labels >= 0)
-    errors = listed.where(model.predict(listed) != listed.labels)
+    is_mislabelled = [
+        wanted not in (None, pp and pp.supersense) for pp, wanted in answers_to(model, listed)
+    ]
+    errors = listed.where((model.predict(listed) != listed.labels) | is_mislabelled)
     wrong = np.unique(errors.sentence_of)
     others = np.setdiff1d(np.arange(len(listed.sentences)), wrong)
     listed = listed.select_sentences(np.append(wrong, others))
@@ -41,7 +54,8 @@ def with_replay(model: Model, data: TrainingSet, random: np.random.Generator) ->
 
     own = _own_answers(model, text)
     gold = Supervision.from_gold(listed, complete=False)
-    for answers, corrected in ((own.objects, gold.objects), (own.heads, gold.heads)):
+    for name in ("objects", "heads", "supersenses"):
+        answers, corrected = getattr(own, name), getattr(gold, name)
         words = np.flatnonzero(corrected.weights[:, 0])
         answers.weights[words] *= _WEIGHT * (1 - _SHARE)
         # The core skips a word whose first weight is zero, so the correction goes first.

@@ -1,7 +1,7 @@
 """From the words' states to tags, arcs, relations and roles.
 
-This is Dozat and Manning's (2017) biaffine parser, and one more layer. With x the layer-normed state
-of each word, and each W an affine map:
+This is Dozat and Manning's (2017) biaffine parser, and one more layer. With x the layer-normed
+state of each word, and each W an affine map:
 
     tags(i)        = W_tags x_i, and likewise fine tags and being a PP's preposition
     arc(i → j)     = W_biaffine relu(W_dependent x_i) · relu(W_head x_j) / √192 + distance[j − i]

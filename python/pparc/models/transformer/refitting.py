@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pparc.base.progress import progress
-from pparc.corpus.batch import Indices, offsets_of
+from pparc.corpus.batch import Indices, offsets_of, ranges
 from pparc.corpus.roles import SUPERSENSES
-from pparc.models.pipeline import calibration
-from pparc.models.pipeline.segments import Floats
+from pparc.models.pipeline.calibration import fit_class_weight
+from pparc.models.pipeline.segments import Floats, best
+from pparc.models.training.supervision import Supervision
 from pparc.models.transformer.output_layers import (
+    ARC_WIDTH,
+    MAX_DISTANCE,
     ROLE_LAYERS,
     ROLE_WIDTH,
     OutputLayers,
@@ -19,8 +24,63 @@ from pparc.models.transformer.output_layers import (
 )
 from pparc.models.transformer.pretrained import Parameters
 
-_BATCH_PPS = 128
+_BATCH_PPS, _BATCH_SENTENCES = 128, 36
+_CORRECTED_SHARE = 1 / 3  # of a batch; the rest holds the layers to their old answers
+_CORRECTION_RATE = 4e-4
 _WARM_UP_STEPS = 20
+
+
+def with_corrected_arcs(
+    layers: OutputLayers, states: Floats, data: Supervision, random: np.random.Generator, steps: int
+) -> OutputLayers:
+    """`data` is what `with_replay` gives, and `states` has a layer-normed row for each word."""
+    parameters, starts = layers.parameters(), data.instances.starts
+    biaffine = parameters["biaffine.weight"]
+    chances = _chances(np.arange(len(starts) - 1) < (data.n_gold or 0))
+
+    def gradients() -> Parameters:
+        chosen = random.choice(len(chances), _BATCH_SENTENCES, p=chances)
+        offsets = offsets_of(starts[chosen + 1] - starts[chosen])
+        words = ranges(starts[chosen], offsets)
+        given, places, weights = states[words], data.heads.places[words], data.heads.weights[words]
+        hidden = _affine(parameters, "arc_dependent", given).clip(min=0)
+        dependents = _affine(parameters, "biaffine", hidden) * ARC_WIDTH**-0.5
+        heads = _affine(parameters, "arc_head", given).clip(min=0)
+        dependent_errors, head_errors = np.empty_like(dependents), np.empty_like(heads)
+        for own in map(slice, offsets[:-1], offsets[1:]):
+            rows = np.arange(own.stop - own.start)[:, None]
+            distances = (rows.T - rows).clip(-MAX_DISTANCE, MAX_DISTANCE) + MAX_DISTANCE
+            logits = dependents[own] @ heads[own].T + parameters["distances"][distances]
+            errors = softmax_rows(logits) * weights[own].sum(axis=1, keepdims=True)
+            np.subtract.at(errors, (rows, places[own]), weights[own])
+            dependent_errors[own], head_errors[own] = (
+                errors @ heads[own],
+                errors.T @ dependents[own],
+            )
+        hidden_errors = dependent_errors @ biaffine * ARC_WIDTH**-0.5 * (hidden > 0)
+        below = _gradients("arc_dependent", given, hidden_errors)
+        return below | _gradients("arc_head", given, head_errors * (heads > 0))
+
+    _descend(parameters, gradients, steps, _CORRECTION_RATE)
+    return layers.of(layers.labels, parameters)
+
+
+def with_corrected_roles(
+    layers: OutputLayers, states: Floats, data: Supervision, random: np.random.Generator, steps: int
+) -> OutputLayers:
+    """The same for the role layer."""
+    found = data.instances
+    heads = found.candidates[found.offsets[:-1] + best(data.targets, found.offsets)]
+    places, weights = (column[found.prepositions] for column in data.supersenses)
+    targets = np.zeros((len(found), len(SUPERSENSES)), np.float32)
+    np.add.at(targets, (np.arange(len(found))[:, None], places), weights)
+    known = weights[:, 0] > 0
+    inputs = states[np.column_stack([found.prepositions, found.objects, heads])[known]]
+    if not layers.knows_roles:
+        return with_role_layer(layers, inputs, targets[known], random, steps)
+    chances = _chances(found.sentence_of[known] < (data.n_gold or 0))
+    how: dict[str, Any] = {"rate": _CORRECTION_RATE, "dropout": 0, "chances": chances}
+    return with_role_layer(layers, inputs, targets[known], random, steps, **how)
 
 
 def with_role_layer(
@@ -28,10 +88,11 @@ def with_role_layer(
     states: Floats,
     targets: Floats,
     random: np.random.Generator,
-    *,
     steps: int,
+    *,
     rate: float = 1e-3,
     dropout: float = 0.5,
+    chances: NDArray[np.float64] | None = None,
 ) -> OutputLayers:
     """The layers, after their role layer has learnt from some PPs. If they have none, it is new.
 
@@ -47,7 +108,7 @@ def with_role_layer(
     mean = inputs.mean(axis=0)
 
     def gradients() -> Parameters:
-        chosen = random.integers(len(inputs), size=_BATCH_PPS)
+        chosen = random.choice(len(inputs), _BATCH_PPS, p=chances)
         kept = random.random((_BATCH_PPS, len(mean)), np.float32) >= dropout
         given, wanted = mean + (inputs[chosen] - mean) * kept / (1 - dropout), targets[chosen]
         hidden = _affine(parameters, "role_hidden", given).clip(min=0)
@@ -63,9 +124,15 @@ def with_role_layer(
 
 def with_calibrated_roles(layers: OutputLayers, states: Floats, labels: Indices) -> OutputLayers:
     """With the temperature under which these PPs' supersenses are likeliest."""
-    logits = layers.supersense_logits(states).reshape(-1, 1)
-    offsets = offsets_of(np.full(len(labels), len(SUPERSENSES)))
-    return layers.scaled(supersenses=calibration._newton(logits, offsets, labels)[0])
+    return layers.scaled(supersenses=fit_class_weight(layers.supersense_logits(states), labels))
+
+
+def _chances(is_corrected: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Of drawing each example."""
+    count = np.count_nonzero(is_corrected)
+    rest = (1 - _CORRECTED_SHARE) / max(len(is_corrected) - count, 1)
+    chances = np.where(is_corrected, _CORRECTED_SHARE / max(count, 1), rest)
+    return np.asarray(chances / chances.sum())
 
 
 def _affine(parameters: Parameters, name: str, inputs: Floats) -> Floats:

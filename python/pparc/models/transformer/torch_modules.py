@@ -9,7 +9,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pparc.corpus.roles import SUPERSENSES
-from pparc.models.transformer.output_layers import ARC_WIDTH, MAX_DISTANCE, RELATION_WIDTH, ROLE_WIDTH
+from pparc.models.transformer.output_layers import (
+    ARC_WIDTH,
+    MAX_DISTANCE,
+    RELATION_WIDTH,
+    ROLE_WIDTH,
+)
 from pparc.models.transformer.pretrained import N_CASINGS, Architecture
 from pparc.models.transformer.targets import Labels
 

@@ -9,13 +9,17 @@ import numpy as np
 
 from pparc.base.errors import InputError, require
 from pparc.base.modelfile import checksum
+from pparc.corpus.instances import Instances
+from pparc.corpus.roles import gold_supersenses, with_supersenses
 from pparc.models.model import Model
+from pparc.models.training.replay import with_replay
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
 from pparc.models.transformer import pretrained
 from pparc.models.transformer.forward import TransformerNetwork
 from pparc.models.transformer.output_layers import ROLE_LAYERS, OutputLayers
 from pparc.models.transformer.pieces import PieceTokenizer
+from pparc.models.transformer.refitting import with_corrected_arcs, with_corrected_roles
 from pparc.models.transformer.storage import (
     EncoderChanges,
     WholeEncoder,
@@ -32,7 +36,7 @@ STORAGES = ("whole", "changes")
 
 _LEAST_WORDS, _MOST_EPOCHS = 300_000, 20  # a small treebank gets more epochs
 _OUTPUT_RATE = 2e-3
-_CORRECTED_LAYERS = 2
+_CORRECTION_EPOCHS, _STEPS_PER_EPOCH = 6, 50
 
 
 @dataclass(eq=False, repr=False)
@@ -46,7 +50,8 @@ class TransformerRanker(Model):
         P(i is the preposition of a PP with object j) = σ(w · xᵢ) P(the arc between i and j)
 
     With l layers of width d, a piece costs about 12 l d² multiplications, in 8 bits. Training
-    needs the extra `encoder`, which is PyTorch. A trained model runs without it.
+    needs the extra `encoder`, which is PyTorch. A trained model runs, and takes corrections,
+    without it.
 
     Settings, beside those of `Model`. Where one is None, the model chooses.
         encoder: The hub name or folder of an encoder of the BERT family; or a trained
@@ -110,15 +115,37 @@ class TransformerRanker(Model):
     def _fine_tune(
         self, data: TrainingSet, trainer: Trainer, epochs: int | None
     ) -> TransformerNetwork:
-        """Trees train the whole encoder. Corrected PPs alone move only its top, and gently."""
+        """Trees train the whole encoder. Corrected PPs refit only the output layers."""
         twin = self.clone(epochs=epochs, storage="changes")
-        if not any(sentence.heads for sentence in data.train.sentences):
-            frozen = max(self.ranker.stored_encoder.architecture.layers - _CORRECTED_LAYERS, 0)
-            twin.set_params(frozen_layers=frozen, epochs=epochs or 6, learning_rate=1e-4)
-            network = twin._train(self.ranker, data, trainer, 1e-4)
-        else:
+        if any(sentence.heads for sentence in data.train.sentences):
+            data = data._replace(train=self._with_own_roles(data.train))
             network = twin._train(self.ranker, data, trainer, _OUTPUT_RATE / 2)
+        elif self.knows_heads and data.train.whole:
+            network = self._corrected(data, trainer, epochs or _CORRECTION_EPOCHS)
+        else:
+            twin.set_params(epochs=epochs or _CORRECTION_EPOCHS, learning_rate=3e-5)
+            network = twin._train(self.ranker, data, trainer, 1e-4)
         return replace(network, can_refit=False)
+
+    def _corrected(self, data: TrainingSet, trainer: Trainer, epochs: int) -> TransformerNetwork:
+        network: TransformerNetwork = self.ranker
+        targets = with_replay(self, data, trainer.random())
+        states = network.outputs(targets.instances.batch, trainer.threads).states
+        how = states, targets, trainer.random(), epochs * _STEPS_PER_EPOCH
+        layers = with_corrected_arcs(network.output_layers, *how)
+        if any(dict(gold_supersenses(sentence)) for sentence in data.train.sentences):
+            layers = with_corrected_roles(layers, *how)
+        return replace(network, output_layers=layers)
+
+    def _with_own_roles(self, train: Instances) -> Instances:
+        """The role layer must follow the encoder as that moves, so it keeps its own answers."""
+        if not self.ranker.output_layers.knows_roles:
+            return train
+        sentences = []
+        for sentence, pps in zip(train.sentences, self.attach(train.sentences), strict=True):
+            own = {pp.preposition: pp.supersense for pp in pps if pp.supersense}
+            sentences.append(with_supersenses(sentence, own | dict(gold_supersenses(sentence))))
+        return replace(train, sentences=sentences)
 
     def _can_refit(self) -> bool:
         return bool(self.ranker.can_refit)
@@ -165,7 +192,9 @@ class TransformerRanker(Model):
         _, _, encoder, output_layers = tuner.snapshot()
         has_roles = any(sentence.supersense_weights.any() for sentence in gold + taught)
         if not has_roles and "supersenses.weight" not in initial.output_layers:
-            output_layers = {k: v for k, v in output_layers.items() if not k.startswith(ROLE_LAYERS)}
+            output_layers = {
+                k: v for k, v in output_layers.items() if not k.startswith(ROLE_LAYERS)
+            }
         has_trees = any(sentence.heads for sentence in data.train.sentences)
         return TransformerNetwork(
             WholeEncoder.of(encoder, architecture, tokenizer)
