@@ -1,4 +1,5 @@
 import copy
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 import planted
 import pparc
 from pparc.models.training.folds import out_of_fold
+from pparc.parsing.encoding import Corpus
 from pparc.parsing.protocol import hook_rows
 
 
@@ -129,8 +131,32 @@ def test_a_model_that_cannot_be_refitted_is_used_as_it_is():
     model = planted.small_ranker(planted.vectors(), epochs=1).fit(train).forget_prior()
     hook = pparc.PPArcHook(model)
     assert same(hook.cross_fit(train), hook.features(train))
+    assert hook.is_in_sample(train) and not hook.is_in_sample([pparc.Sentence(list("abcdef"))])
     with pytest.warns(pparc.PparcWarning, match="cannot be refitted"):
         pparc.audit(train, model)
+
+
+def test_a_parser_learns_to_do_without_a_hook_that_knows_its_training_set(sample):
+    gold = {tuple(s.words): [(d, h, 0) for d, h in enumerate(s.heads, 1)] for s in sample[:100]}
+
+    def uas(in_sample):
+        hook = SimpleNamespace(
+            feature_names=["by_heart"],
+            features=lambda sentences: [gold.get(tuple(s.words), []) for s in sentences],
+            is_in_sample=lambda _: in_sample,
+        )
+        parser = pparc.Parser([hook], order=1).fit(sample[:100])
+        return pparc.score(sample[100:], parser.parse(sample[100:])).uas
+
+    assert uas(True) > uas(False)
+
+
+def test_hiding_a_hook_keeps_the_other_sentences_rows():
+    rows = np.arange(18, dtype=np.int32).reshape(6, 3)
+    corpus = Corpus(None, None, None, np.array([0, 2, 2, 5, 6], np.int32), rows)
+    hidden = corpus.hooked_only_in(np.array([True, True, False, True]))
+    assert hidden.hook_starts.tolist() == [0, 2, 2, 2, 3]
+    assert hidden.hook_rows.tolist() == rows[[0, 1, 5]].tolist()
 
 
 def test_a_parser_gains_what_only_the_hook_knows(tmp_path):

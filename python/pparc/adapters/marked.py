@@ -16,7 +16,7 @@ from pparc.corpus.instances import Indices
 from pparc.corpus.sentence import Sentence
 from pparc.models.papers.closest import Closest
 from pparc.parsing.hook import PPArcHook
-from pparc.parsing.protocol import Hook, feature_names_of
+from pparc.parsing.protocol import Hook, feature_names_of, is_in_sample
 
 _Key = tuple[tuple[str, ...], ...]
 
@@ -75,6 +75,9 @@ class MarkedHook:
                 raise _unmarked(sentence, self._train_path, "mark the parser's own training set")
             found.append(next(rows))
         return found
+
+    def is_in_sample(self, train: list[Sentence]) -> bool:
+        return is_in_sample(self.hook, train)
 
     def _read(self, path: StrPath) -> Iterator[tuple[_Key, Indices]]:
         numbers = {name: number for number, name in enumerate(self.feature_names)}

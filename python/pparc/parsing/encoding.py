@@ -10,9 +10,10 @@ from itertools import repeat
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pparc.base.errors import InputError, warn
-from pparc.corpus.batch import Batch
+from pparc.corpus.batch import Batch, offsets_of
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.corpus.tags import WordClass, word_classes
 from pparc.parsing.protocol import HookRows
@@ -60,6 +61,12 @@ class Corpus(NamedTuple):
             hook_starts - hook_starts[0],
             self.hook_rows[rows],
         )
+
+    def hooked_only_in(self, kept: NDArray[np.bool_]) -> Corpus:
+        """The same sentences, of which only the `kept` have their hooks' features."""
+        counts = np.diff(self.hook_starts)
+        rows = self.hook_rows[kept.repeat(counts)]
+        return self._replace(hook_starts=offsets_of(counts * kept), hook_rows=rows)
 
 
 @dataclass(frozen=True)

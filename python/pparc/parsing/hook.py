@@ -104,6 +104,11 @@ class ModelHook(Saveable):
         parts = out_of_fold(self.model, sentences, self.folds) if sentences else []
         return in_order((indices, self.rows(decisions)) for indices, decisions in parts)
 
+    def is_in_sample(self, train: list[Sentence]) -> bool:
+        """Whether `cross_fit` has to answer from a model that has learnt these sentences."""
+        model = self.model
+        return model.is_fitted and model.metadata.has_seen(train) and not model.needs_refit(train)
+
     @overload
     def arcs(self, sentences: Sentence) -> list[PredictedArc]: ...
     @overload

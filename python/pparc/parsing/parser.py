@@ -25,7 +25,7 @@ from pparc.parsing.base_parser import BaseParser, only_sentences, pinned_batches
 from pparc.parsing.constraints import FREE, ForcedArcs
 from pparc.parsing.encoding import Corpus, Encoding
 from pparc.parsing.parser_training import ParserConfig, ParserEpoch, ParserTrainer, Trees
-from pparc.parsing.protocol import Hook, feature_names_of, hook_rows
+from pparc.parsing.protocol import Hook, feature_names_of, hook_rows, is_in_sample
 from pparc.parsing.search import ParsingModel
 from pparc.text.hashed_weights import FEWEST_BITS, MOST_BITS, check_count
 from pparc.text.hashing import Integers
@@ -152,7 +152,8 @@ class Parser(BaseParser, Saveable):
             first = min(size, len(sentences) - 1)  # A single sentence has to serve as both.
             dev_trees = Trees.of(sentences[first:], corpus.cut(first, len(sentences)))
 
-        config = ParserConfig(self.order, self.projective, self.bits, self.seed)
+        in_sample = any(is_in_sample(hook, sentences) for hook in hooks)
+        config = ParserConfig(self.order, self.projective, self.bits, self.seed, in_sample)
         trainer = ParserTrainer(config, train_trees, dev_trees, threads)
         self._trained = encoding, trainer.run(self.epochs, callback, progress_file)
         self.history = trainer.history

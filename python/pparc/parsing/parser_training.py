@@ -28,6 +28,10 @@ _MOST_LIFTED = {1: 0.04, 2: 0.005, 3: 0.005}
 _TREE = {"rate": 0.05, "dropout": 0.4}
 _LABELLER = {"rate": 0.05, "dropout": 0.2}
 _PRUNER = {"rate": 0.2, "dropout": 0.15}
+# A hook that has learnt the training set leaves the parser too few errors to learn from, so each
+# epoch hides it in this share of the sentences. That adds 0.2 UAS on EWT dev and on Sequoia dev,
+# where making its features less sure adds nothing.
+_HOOK_DROPOUT = 0.3
 
 
 class ParserEpoch(NamedTuple):
@@ -62,6 +66,7 @@ class ParserConfig:
     projective: bool | None
     bits: int | None
     seed: int
+    hooks_in_sample: bool
 
 
 class ParserTrainer:
@@ -132,6 +137,9 @@ class ParserTrainer:
     def _run_epoch(self, title: str) -> None:
         corpus, heads, _ = self.train
         sentences = range(len(corpus.starts) - 1)
+        if self.config.hooks_in_sample:
+            random = np.random.default_rng([self.config.seed, len(self.history)])
+            corpus = corpus.hooked_only_in(random.random(len(sentences)) >= _HOOK_DROPOUT)
         with progress(sentences, desc=title, unit=" sentences") as bar:
             self._tree.run_epoch(
                 lambda epoch: epoch.train_trees(corpus, self._targets, self._training_search),

@@ -18,7 +18,8 @@ class Hook(Protocol):
 
     A hook that has itself learned from the parser's training set should also have a method
     `cross_fit(train)`. It gets those sentences with their trees, once for each fit, and returns
-    what `features` would if the hook had never seen them.
+    what `features` would if the hook had never seen them. One that cannot manage that should say
+    so with `is_in_sample(train)`, and the parser then also learns to do without it.
 
     Hooks that can share their work may have `features_together(hooks, sentences)`, which returns
     the features of any of `hooks`, by their places in that list.
@@ -56,6 +57,11 @@ def feature_names_of(hook: Hook) -> list[str]:
             f"{type(hook).__name__}.feature_names is {names!r}", "give a list of names"
         )
     return [str(name) for name in names]
+
+
+def is_in_sample(hook: Hook | None, train: list[Sentence]) -> bool:
+    ask = getattr(hook, "is_in_sample", None)
+    return bool(ask and ask(train))
 
 
 def hook_rows(

@@ -84,3 +84,6 @@ class RememberingHook:
 
     def cross_fit(self, train: Iterable[Sentence]) -> list[Indices]:
         return self.hook.cross_fit(train)  # The model itself remembers this.
+
+    def is_in_sample(self, train: list[Sentence]) -> bool:
+        return self.hook.is_in_sample(train)

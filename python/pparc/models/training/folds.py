@@ -66,8 +66,7 @@ def across_folds(
 def out_of_fold(model: Model, sentences: list[Sentence], folds: int) -> list[Part[Decisions]]:
     """The model's decisions on a treebank, as if it had never seen it.
 
-    One that cannot be refitted, such as a bundled model, is used as it is. Even where it is
-    99% right in sample and 91% outside, tempering its features gained a parser nothing on dev.
+    One that cannot be refitted, such as a bundled model, is used as it is.
 
     The model remembers its last answer, since several hooks and parsers may ask the same question.
     """
