@@ -12,6 +12,7 @@ from pathlib import Path
 import pparc
 from common import ROOT
 from english import English
+from english_transformers import accurate, balanced
 from multilingual import multilingual
 from pparc.models.stored import BUNDLED
 
@@ -34,7 +35,7 @@ def fast(english: English) -> pparc.Parser:
 
 def transformer(name: str, work: Path) -> pparc.TransformerRanker:
     """It is never refitted on folds, which would take as long as this recipe."""
-    model = multilingual(work) if name == "multilingual" else getattr(English(work), name)()
+    model = {"accurate": accurate, "balanced": balanced, "multilingual": multilingual}[name](work)
     model.pipeline = replace(model.pipeline, ranker=replace(model.ranker, can_refit=False))
     return model
 

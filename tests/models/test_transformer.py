@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose
 import planted
 import pparc
 from pparc.corpus.batch import Batch
+from pparc.corpus.roles import with_supersenses
 from pparc.corpus.sentence import check_tree
 from pparc.models.training.trainer import Trainer
 from pparc.models.transformer import pretrained, storage
@@ -61,7 +62,17 @@ def untrained(encoder, **settings):
 
 @pytest.fixture(scope="module")
 def model(encoder):
-    return untrained(encoder).fit(planted.sentences())
+    return untrained(encoder).fit(map(with_role, planted.sentences()))
+
+
+def with_role(sentence):
+    return with_supersenses(sentence, {4: "Instrument" if sentence.heads[5] == 2 else "Ensemble"})
+
+
+def role_accuracy(model):
+    gold = planted.sentences(40, seed=1)
+    wanted = ["means" if sentence.heads[5] == 2 else "other" for sentence in gold]
+    return np.mean(np.equal([pp.role for (pp,) in model.attach(bare(gold))], wanted))
 
 
 def bare(sentences):
@@ -83,6 +94,7 @@ def test_one_pass_gives_tags_pps_and_a_tree(model):
         assert (pp.head, pp.preposition, pp.object) == (sentence.heads[5], 4, 6)
         assert pp.probability + sum(other for _, other in pp.alternatives) == pytest.approx(1)
     assert model.pipeline.tagger is model.pipeline.finder is None
+    assert role_accuracy(model) == 1
 
 
 @pytest.mark.parametrize("kind", ["bert", "roberta", "padding", "bfloat16", "shards", "no epsilon"])
@@ -123,7 +135,9 @@ def test_running_agrees_with_the_network_that_trains(model, isa):
     windows, unknown = tokenizer.windows(words), np.full(len(words), UNKNOWN)
     assert len(windows) > 1
     heads = np.roll(np.arange(len(words), dtype=np.int32), 1)
-    targets = WordTargets(words, unknown, unknown, unknown, heads[:, None], unknown, unknown)
+    pps = np.column_stack([np.arange(len(words)), heads, heads[heads]])
+    columns = unknown, unknown, unknown, heads[:, None], unknown, unknown
+    targets = WordTargets(words, *columns, pps, np.ones(pps.shape, np.float32), pps)
     with torch.no_grad():
         expected = twin.logits([(targets, windows)])
     outputs = model.ranker.outputs(Batch([pparc.Sentence(words)]), 1)
@@ -134,6 +148,7 @@ def test_running_agrees_with_the_network_that_trains(model, isa):
         (outputs.prepositions, expected.prepositions),
         (outputs.arcs, expected.arcs.log_softmax(-1)),
         (hidden @ layers["relations.weight"].T + layers["relations.bias"], expected.relations),
+        (model.ranker.output_layers.supersense_logits(outputs.states[pps]), expected.supersenses),
     ):
         assert np.abs(found.ravel() - wanted.numpy().ravel()).mean() < 0.03 * wanted.std()
 
@@ -308,6 +323,7 @@ def test_a_student_learns_what_only_its_teacher_knows(encoder, model, tmp_path):
     student = untrained(encoder, taught_epochs=4)
     student.fit(tools, taught=pparc.read_taught(tmp_path / "taught"))
     assert student.score(pparc.extract(planted.sentences(60, 1))) >= 95
+    assert role_accuracy(student) >= 0.95
 
 
 def test_a_treebank_adapts_it_to_new_labels(model, tmp_path):
@@ -319,6 +335,16 @@ def test_a_treebank_adapts_it_to_new_labels(model, tmp_path):
     adapted.save(tmp_path / "adapted")
     (tree,) = pparc.load_parser(tmp_path / "adapted").parse(bare(relabelled[:1]))
     assert tree.relations == relabelled[0].relations
+    assert role_accuracy(adapted) >= 0.95
+
+
+def test_a_model_without_roles_gains_them_from_edited_rows(encoder, tmp_path):
+    model = untrained(encoder).fit(planted.sentences())
+    phrases = [pparc.attach(sentence.text, model)[0] for sentence in planted.sentences(30, 2)]
+    assert {(pp.role, pp.role_probability, pp.supersense) for pp in phrases} == {(None,) * 3}
+    rows = [pp.as_dict() | {"role": "means" if pp.relation == "obl" else "other"} for pp in phrases]
+    (tmp_path / "rows").write_text(json.dumps(rows))
+    assert role_accuracy(model.fine_tune(pparc.read_corrections(tmp_path / "rows", model), 2)) == 1
 
 
 def test_serves_as_a_hook_out_of_fold(model):

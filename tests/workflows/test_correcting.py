@@ -13,6 +13,7 @@ from pparc.cli.main import main
 from pparc.corpus.conventions import PP
 from pparc.corpus.extraction import instances_of
 from pparc.models.stored import Changes
+from pparc.workflows import correcting
 from pparc.workflows.correcting import correct
 from pparc.workflows.description import describe
 from pparc.workflows.phrases import TABLE_COLUMNS, table_row
@@ -78,6 +79,8 @@ def test_a_repeated_head_is_told_by_position_or_offsets_or_else_refused(fast, tm
         ({"head": "fork"}, "'fork' is no word"),
         ({"head": "spoon"}, "three words"),
         ({"head": "She"}, "another head"),
+        ({"role": "tool"}, "no role 'tool'; use one of time, place"),
+        ({"supersense": "Tool"}, "no supersense 'Tool'"),
         ({"sentence": None, "sentence_words": 3}, "no sentence"),
     ],
 )
@@ -106,7 +109,8 @@ def test_rows_correct_a_bundled_model_in_a_small_file(fast, phrases, tmp_path, c
     assert [pp.head for pp in pparc.attach(TEXT, pparc.load_model(output))] == heads
 
 
-def test_accuracy_is_measured_by_a_run_that_has_not_seen_the_sentences(fast):
+def test_accuracy_is_measured_by_a_run_that_has_not_seen_the_sentences(fast, monkeypatch):
+    monkeypatch.setattr(correcting, "_LEAST_HELD_OUT", 1)
     wrong = [planted.sentence("ate", dish, "fork", False) for dish in planted.DISHES]
     unrelated = pparc.Sentence(["cut", "them", "on", "Monday"], ["VERB", "PRON", "ADP", "PROPN"])
     pps = [[PP(3, 4, 6)]] * 4 + [[PP(2, 3, 4)]]

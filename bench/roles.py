@@ -1,0 +1,89 @@
+"""How often `attach` gives the right role, from raw text. It writes the table of docs/text.md.
+
+Accuracy is over the labelled prepositions for which a row is listed. In STREUSLE, only those that
+are `case` words of the gold tree count.
+"""
+
+import argparse
+import functools
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+import pparc
+import supersenses
+from common import Results, publish
+from pparc.corpus.multiword import offsets_in_text
+from pparc.corpus.roles import ROLE_OF, gold_supersenses
+from pparc.evaluation.reliability import calibration_error, reliability
+from streusle import ewt_with_supersenses
+
+RESULTS = Results("roles")
+ENGLISH = ("accurate", "balanced", "fast")
+COLUMNS = {
+    ("test", "role"): "Role",
+    ("test", "supersense"): "Supersense",
+    ("test", "time"): "F1 of `time`",
+    ("test", "place"): "F1 of `place`",
+    ("test", "calibration_error"): "Calibration error",
+    ("other", "role"): "Role, other genres",
+}
+
+Labelled = tuple[str, dict[int, str]]  # a text, and supersenses by where their preposition starts
+
+
+def streusle(split: str) -> Iterator[Labelled]:
+    for sentence in ewt_with_supersenses(split):
+        if labels := dict(gold_supersenses(sentence)):
+            offsets, relations = offsets_in_text(sentence), sentence.relations
+            cases = (word for word in labels if relations[word - 1] == "case")
+            yield sentence.text, {offsets[word - 1][0]: labels[word] for word in cases}
+
+
+def scores(model: pparc.Model, labelled: Iterable[Labelled]) -> dict[str, float]:
+    texts, labels = zip(*labelled, strict=True)
+    pairs = [
+        (pp, own[pp.preposition_offsets[0]])
+        for pps, own in zip(pparc.attach_many(texts, model, language="en"), labels, strict=True)
+        for pp in pps
+        if pp.preposition_offsets[0] in own
+    ]
+    found, wanted = np.array([(pp.role, ROLE_OF[name]) for pp, name in pairs]).T
+    is_right = found == wanted
+    bins = reliability([pp.role_probability for pp, _ in pairs], is_right.tolist())
+
+    def f1(role: str) -> float:
+        return (
+            200 * is_right[found == role].sum() / np.count_nonzero([found == role, wanted == role])
+        )
+
+    return {
+        "pps": len(pairs),
+        "role": 100 * is_right.mean(),
+        "supersense": 100 * np.mean([pp.supersense == name for pp, name in pairs]),
+        "time": f1("time"),
+        "place": f1("place"),
+        "calibration_error": calibration_error(bins),
+    }
+
+
+def measure(name: str) -> dict[str, dict[str, float]]:
+    model = pparc.load_model(name, threads=1)
+    test, other = streusle("test"), supersenses.paragraphs("dev")
+    return {"test": scores(model, test), "other": scores(model, other)}
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("models", nargs="*", default=ENGLISH)
+    for name in arguments.parse_args().models:
+        RESULTS.measure(name, functools.partial(measure, name))
+    rows = [
+        [f"`{name}`", *(f"{run[part][key]:.1f}" for part, key in COLUMNS)]
+        for name, run in RESULTS.all().items()
+    ]
+    publish("text.md", "roles", [["Model", *COLUMNS.values()], *rows])
+
+
+if __name__ == "__main__":
+    main()
