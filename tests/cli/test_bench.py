@@ -36,7 +36,7 @@ def test_timed_text_is_new_to_the_model_and_passes_stop_in_time(sample, monkeypa
     histories = []
 
     def load():
-        model, history = pparc.load_model(MODEL), []
+        model, history = pparc.load_model(MODEL).set_params(tagger=pparc.load("fast")), []
         decide = model.decide
         model.decide = lambda batch, **how: history.append(list(batch)) or decide(batch, **how)
         histories.append(history)
