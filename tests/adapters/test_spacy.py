@@ -125,7 +125,7 @@ def test_a_bundled_model_is_only_named(tmp_path):
     assert nlp.add_pipe("pparc").to_bytes() == b""
     nlp.to_disk(tmp_path)
     assert not any((tmp_path / "pparc").iterdir())
-    assert spacy.load(tmp_path).get_pipe_config("pparc")["model"] == "fast"
+    assert spacy.load(tmp_path).get_pipe_config("pparc")["model"] is None
 
 
 def test_annotations_survive_serialising_joining_cutting_and_merging(nlp):

@@ -31,7 +31,17 @@ SCHEMA = {
     "Convention": _keys("heads", "side"),
     "ObjectFinder": _keys("featuriser", "weights"),
     "Tokenizer": _keys("language", "rules", "word_f1"),
-    "LearntRules": _keys("joining", "splitting", "analyses", "clitics", "vocabulary"),
+    "LearntRules": _keys(
+        "joining",
+        "splitting",
+        "analyses",
+        "clitics",
+        "vocabulary",
+        "letters",
+        "letters_share_token",
+        "syllables",
+    ),
+    "WordBoundaries": _keys("weights", "vocabulary", "lexicon"),
     # A corrected model
     "Changes": _keys("base", "base_checksum", "patch", "corrections"),
     "Corrections": _keys("sentences", "pps", "epochs"),

@@ -19,10 +19,12 @@ from pparc.models.model import Model
 from pparc.models.neural.vector_model import VectorModel
 from pparc.models.stored import Changes, Corrections, base_of, english_replay
 from pparc.models.training.distillation import read_taught
+from pparc.text.language import document_language
 from pparc.text.shown import without_markup
 from pparc.vectors.files.formats import save_vectors
 from pparc.workflows.correcting import correct
 from pparc.workflows.edited_rows import holds_rows, read_corrections
+from pparc.workflows.model_choice import english_only
 from pparc.workflows.teaching import teach
 from pparc.workflows.text_evaluation import evaluate_from_text
 
@@ -149,6 +151,8 @@ def run_eval(options: Options) -> None:
         show(options, evaluate_from_text(model, gold, **how))
         return
     data = flags.labelled_data(options, options.data)
+    if isinstance(data, list) and (name := english_only(model) or english_only(options.against)):
+        document_language(data, options.language, name)
     how = {"threshold": options.threshold, "convention": options.convention}
     if options.against:
         other = settings.saved_model(options, options.against)

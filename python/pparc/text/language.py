@@ -140,10 +140,6 @@ def lacks_spaces(words: Sequence[str]) -> bool:
     return not text.isascii() and 2 * len(_UNSPACED.findall(text)) > len(text)
 
 
-def is_plainly_not_english(words: Sequence[str]) -> bool:
-    return detect_language(" ".join(words)) != ENGLISH
-
-
 def _excerpts(text: str) -> str:
     """From all through a long text, whose opening may be an abstract or a licence."""
     step = len(text) // _EXCERPTS

@@ -4,15 +4,18 @@ There are two decisions, each made by a perceptron. Within a run of characters, 
 where tokens end: "l'" and "homme", but "aujourd'hui". The second says which words a token holds.
 It chooses among the analyses that training saw for the form ("des" is an article, or "de les"),
 and for a new form among the clitics that training saw on many stems ("disse-lhe").
+
+Where a treebank often ends a word amid letters, or has spaces within words, `WordBoundaries` are
+learnt as well.
 """
 
 from __future__ import annotations
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from typing import NamedTuple, Self
 
 import regex
@@ -20,11 +23,17 @@ import regex
 from pparc.corpus.multiword import Offsets, SurfaceToken
 from pparc.text.english_rules import ADDRESS
 from pparc.text.perceptron import Options, best_option, train_perceptron
+from pparc.text.word_boundaries import WordBoundaries
 
 _ATOM = regex.compile(
     rf"{ADDRESS} | \p{{L}}[\p{{L}}\p{{M}}\u200c\u200d]*+ | \d++ | \S\p{{M}}*+",
     regex.VERBOSE | regex.IGNORECASE,
 )
+_LETTER = regex.compile(r"(?:\p{Latin}\p{M}*+)++|\X")
+_LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d]*+")
+_CHUNK = regex.compile(r"\S+")
+_COMMON = 0.06  # the share of words past which a kind of boundary needs a model of its own
+_LONGEST_CACHED, _MOST_CACHED = 24, 20_000
 _FEWEST_STEMS = 3  # on which a clitic must have been seen
 _LEAST_SHARE = 0.05  # of the forms that look as if they had it
 _LONGEST_AFFIX = 6
@@ -52,8 +61,12 @@ class LearntRules:
     analyses: dict[str, list[Words]]  # by folded form, commonest first; [] leaves it whole
     clitics: list[Clitics]
     vocabulary: list[str]  # folded words, kept only if there are clitics
+    letters: WordBoundaries | None = None  # within a run of letters
+    letters_share_token: bool = False  # as Hebrew's words do, while each of Thai's is a token
+    syllables: WordBoundaries | None = None  # at spaces
 
     def __post_init__(self) -> None:
+        self._cuts: dict[str, list[Offsets]] = {}
         self._words = frozenset(self.vocabulary)
         self._by_letters: dict[tuple[str, str], list[Clitics]] = defaultdict(list)
         for rule in self.clitics:
@@ -61,7 +74,31 @@ class LearntRules:
         self._lengths = sorted({(len(rule.prefix), len(rule.suffix)) for rule in self.clitics})
 
     @classmethod
-    def learn(cls, sentences: Sequence[Sequence[SurfaceToken]]) -> Self:
+    def learn(
+        cls, sentences: Sequence[Sequence[SurfaceToken]], lexicon: Collection[str] = ()
+    ) -> Self:
+        """`lexicon` has more words of the language, for boundaries amid letters."""
+        rules = cls._of_clitics(sentences)
+        tokens = list(chain(*sentences))
+        in_tokens = [t.words for t in tokens if _is_spelt_by_letters(t)]
+        in_runs = [run for sentence in sentences for run in _letter_runs(sentence)]
+        for runs in in_tokens, in_runs:
+            if sum(len(run) - 1 for run in runs) > _COMMON * len(tokens):
+                spelt = [list(map(_LETTER.findall, run)) for run in runs]
+                if any(len(word) > 1 for run in spelt for word in run):
+                    rules.letters = WordBoundaries.learn(spelt, lexicon)
+                    rules.letters_share_token = runs is in_tokens
+        if sum(" " in token.form for token in tokens) > _COMMON * len(tokens):
+            words = [[f"{s} " for s in token.form.split()] for token in tokens]
+            runs_of_words = groupby(words, lambda word: word[0][0].isalnum())
+            rules.syllables = WordBoundaries.learn(
+                [[*run] for wanted, run in runs_of_words if wanted]
+            )
+        rules.joining = train_perceptron(list(_junction_examples(sentences, rules.cuts_letters)))
+        return rules
+
+    @classmethod
+    def _of_clitics(cls, sentences: Sequence[Sequence[SurfaceToken]]) -> Self:
         seen: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
         for token in (token for sentence in sentences for token in sentence):
             seen[_folded(token.form)][_analysis(token)] += 1
@@ -83,15 +120,31 @@ class LearntRules:
                 choices, options = rules._choices(forms, place, table, known)
                 if len(choices) > 1 and list(_analysis(token)) in choices:
                     examples.append((options, choices.index(list(_analysis(token)))))
-        joining = train_perceptron(list(_junction_examples(sentences)))
         vocabulary = sorted(counts) if rules.clitics else []
-        return cls(joining, train_perceptron(examples), analyses, rules.clitics, vocabulary)
+        return cls({}, train_perceptron(examples), analyses, rules.clitics, vocabulary)
 
-    def cut(self, chunk: str) -> list[Offsets]:
+    def tokens(self, prose: str) -> list[Offsets]:
+        """Those of a paragraph."""
+        tokens = []
+        for match in _CHUNK.finditer(prose):
+            chunk, shift = match[0], match.start()
+            if (cuts := self._cuts.get(chunk)) is None:
+                cuts = self._cut(chunk)
+                if len(chunk) <= _LONGEST_CACHED and len(self._cuts) < _MOST_CACHED:
+                    self._cuts[chunk] = cuts
+            tokens += [(start + shift, end + shift) for start, end in cuts]
+        return list(_joined(prose, tokens, self.syllables)) if self.syllables else tokens
+
+    def _cut(self, chunk: str) -> list[Offsets]:
         """The tokens of a run of characters with no space in it."""
-        atoms = _ATOM.findall(chunk)
+        parts = [self._segmented(a) if self.cuts_letters else [a] for a in _ATOM.findall(chunk)]
+        atoms, may_join = list(chain(*parts)), set(accumulate(map(len, parts)))
         junctions = zip(accumulate(map(len, atoms)), _junctions(atoms), strict=False)
-        cuts = [edge for edge, options in junctions if not best_option(self.joining, options)]
+        cuts = [
+            edge
+            for place, (edge, options) in enumerate(junctions, 1)
+            if place not in may_join or not best_option(self.joining, options)
+        ]
         return list(pairwise([0, *cuts, len(chunk)]))
 
     def split(self, forms: Sequence[str]) -> list[Words | None]:
@@ -99,10 +152,26 @@ class LearntRules:
         found: list[Words | None] = []
         for place, form in enumerate(forms):
             table = self.analyses.get(_folded(form))
+            if self.letters_share_token and not table and _LETTERS.fullmatch(form):
+                words = self._segmented(form)
+                found.append(words if len(words) > 1 else None)
+                continue
             choices, options = self._choices(forms, place, table, self._words)
             words = choices[best_option(self.splitting, options) if options else 0]
             found.append(_in_case_of(form, words) if words else None)
         return found
+
+    @property
+    def cuts_letters(self) -> bool:
+        """Whether a token may end amid letters, as it must where a script has no spaces."""
+        return self.letters is not None and not self.letters_share_token
+
+    def _segmented(self, atom: str) -> Words:
+        if not (self.letters and _LETTERS.fullmatch(atom)):
+            return [atom]
+        units = _LETTER.findall(atom)
+        edges = [0, *self.letters.cuts(units), len(units)]
+        return ["".join(units[start:end]) for start, end in pairwise(edges)]
 
     def _fitting(self, form: str) -> Iterator[Clitics]:
         for before, after in self._lengths:
@@ -182,6 +251,36 @@ def _productive_clitics(seen: dict[str, Counter[tuple[str, ...]]]) -> list[Cliti
     return sorted(filter(is_productive, stems))
 
 
+def _is_spelt_by_letters(token: SurfaceToken) -> bool:
+    return "".join(token.words) == token.form and bool(_LETTERS.fullmatch(token.form))
+
+
+def _chunks(sentence: Sequence[SurfaceToken]) -> Iterator[tuple[str, ...]]:
+    """The tokens of each run of characters with no space in it."""
+    text = "".join(token.form + (" " if token.space_after else "\0") for token in sentence)
+    return (tuple(chunk.strip("\0").split("\0")) for chunk in text.split())
+
+
+def _letter_runs(sentence: Sequence[SurfaceToken]) -> Iterator[Words]:
+    """Each run of letters, cut where tokens end."""
+    for forms in _chunks(sentence):
+        chunk, cuts = "".join(forms), list(accumulate(map(len, forms)))
+        for start, end in (run.span() for run in _LETTERS.finditer(chunk)):
+            edges = [start, *(cut for cut in cuts if start < cut < end), end]
+            yield [chunk[a:b] for a, b in pairwise(edges)]
+
+
+def _joined(prose: str, tokens: list[Offsets], syllables: WordBoundaries) -> Iterator[Offsets]:
+    """The tokens, with the syllables of each word made one. No word goes past a line's end."""
+    for is_word, group in groupby(tokens, lambda token: prose[token[0]].isalnum()):
+        run = list(group)
+        cuts: Collection[int] = range(len(run))
+        if is_word:
+            cuts = {0, *syllables.cuts([f"{prose[start:end]} " for start, end in run])}
+            cuts |= {i for i in range(1, len(run)) if prose[run[i - 1][1] : run[i][0]] != " "}
+        yield from ((run[a][0], run[b - 1][1]) for a, b in pairwise([*sorted(cuts), len(run)]))
+
+
 def _shape(atom: str) -> str:
     if atom[:1].isalpha():
         return "a" if not atom[0].isupper() else "A" if len(atom) == 1 else "Aa"
@@ -203,13 +302,11 @@ def _junctions(atoms: Sequence[str]) -> Iterator[Options]:
 
 
 def _junction_examples(
-    sentences: Sequence[Sequence[SurfaceToken]],
+    sentences: Sequence[Sequence[SurfaceToken]], cuts_letters: bool
 ) -> Iterator[tuple[Options, int]]:
-    chunks: Counter[tuple[str, ...]] = Counter()
-    for sentence in sentences:
-        text = "".join(token.form + (" " if token.space_after else "\0") for token in sentence)
-        chunks.update(tuple(chunk.strip("\0").split("\0")) for chunk in text.split())
-    for forms, count in chunks.items():
-        atoms, cuts = _ATOM.findall("".join(forms)), set(accumulate(map(len, forms)))
+    for forms, count in Counter(chain.from_iterable(map(_chunks, sentences))).items():
+        pieces = forms if cuts_letters else ["".join(forms)]
+        atoms = [atom for piece in pieces for atom in _ATOM.findall(piece)]
+        cuts = set(accumulate(map(len, forms)))
         for edge, options in zip(accumulate(map(len, atoms)), _junctions(atoms), strict=False):
             yield from [(options, int(edge not in cuts))] * min(count, _MOST_REPEATS)

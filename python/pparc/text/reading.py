@@ -115,7 +115,7 @@ class TextReader:
     def _tokenizer(self, text: str, path: str | None) -> tuple[str, Tokenizer]:
         """The language of a document that begins with this text, and the tokeniser for it."""
         language = settle_language(text, self.language, self.english_model, path)
-        return language, choose_tokenizer(self.tokenizers or {}, language)
+        return language, choose_tokenizer(self.tokenizers or {}, language, text, path)
 
     def _with_language(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         language, stream = document_language(sentences, self.language, self.english_model)

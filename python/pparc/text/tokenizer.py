@@ -24,7 +24,14 @@ from pparc.corpus.multiword import (
 from pparc.corpus.sentence import Excerpt, Sentence, Source
 from pparc.text import english_rules, segmentation
 from pparc.text.assembly import SentenceTokens, assemble
-from pparc.text.language import is_plainly_not_english
+from pparc.text.language import (
+    ENGLISH,
+    bundled_tokenizer,
+    detect_language,
+    lacks_spaces,
+    sample_text,
+    settle_language,
+)
 from pparc.text.learnt_rules import LearntRules
 from pparc.text.markup import Block, blocks, find_markup
 from pparc.text.normalisation import NormalisedText
@@ -79,8 +86,9 @@ class Tokenizer(Saveable):
             return None
         n_held_out = min(len(sentences) // 10, _MOST_SENTENCES_HELD_OUT)
         held_out = sentences[-n_held_out:]
-        is_english = not is_plainly_not_english([word for s in sentences[:200] for word in s.words])
-        english = cls().score(held_out) if is_english else 0
+        english = (
+            cls().score(held_out) if detect_language(sample_text(sentences)) == ENGLISH else -1
+        )
         if english >= _GOOD_ENOUGH:
             return cls()
         tokens = list(map(_spaced_as_in_text, sentences))
@@ -178,6 +186,8 @@ class Tokenizer(Saveable):
                 yield SentenceTokens(offsets, forms, splits, markup, len(parts) > 1)
 
     def _tokens(self, prose: str) -> list[Offsets]:
+        if self.rules:
+            return self.rules.tokens(prose)
         tokens = []
         for match in _CHUNK.finditer(prose):
             chunk = match[0]
@@ -185,7 +195,7 @@ class Tokenizer(Saveable):
                 tokens.append(match.span())
                 continue
             if (cuts := self._cuts.get(chunk)) is None:
-                cuts = (self.rules or english_rules).cut(chunk)
+                cuts = english_rules.cut(chunk)
                 if len(chunk) <= _LONGEST_CACHED and len(self._cuts) < _MOST_CACHED:
                     self._cuts[chunk] = cuts
             shift = match.start()
@@ -199,11 +209,19 @@ def learnt_tokenizers(treebank: Iterable[Sentence]) -> dict[str, Tokenizer]:
     return {"": learnt} if learnt and learnt.rules else {}
 
 
-def choose_tokenizer(tokenizers: Mapping[str, Tokenizer], language: str | None) -> Tokenizer:
-    """A model's tokeniser for this language, or else its only one, or else the English rules."""
-    found = tokenizers.get(language or "") or tokenizers.get("") or _ENGLISH
-    is_other = language not in (None, "en", found.language)
-    return replace(found, language=str(language)) if is_other else found
+def choose_tokenizer(
+    tokenizers: Mapping[str, Tokenizer], language: str, text: str, path: str | None = None
+) -> Tokenizer:
+    """A model's own tokeniser, or else the bundled one, for a document that begins with `text`."""
+    found = tokenizers.get(language) or tokenizers.get("")
+    found = found or (_ENGLISH if language == ENGLISH else bundled_tokenizer(language))
+    if lacks_spaces([text[:2000]]) and not (found.rules and found.rules.cuts_letters):
+        raise InputError(
+            f"the text has no spaces between words, and the tokeniser for {language!r} needs them",
+            "cut it with a tool such as Stanza or spaCy, and give its document or CoNLL-U",
+            path,
+        )
+    return found if language in (ENGLISH, found.language) else replace(found, language=language)
 
 
 _ENGLISH = Tokenizer()
@@ -211,18 +229,17 @@ _ENGLISH = Tokenizer()
 
 @checked
 def tokenize(
-    text: str, *, language: str = "en", one_per_line: bool = False, model: Any = None
+    text: str, *, language: str | None = None, one_per_line: bool = False, model: Any = None
 ) -> list[Sentence]:
     """Split text into sentences and words. Each sentence's `spans` index into `text`.
 
     Args:
         text: Plain text or Markdown, of any length.
-        language: Picks the abbreviations that do not end a sentence, and a `model`'s tokeniser
-            if it has several.
+        language: A code such as "fr". By default, it is detected.
         one_per_line: Take each line as one sentence. Otherwise a line break counts as a space,
             unless a blank line, a heading or a list item comes with it.
         model: A model or a parser, whose tokeniser cuts the words. By default, they are cut as in
-            the English Web Treebank.
+            a Universal Dependencies treebank of the language.
 
     Example:
         >>> [sentence.words for sentence in tokenize("It can't be. Ask Dr. Li.")]
@@ -230,7 +247,8 @@ def tokenize(
     """
     if model is not None and not hasattr(model, "tokenizers"):
         raise InputError(f"{type(model).__name__} is no model or parser", "open one with load")
-    tokenizer = choose_tokenizer(model.tokenizers if model else {}, language)
+    tokenizers = model.tokenizers if model else {}
+    tokenizer = choose_tokenizer(tokenizers, settle_language(text, language), text)
     return tokenizer(text, one_per_line=one_per_line)
 
 

@@ -169,8 +169,8 @@ def audit(
     if not len(instances):
         return Audit()
     language, _ = document_language(instances.sentences, language)
-    threads = model.threads if model and model.threads else threads
     if pretrained is True:
+        threads = threads or (model.threads if model else None)
         pretrained = load_model(default_model(language), threads=threads)
     second_model = pretrained or None
     if second_model and second_model.metadata.has_seen(instances.sentences):

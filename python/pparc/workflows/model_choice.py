@@ -11,7 +11,7 @@ from typing import TypeVar
 from pparc.base.files import StrPath
 from pparc.corpus.sentence import Sentence, batches
 from pparc.models.model import Model
-from pparc.models.stored import as_model, is_bundled, load_model
+from pparc.models.stored import as_model, bundled_name, is_bundled, load_model
 from pparc.parsing.model_parser import ModelParser
 from pparc.text.language import ENGLISH, document_language, language_code, language_of
 from pparc.text.reading import TextReader
@@ -31,8 +31,7 @@ def default_model(language: str) -> str:
 
 def english_only(model: object) -> str | None:
     """The name of a bundled English model, if that is what is named."""
-    is_english = isinstance(model, str) and is_bundled(model) and model != MULTILINGUAL
-    return str(model) if is_english else None
+    return None if (name := bundled_name(model)) == MULTILINGUAL else name
 
 
 @dataclass

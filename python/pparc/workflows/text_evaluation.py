@@ -26,7 +26,9 @@ from pparc.evaluation.report import Figure, Page, Report
 from pparc.models.model import Model
 from pparc.models.stored import as_model
 from pparc.text.constituents import constituents
+from pparc.text.language import document_language
 from pparc.workflows.attaching import attach_many
+from pparc.workflows.model_choice import english_only
 from pparc.workflows.phrases import Phrase
 
 _GENRE = re.compile(r"(?:GUM_)?([A-Za-z][A-Za-z.]*)(?:[-_.]|\d)")
@@ -132,7 +134,7 @@ def evaluate_from_text(
     Args:
         model: A model, its file, or a bundled model's name.
         treebank: Sentences with trees and `# text` lines, their file, or a name such as `ewt:dev`.
-        language: Chooses the tokeniser, as in `attach`.
+        language: By default, the treebank's is detected.
         convention: That of the treebank. By default it is detected.
         running_text: Give the model all the texts as one line, and not each as a paragraph.
 
@@ -158,6 +160,7 @@ def evaluate_from_text(
     genres = [_genre(sentence) for sentence in sentences]
     if running_text:
         texts, starts, genres = [" ".join(texts)], [0], [""]
+    language, _ = document_language(sentences, language, english_only(model))
     listed = attach_many(progress(texts, desc="attaching", unit="text"), model, language=language)
     rows = zip(listed, starts, genres, strict=True)
     return _scored(gold, [(pp, start, genre) for pps, start, genre in rows for pp in pps])

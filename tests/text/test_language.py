@@ -1,0 +1,83 @@
+import subprocess
+import sys
+
+import pytest
+
+import pparc
+from pparc.corpus.multiword import surface_tokens
+from pparc.text import language
+from pparc.text.word_boundaries import WordBoundaries
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("", "en"),
+        ("Go to bed.", "en"),
+        ("Tacos al pastor for lunch", "en"),
+        ("Deutsche Bank AG", "en"),
+        ("Dinner at Café de Flore in Paris", "en"),
+        ("Go to 東京 by train.", "en"),
+        ("see https://www.bundesregierung.de/breg-de/themen und-so-weiter.pdf", "en"),
+        ("Er wohnt in Berlin.", "de"),
+        ("Le chat est sur la table.", "fr"),
+        ("EL GATO ESTÁ DURMIENDO EN LA MESA DE LA COCINA.", "es"),
+        ("Mieszkam w Warszawie od wielu lat.", "pl"),
+        ("東京に行く。", "ja"),
+        ("This is the abstract. " * 10 + "Die Katze schläft auf dem warmen Ofen. " * 200, "de"),
+    ],
+)
+def test_text_is_english_unless_it_plainly_is_not(text, code):
+    assert language.detect_language(text) == code
+
+
+def test_plain_english_does_not_load_the_identifier():
+    script = "import sys, pparc; pparc.tokenize('We sat by the river.'); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert b"pparc.text.language" in done.stdout and b"py3langid" not in done.stdout
+
+
+def test_a_tag_is_folded_and_a_name_is_refused():
+    assert list(map(language.language_code, ["DE", "pt-BR", "nb_NO"])) == ["de", "pt", "no"]
+    with pytest.raises(pparc.InputError, match="no language code"):
+        pparc.tokenize("Hallo", language="german")
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "words"),
+    [
+        ("de", "Sie wohnt im Haus am See.", "Sie|wohnt|in|dem|Haus|an|dem|See|."),
+        ("it", "Vado alla festa dell'amico.", "Vado|a|la|festa|di|l'|amico|."),
+        ("es", "Viene del mercado.", "Viene|de|el|mercado|."),
+        ("pl", "Idę do domu, dont im (tak).", "Idę|do|domu|,|dont|im|(|tak|)|."),
+        ("zh", "他在北京工作。", "他|在|北京|工作|。"),
+        ("ja", "東京の大学で働く。", "東京|の|大学|で|働く|。"),
+        ("th", "เขาทำงานในเมือง", "เขา|ทำ|งาน|ใน|เมือง"),
+        ("ar", "وكتب بالقلم.", "و|كتب|ب|القلم|."),
+        ("vi", "Học sinh đến thành phố.", "Học sinh|đến|thành phố|."),
+    ],
+)
+def test_each_language_is_cut_as_its_treebank_is(code, text, words):
+    assert [s.words for s in pparc.tokenize(text, language=code)] == [words.split("|")]
+
+
+def test_the_words_of_a_hebrew_token_stay_one_token():
+    (sentence,) = pparc.tokenize("הוא גר בירושלים.")
+    assert surface_tokens(sentence)[2][:2] == ("בירושלים", ["ב", "ירושלים"])
+
+
+@pytest.mark.parametrize(("text", "code"), [("ຂ້ອຍໄປໂຮງຮຽນທຸກມື້", None), ("他在北京工作。", "en")])
+def test_a_script_that_cannot_be_cut_is_refused(text, code):
+    with pytest.raises(pparc.InputError, match="no spaces.*CoNLL-U"):
+        pparc.tokenize(text, language=code)
+
+
+def test_boundaries_are_found_between_known_words_in_a_new_order():
+    words = ["αβ", "γδε", "ζ", "ηθικ", "λμ"]
+    runs = [[list(a), list(b), list(c)] for a in words for b in words for c in words[:3]]
+    assert WordBoundaries.learn(runs).cuts(list("ζλμαβηθικγδεζ")) == [1, 3, 5, 9, 12]
+
+
+def test_the_bundled_tokenisers_are_many_and_small():
+    assert len(language.trained_languages()) > 40
+    assert sum(path.stat().st_size for path in language.TOKENIZERS.iterdir()) < 10e6
