@@ -93,7 +93,7 @@ class ModelChoice:
         if isinstance(model, Model):
             return model
         if is_bundled(model):
-            return _bundled(model, threads=self.threads)
+            return _bundled(str(model), threads=self.threads)
         return as_model(model).set_params(threads=self.threads)
 
 
