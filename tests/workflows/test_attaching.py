@@ -1,3 +1,4 @@
+import copy
 import itertools
 import json
 import re
@@ -10,6 +11,8 @@ import pytest
 
 import pparc
 from pparc.text.shown import parse_as_written
+from pparc.workflows.attaching import iter_phrases
+from pparc.workflows.model_choice import ModelChoice
 
 TEXT = "- 🎉 We sold the **house** to the Bank of\nEngland. She is in Rome."
 
@@ -44,6 +47,25 @@ def test_many_texts_give_what_each_gives_alone(sample, monkeypatch):
         assert [len(pps) for pps in pparc.attach_many([TEXT, None, TEXT], "fast")] == [2, 0, 2]
     with pytest.raises(pparc.InputError, match="attach_many"):
         pparc.attach_many(TEXT)
+
+
+def test_two_threads_give_the_same_rows_and_all_those_before_an_error(ranker, sample, monkeypatch):
+    def texts():
+        yield from (sentence.text for sentence in sample[:60])
+
+    def ends_badly():
+        yield from pparc.tokenize("\n\n".join(texts()))
+        raise pparc.InputError("the disk is gone")
+
+    monkeypatch.setattr("pparc.workflows.attaching._BATCH_WORDS", 1)
+    one, two = (copy.copy(ranker).set_params(threads=count) for count in (1, 2))
+    assert list(pparc.attach_many(texts(), two)) == list(pparc.attach_many(texts(), one))
+    rows = []
+    with pytest.raises(pparc.InputError, match="disk"):
+        rows.extend(iter_phrases(ModelChoice(two), ends_badly()))
+    assert [pp.phrase for pp in rows] == [
+        pp.phrase for pp in pparc.attach("\n\n".join(texts()), one)
+    ]
 
 
 def test_a_stanza_document_is_taken_as_it_is():

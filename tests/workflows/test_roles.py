@@ -75,7 +75,17 @@ def test_the_default_model_learns_a_head_and_a_role_without_pytorch(balanced, tm
     rows[0]["role"], rows[2]["head"] = "reason", "soup"
     corrections = read_rows(rows, balanced, tmp_path)
     code = "import sys; sys.modules['torch'] = None; from pparc.cli.main import main; main()"
-    arguments = "train rows --from balanced --epochs 2 -o mine.pparc --json".split()
+    arguments = [
+        "train",
+        "rows",
+        "--from",
+        "balanced",
+        "--epochs",
+        "2",
+        "-o",
+        "mine.pparc",
+        "--json",
+    ]
     done = subprocess.run(
         [sys.executable, "-c", code, *arguments], cwd=tmp_path, capture_output=True
     )

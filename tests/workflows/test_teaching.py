@@ -29,7 +29,9 @@ def test_the_file_holds_the_teachers_probabilities(teacher, text, tmp_path):
         teacher.decide(text, heads=True),
     )
     assert np.array_equal(lessons.instances.candidates, decisions.instances.candidates)
-    weighted = decisions.probabilities * np.repeat(decisions.object_probabilities, 3)
+    weighted = decisions.probabilities * decisions.object_probabilities.repeat(
+        decisions.instances.counts
+    )
     assert np.allclose(lessons.targets, weighted, atol=2e-3)
     assert np.array_equal(lessons.heads.places, decisions.heads.places)
     assert np.allclose(lessons.objects.weights[lessons.instances.prepositions].sum(axis=1), 1)

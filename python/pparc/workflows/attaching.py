@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from itertools import chain, islice, tee
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from pparc.base.arguments import checked
@@ -26,6 +26,7 @@ from pparc.workflows.rows import decide, rows_of
 
 _BATCH_WORDS = 8_000
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 
@@ -80,13 +81,12 @@ def attach_many(
         raise InputError("attach_many needs many texts", "give a list of them, or use attach")
     choice = ModelChoice(model, language)
 
-    def results() -> Iterator[Phrases]:
-        ahead, behind = tee(_sentences_of_each(choice.reader(), texts))
-        found = _by_sentence(choice, chain.from_iterable(ahead), threshold, predicates)
-        for sentences in behind:
-            yield Phrases(chain.from_iterable(islice(found, len(sentences))))
+    def results(group: list[list[Sentence]]) -> list[Phrases]:
+        parts = batches(chain.from_iterable(group), _BATCH_WORDS)
+        found = chain.from_iterable(_rows(choice, part, threshold, predicates) for part in parts)
+        return [Phrases(chain.from_iterable(islice(found, len(text)))) for text in group]
 
-    return results()
+    return chain.from_iterable(_map(choice, results, _groups(choice.reader(), texts)))
 
 
 def iter_phrases(
@@ -96,48 +96,55 @@ def iter_phrases(
     predicates: bool = False,
 ) -> Iterator[Phrase]:
     """Stream the PPs of sentences, which may come from many documents."""
-    return chain.from_iterable(_by_sentence(choice, sentences, threshold, predicates))
+    work = partial(_rows, choice, threshold=threshold, predicates=predicates)
+    by_batch = _map(choice, work, batches(sentences, _BATCH_WORDS))
+    return chain.from_iterable(chain.from_iterable(by_batch))
 
 
-def _sentences_of_each(reader: TextReader, texts: Iterable[Any]) -> Iterator[list[Sentence]]:
+def _groups(reader: TextReader, texts: Iterable[Any]) -> Iterator[list[list[Sentence]]]:
+    """The sentences of each text, in groups of texts that about fill a batch."""
+    group: list[list[Sentence]] = []
+    size = 0
     for index, text in enumerate(texts):
         try:
-            yield reader.text(text, Origin())
+            group.append(reader.text(text, Origin()))
         except InputError as error:
             warn_skipped("text", f"at index {index}", error)
-            yield []
+            group.append([])
+        size += sum(map(len, group[-1])) or 1
+        if size >= _BATCH_WORDS:
+            yield group
+            group, size = [], 0
+    yield group
 
 
-def _by_sentence(
-    choice: ModelChoice, sentences: Iterable[Sentence], threshold: float, predicates: bool
+def _rows(
+    choice: ModelChoice, batch: list[Sentence], threshold: float, predicates: bool
 ) -> Iterator[list[Phrase]]:
-    def rows(model: Model, batch: list[Sentence]) -> list[list[Phrase]]:
+    """Each sentence's, from one pass of each model that the batch needs."""
+
+    def rows(model: Model, own: list[Sentence]) -> list[list[Phrase]]:
         if predicates and not (model.knows_heads and model.convention.heads == "ud"):
             remedy = "use a bundled model, or a context ranker trained on Universal Dependencies"
             raise InputError("this model cannot find predicates", remedy)
-        return rows_of(model, decide(model, batch, predicates), threshold, predicates)
+        return rows_of(model, decide(model, own, predicates), threshold, predicates)
 
-    sentences = map(without_markup, sentences)
     if choice.model:
-        choice.model, sentences = able_to_tag(choice.model, sentences)
-    model, parts = choice.model, batches(sentences, _BATCH_WORDS)
-    # Only a network this quick leaves its other threads waiting for Python.
+        choice.model, _ = able_to_tag(choice.model, batch)
+    return choice.map(rows, list(map(without_markup, batch)))
+
+
+def _map(choice: ModelChoice, work: Callable[[S], T], parts: Iterator[S]) -> Iterator[T]:
+    """A network as quick as `fast` would leave its other threads waiting for Python. So after the
+    first part, two are under way while the caller reads the next and uses the last."""
+    model = choice.model
     is_quick = model and isinstance(model.ranker, JointNetwork) and thread_count(model.threads) > 1
-    return chain.from_iterable((_overlapped if is_quick else map)(partial(choice.map, rows), parts))
-
-
-def _overlapped(
-    work: Callable[[list[Sentence]], T], parts: Iterator[list[Sentence]]
-) -> Iterator[T]:
-    """`map`, with two batches under way while the caller reads the next and uses the last."""
+    yield from map(work, islice(parts, 1 if is_quick else None))
     pending: deque[Future[T]] = deque()
     with ThreadPoolExecutor(2) as pool:
         try:
-            for batch in parts:
-                if not pending and sum(map(len, batch)) < _BATCH_WORDS:
-                    yield work(batch)  # It is the only one.
-                    continue
-                pending.append(pool.submit(work, batch))
+            for part in parts:
+                pending.append(pool.submit(work, part))
                 if len(pending) > 2:
                     yield pending.popleft().result()
         except InputError:
