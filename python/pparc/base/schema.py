@@ -44,7 +44,7 @@ SCHEMA = {
     "WordBoundaries": _keys("weights", "vocabulary", "lexicon"),
     # A corrected model
     "Changes": _keys("base", "base_checksum", "patch", "corrections"),
-    "Corrections": _keys("sentences", "pps", "epochs"),
+    "Corrections": _keys("sentences", "pps", "epochs", "supersenses"),
     # Words as numbers
     "Vectors": _keys("words", "matrix"),
     "TokenStates": _keys("dim"),

@@ -6,7 +6,7 @@ import contextlib
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ from pparc.corpus.conventions import PP
 from pparc.corpus.extraction import instances_of
 from pparc.corpus.formats.treebank import iter_treebank
 from pparc.corpus.instances import Instances
+from pparc.corpus.roles import gold_supersenses, with_supersenses
 from pparc.corpus.sentence import Sentence
 from pparc.models.model import Model
 from pparc.text.tagger import Tagger
@@ -41,6 +42,7 @@ class Corrections(NamedTuple):
     sentences: list[list[str]]
     pps: list[list[PP]]
     epochs: int | None
+    supersenses: Sequence[dict[int, str]] = ()  # of each sentence, by the preposition's position
 
     @classmethod
     def of(cls, instances: Instances, epochs: int | None) -> Corrections:
@@ -48,10 +50,13 @@ class Corrections(NamedTuple):
         for number, pp in zip(instances.sentence_of, instances, strict=True):
             if pp.head:
                 pps[number].append(PP(pp.head, pp.preposition, pp.object))
-        return cls([sentence.words for sentence in instances.sentences], pps, epochs)
+        labels = [dict(gold_supersenses(sentence)) for sentence in instances.sentences]
+        return cls([sentence.words for sentence in instances.sentences], pps, epochs, labels)
 
     def teach(self, model: Model) -> None:
         tagged = model.tag(list(map(Sentence, self.sentences)))
+        if self.supersenses:
+            tagged = list(map(with_supersenses, tagged, self.supersenses))
         instances = instances_of(tagged, self.pps, model.candidate_rule, model.convention)
         model.fine_tune(instances, self.epochs, replay=english_replay())
 
