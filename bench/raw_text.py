@@ -1,4 +1,4 @@
-"""Raw text: the tokeniser, running text, whole phrases, corpora and other languages.
+"""Raw text: sentence ends, running text, whole phrases and corpora.
 
     python bench/raw_text.py --model balanced
 
@@ -20,28 +20,11 @@ from typing import Any
 
 import pparc
 from common import Results, arguments, data, publish
-from pparc.corpus.conventions import case_pps, detect_convention
-from pparc.workflows.attaching import iter_phrases
-from pparc.workflows.model_choice import ModelChoice
 
 DATA = Path(os.environ["PPARC_DATA"])
-# The tokeniser learns from the first file, and is scored on the second.
-TREEBANKS = {
-    "fr": ("fr_sequoia-ud-train", "fr_sequoia-ud-test"),
-    "he": ("he_iahltwiki-ud-dev", "he_iahltwiki-ud-test"),
-    "id": ("id_gsd-ud-dev", "id_gsd-ud-test"),
-    "nl": ("nl_alpino-ud-dev", "nl_alpino-ud-test"),
-    "pt": ("pt_bosque-ud-dev", "pt_bosque-ud-test"),
-    "ru": ("ru_gsd-ud-dev", "ru_gsd-ud-test"),
-    "sv": ("sv_talbanken-ud-dev", "sv_talbanken-ud-test"),
-}
 WORDS_A_DOCUMENT = 100
 
 Figures = dict[str, Any]
-
-
-def treebank(name: str) -> list[pparc.Sentence]:
-    return data(DATA / "ud" / f"{name}.conllu")
 
 
 def paragraphs(sentences: Iterable[pparc.Sentence]) -> list[str]:
@@ -90,15 +73,6 @@ def splitters(_: Any) -> Figures:
         ]
         for name, split in tools.items()
     }
-
-
-def tokenizers(_: Any) -> Figures:
-    """Word F1 on test files, by the English rules and by learnt ones."""
-    figures: Figures = {"en": [pparc.Tokenizer().score(data("ewt:test")), None]}
-    for language, (train, test) in TREEBANKS.items():
-        both = pparc.Tokenizer(language), pparc.Tokenizer.learn(treebank(train), language)
-        figures[language] = [tokenizer.score(treebank(test)) for tokenizer in both]
-    return figures
 
 
 def cases(options: Any) -> Figures:
@@ -177,34 +151,9 @@ def memory(options: Any) -> Figures:
     return figures
 
 
-def languages(options: Any) -> Figures:
-    """PP recall in French and Portuguese, from gold words and from raw text."""
-    model, figures = pparc.load_model(options.multilingual), {}
-    for language in "fr", "pt":
-        gold = treebank(TREEBANKS[language][1])
-        convention, bare = detect_convention(gold), [pparc.Sentence(s.words) for s in gold]
-        for ordinal, sentence in enumerate(bare):
-            sentence.source = gold[ordinal].source._replace(text="", ordinal=ordinal)
-        wanted = {
-            (i, pp.head, pp.object) for i, s in enumerate(gold) for pp in case_pps(s, convention)
-        }
-        listed = {
-            (pp.sentence_index, pp.attachment.head, pp.attachment.object)
-            for pp in iter_phrases(ModelChoice(model), bare)
-        }
-        from_text = pparc.evaluate_from_text(model, gold, language=language)
-        figures[language] = [100 * len(wanted & listed) / len(wanted), from_text.recall]
-    return figures
-
-
-STAGES = {
-    stage.__name__: stage
-    for stage in (splitters, tokenizers, cases, running, batching, memory, languages)
-}
+STAGES = {stage.__name__: stage for stage in (splitters, cases, running, batching, memory)}
 TABLES = {
     "splitters": ["Splitter", "In paragraphs", "As one line"],
-    "tokenizers": ["Language", "English rules", "Learnt rules"],
-    "languages": ["Language", "From gold words", "From raw text"],
 }
 
 
@@ -233,7 +182,6 @@ def model_table(results: Figures) -> list[list[str]]:
 def main() -> None:
     parser = arguments(__doc__, STAGES)
     parser.add_argument("--model", default="balanced")
-    parser.add_argument("--multilingual", default="multilingual", help="for `languages`")
     parser.add_argument("--words", type=int, default=10_000_000, help="for `memory`")
     options, results = parser.parse_args(), Results("raw_text")
     warnings.simplefilter("ignore", pparc.PparcWarning)

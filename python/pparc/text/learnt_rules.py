@@ -301,10 +301,21 @@ def _junctions(atoms: Sequence[str]) -> Iterator[Options]:
         yield [], features
 
 
+def _may_touch(first: str, second: str) -> bool:
+    return " " not in first + second and not (first[-1].isalnum() and second[0].isalnum())
+
+
 def _junction_examples(
     sentences: Sequence[Sequence[SurfaceToken]], cuts_letters: bool
 ) -> Iterator[tuple[Options, int]]:
-    for forms, count in Counter(chain.from_iterable(map(_chunks, sentences))).items():
+    chunks = Counter(chain.from_iterable(map(_chunks, sentences)))
+    if sum(len(forms) > 1 for forms in chunks) < len(sentences) / 10:
+        # This treebank's text has spaces around its punctuation, which real text will not.
+        for tokens in sentences:
+            chunks.update(
+                (a.form, b.form) for a, b in pairwise(tokens) if _may_touch(a.form, b.form)
+            )
+    for forms, count in chunks.items():
         pieces = forms if cuts_letters else ["".join(forms)]
         atoms = [atom for piece in pieces for atom in _ATOM.findall(piece)]
         cuts = set(accumulate(map(len, forms)))

@@ -122,7 +122,8 @@ class EncoderChanges(Saveable):
         """The merged encoder, which is made again if it is not in the cache or is damaged."""
         if all(map(self._is_cached, (*ENGINE_FILES, "tokenizer.json"))):
             return self._folder
-        note("merging the model with its base encoder, once; that is downloaded if need be")
+        base = self.base if isinstance(self.base, str) else "its base encoder"
+        note(f"first use of this model: downloading {base} unless it is here, and merging the two")
         tokenizer = self.tokenizer()
         merged = WholeEncoder.of(self.parameters(), self.architecture, tokenizer).for_engine()
         files = merged | {"tokenizer.json": tokenizer.encode()}
