@@ -28,7 +28,7 @@ from teaching_text import shards
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 FIRST_BALANCED = "459854f:python/pparc/data/balanced.pparc"  # Its recipe is in that commit.
-BALANCED_SHARDS, BALANCED_WORDS = 35, 2_600_000
+BALANCED_SHARDS, BALANCED_WORDS = 30, 2_500_000
 
 
 def accurate(work: Path) -> pparc.TransformerRanker:
@@ -39,15 +39,10 @@ def accurate(work: Path) -> pparc.TransformerRanker:
         gold = _gold([sentence.replace(misc=None) for sentence in ewt_with_supersenses("train")])
         return model.fit(gold, ewt_with_supersenses("dev"), checkpoint=work / "accurate.checkpoint")
 
-    def with_roles() -> pparc.Model:
-        model = cached_model(work / "accurate-parser.pparc", parser)
-        train = 2 * ewt_with_supersenses("train") + supersenses.read("train", model)
-        states, labels = labelled_states(model, train)
-        targets, random = np.eye(len(SUPERSENSES), dtype=np.float32), np.random.default_rng(0)
-        layers = with_role_layer(model.ranker.output_layers, states, targets[labels], random, 2000)
-        return calibrated(model, layers)
+    def build() -> pparc.Model:
+        return with_roles(cached_model(work / "accurate-parser.pparc", parser))
 
-    return cached_model(work / "accurate.pparc", with_roles)
+    return cached_model(work / "accurate.pparc", build)
 
 
 def balanced(work: Path) -> pparc.TransformerRanker:
@@ -60,16 +55,16 @@ def balanced(work: Path) -> pparc.TransformerRanker:
             pparc.load_model(start), epochs=1, learning_rate=2e-4, batch_size=1000, threads=1
         )
         train = ewt_with_supersenses("train")
-        with_roles = [sentence for sentence in train if dict(gold_supersenses(sentence))]
+        reviews = [sentence for sentence in train if dict(gold_supersenses(sentence))]
         taught = _most_instructive(list(taught_shards(work, BALANCED_SHARDS)), work)
         checkpoint = work / "balanced.checkpoint"
         dev = ewt_with_supersenses("dev")
-        model.fit(_gold(train + with_roles), dev, taught=taught, checkpoint=checkpoint)
+        model.fit(_gold(train + reviews), dev, taught=taught, checkpoint=checkpoint)
         return model.set_params(encoder=MINILM)  # The file need not hold what it began as.
 
     def build() -> pparc.Model:
         model = cached_model(work / "balanced-student.pparc", student)
-        return calibrated(model, model.ranker.output_layers)
+        return _calibrated(model, model.ranker.output_layers)
 
     return cached_model(work / "balanced.pparc", build)
 
@@ -83,7 +78,17 @@ def taught_shards(work: Path, count: int) -> Iterator[Path]:
         yield path
 
 
-def labelled_states(model: pparc.Model, trees: list[pparc.Sentence]) -> tuple[Floats, Indices]:
+def with_roles(model: pparc.Model) -> pparc.Model:
+    """The transformer with a role layer, fitted to English. People's labels count twice."""
+    by_people = _labelled_states(model, ewt_with_supersenses("train"))
+    by_model = _labelled_states(model, supersenses.read("train", model))
+    states, labels = map(np.concatenate, zip(by_people, by_people, by_model, strict=True))
+    targets = np.eye(len(SUPERSENSES), dtype=np.float32)[labels]
+    layers, random = model.ranker.output_layers, np.random.default_rng(0)
+    return _calibrated(model, with_role_layer(layers, states, targets, random, steps=2000))
+
+
+def _labelled_states(model: pparc.Model, trees: list[pparc.Sentence]) -> tuple[Floats, Indices]:
     """For each labelled preposition, the states of its PP's three words; and its supersense."""
     batch = Batch(tree for tree in trees if dict(gold_supersenses(tree)))
     words, labels = [], []
@@ -95,10 +100,10 @@ def labelled_states(model: pparc.Model, trees: list[pparc.Sentence]) -> tuple[Fl
     return model.ranker.outputs(batch, 1).states[np.array(words)], np.array(labels, np.int32)
 
 
-def calibrated(model: pparc.Model, layers: OutputLayers) -> pparc.Model:
+def _calibrated(model: pparc.Model, layers: OutputLayers) -> pparc.Model:
     """The model with these layers, whose roles are calibrated on reviews and on other genres."""
     dev = ewt_with_supersenses("dev") + supersenses.read("dev", model)
-    layers = with_calibrated_roles(layers, *labelled_states(model, dev))
+    layers = with_calibrated_roles(layers, *_labelled_states(model, dev))
     model.pipeline = replace(model.pipeline, ranker=replace(model.ranker, output_layers=layers))
     return model
 

@@ -26,10 +26,11 @@ COLUMNS = {
     ("test", "time"): "F1 of `time`",
     ("test", "place"): "F1 of `place`",
     ("test", "calibration_error"): "Calibration error",
-    ("other", "role"): "Role, other genres",
+    ("other", "role"): "Role, other text",
 }
 
 Labelled = tuple[str, dict[int, str]]  # a text, and supersenses by where their preposition starts
+Pair = tuple[pparc.Phrase | pparc.Attachment, str]  # an answer, and the right supersense
 
 
 def streusle(split: str) -> Iterator[Labelled]:
@@ -40,14 +41,27 @@ def streusle(split: str) -> Iterator[Labelled]:
             yield sentence.text, {offsets[word - 1][0]: labels[word] for word in cases}
 
 
-def scores(model: pparc.Model, labelled: Iterable[Labelled]) -> dict[str, float]:
+def from_text(model: pparc.Model, labelled: Iterable[Labelled]) -> list[Pair]:
     texts, labels = zip(*labelled, strict=True)
-    pairs = [
+    return [
         (pp, own[pp.preposition_offsets[0]])
         for pps, own in zip(pparc.attach_many(texts, model, language="en"), labels, strict=True)
         for pp in pps
         if pp.preposition_offsets[0] in own
     ]
+
+
+def from_words(model: pparc.Model, sentences: list[pparc.Sentence]) -> list[Pair]:
+    found = model.attach(pparc.Sentence(sentence.words) for sentence in sentences)
+    return [
+        (pp, own[pp.preposition])
+        for pps, own in zip(found, map(dict, map(gold_supersenses, sentences)), strict=True)
+        for pp in pps
+        if pp.preposition in own and pp.object_probability >= model.pp_threshold
+    ]
+
+
+def scores(pairs: list[Pair]) -> dict[str, float]:
     found, wanted = np.array([(pp.role, ROLE_OF[name]) for pp, name in pairs]).T
     is_right = found == wanted
     bins = reliability([pp.role_probability for pp, _ in pairs], is_right.tolist())
@@ -69,8 +83,11 @@ def scores(model: pparc.Model, labelled: Iterable[Labelled]) -> dict[str, float]
 
 def measure(name: str) -> dict[str, dict[str, float]]:
     model = pparc.load_model(name, threads=1)
-    test, other = streusle("test"), supersenses.paragraphs("dev")
-    return {"test": scores(model, test), "other": scores(model, other)}
+    if name in ENGLISH:
+        other = from_text(model, supersenses.paragraphs("dev"))
+    else:
+        other = from_words(model, list(supersenses.in_other_languages()))
+    return {"test": scores(from_text(model, streusle("test"))), "other": scores(other)}
 
 
 def main() -> None:

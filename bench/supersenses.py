@@ -2,7 +2,8 @@
 
 A row of bench/data/supersenses-SPLIT.tsv gives a file, a line from 1, and where in that line the
 preposition starts. The training PPs were drawn where a role layer was unsure. The dev PPs were
-drawn evenly, from other paragraphs, and from every genre but reviews.
+drawn evenly, from other paragraphs, and from every genre but reviews. The file of other
+languages has 60 PPs from each of five treebanks' test files, by sentence and word.
 """
 
 import csv
@@ -21,9 +22,8 @@ from pparc.text.shown import without_markup
 def paragraphs(split: str) -> Iterator[tuple[str, dict[int, str]]]:
     """Each text that has labels, and those by the offset of their preposition."""
     labels: dict[tuple[str, int], dict[int, str]] = defaultdict(dict)
-    with (Path(__file__).parent / "data" / f"supersenses-{split}.tsv").open() as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            labels[row["genre"], int(row["line"])][int(row["offset"])] = row["supersense"]
+    for row in _rows(split):
+        labels[row["genre"], int(row["line"])][int(row["offset"])] = row["supersense"]
     return ((_lines(genre)[line - 1], own) for (genre, line), own in labels.items())
 
 
@@ -37,6 +37,20 @@ def read(split: str, model: pparc.Model) -> list[pparc.Sentence]:
                 sentences.append(sentence)
                 labels.append(own)
     return list(map(with_supersenses, model.decide(sentences, trees=True).trees, labels))
+
+
+def in_other_languages() -> Iterator[pparc.Sentence]:
+    labels: dict[str, dict[str, dict[int, str]]] = defaultdict(lambda: defaultdict(dict))
+    for row in _rows("languages"):
+        labels[row["treebank"]][row["sent_id"]][int(row["position"])] = row["supersense"]
+    for name, own in labels.items():
+        treebank = pparc.iter_treebank(Path(os.environ["PPARC_DATA"], name))
+        yield from (with_supersenses(s, own[s.sent_id]) for s in treebank if s.sent_id in own)
+
+
+def _rows(split: str) -> Iterator[dict[str, str]]:
+    with (Path(__file__).parent / "data" / f"supersenses-{split}.tsv").open() as file:
+        yield from csv.DictReader(file, delimiter="\t")
 
 
 @functools.cache

@@ -26,7 +26,7 @@ from pparc.models.transformer.pretrained import Parameters
 
 _BATCH_PPS, _BATCH_SENTENCES = 128, 36
 _CORRECTED_SHARE = 1 / 3  # of a batch; the rest holds the layers to their old answers
-_CORRECTION_RATE = 4e-4
+_ARC_RATE, _ROLE_RATE = 1.3e-3, 5e-4  # for corrections; much less leaves many of a hundred unlearnt
 _WARM_UP_STEPS = 20
 
 
@@ -61,7 +61,7 @@ def with_corrected_arcs(
         below = _gradients("arc_dependent", given, hidden_errors)
         return below | _gradients("arc_head", given, head_errors * (heads > 0))
 
-    _descend(parameters, gradients, steps, _CORRECTION_RATE)
+    _descend(parameters, gradients, steps, _ARC_RATE)
     return layers.of(layers.labels, parameters)
 
 
@@ -79,7 +79,7 @@ def with_corrected_roles(
     if not layers.knows_roles:
         return with_role_layer(layers, inputs, targets[known], random, steps)
     chances = _chances(found.sentence_of[known] < (data.n_gold or 0))
-    how: dict[str, Any] = {"rate": _CORRECTION_RATE, "dropout": 0, "chances": chances}
+    how: dict[str, Any] = {"rate": _ROLE_RATE, "dropout": 0, "chances": chances}
     return with_role_layer(layers, inputs, targets[known], random, steps, **how)
 
 
