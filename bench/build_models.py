@@ -1,7 +1,6 @@
-"""Rebuild the bundled models in python/pparc/data. Resumable; about two hours on one core.
+"""Rebuild the bundled models in python/pparc/data. Resumable; about three hours on one core.
 
 python bench/build_vectors.py work en.300
-python bench/corpora.py work/corpora --only teaching
 python bench/build_models.py --work work
 """
 
@@ -10,27 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import pparc
-from common import ROOT
-from english import English
+from common import ROOT, cached_model
 from english_transformers import accurate, balanced
+from fast import fast
 from multilingual import multilingual
 from pparc.models.stored import BUNDLED
 
 DATA = ROOT / "python" / "pparc" / "data"
-# Of `fast`, chosen on EWT dev from raw text. Its own calibration is on gold PPs, and does not
-# allow for a wrong object or a head that is no candidate.
-TEMPERATURE = 1.2
-
-
-def fast(english: English) -> pparc.Parser:
-    """The parser, whose hooks hold the ranker. The file holds their tagger once."""
-    parser = english.parser()
-    ranker = parser.hooks[0].model.forget_prior().set_params(tagger=parser.tagger).in_fixed_point()
-    calibration = ranker.pipeline.calibration / TEMPERATURE
-    ranker.pipeline = replace(ranker.pipeline, calibration=calibration)
-    for hook in parser.hooks:
-        hook.model = ranker
-    return parser
 
 
 def transformer(name: str, work: Path) -> pparc.TransformerRanker:
@@ -47,9 +32,11 @@ def main() -> None:
     options = arguments.parse_args()
     for name in options.names:
         if name == "fast":
-            fast(English(options.work)).save(DATA / "fast.pparc", quantise=True)
+            model = cached_model(options.work / "fast.pparc", lambda: fast(options.work))
+            model.forget_prior()
         else:
-            transformer(name, options.work).save(DATA / f"{name}.pparc")
+            model = transformer(name, options.work)
+        model.save(DATA / f"{name}.pparc")
 
 
 if __name__ == "__main__":

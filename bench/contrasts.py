@@ -4,7 +4,6 @@ A line marks one PP: `He [opened] the crate {with} a <crowbar> .`
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,6 @@ import numpy as np
 import pparc
 from pparc.corpus.batch import offsets_of
 from pparc.corpus.conventions import PP
-from pparc.corpus.extraction import with_candidates
 
 _MARKS = ("[]", "{}", "<>")  # head, preposition, object
 
@@ -27,24 +25,14 @@ def read(split: str) -> Iterator[tuple[list[str], PP]]:
                 yield words, PP(*(marks.index(mark) + 1 for mark in _MARKS))
 
 
-def instances(
-    marked: Iterable[tuple[list[str], PP]], tagger: pparc.Tagger | None
-) -> pparc.Instances:
-    """With a tagger's tags and the usual candidates, less the lines whose head is not among them.
-
-    Without a tagger, for a model that reads bare words, the head is the only candidate.
-    """
+def instances(marked: Iterable[tuple[list[str], PP]]) -> pparc.Instances:
+    """For a model that reads bare words. The head is the only candidate."""
     lines = list(marked)
     sentences = [pparc.Sentence(words) for words, _ in lines]
     starts = offsets_of([len(sentence) for sentence in sentences])[:-1, None]
     heads, prepositions, objects = (np.array([pp for _, pp in lines]) + starts - 1).T
-    if tagger is None:
-        offsets, labels = np.arange(len(lines) + 1), np.zeros(len(lines))
-        return pparc.Instances(sentences, prepositions, objects, offsets, heads, labels)
-    found = with_candidates(tagger.tag(sentences), prepositions, objects)
-    right = np.flatnonzero(found.candidates == heads[found.instance_of])
-    found.labels[found.instance_of[right]] = right - found.offsets[found.instance_of[right]]
-    return replace(found, labelled=True).select(found.labels >= 0)
+    offsets, labels = np.arange(len(lines) + 1), np.zeros(len(lines))
+    return pparc.Instances(sentences, prepositions, objects, offsets, heads, labels)
 
 
 def accuracy(model: pparc.Model, split: str) -> float:

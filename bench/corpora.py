@@ -1,4 +1,4 @@
-"""Build the English raw text for teaching and for word vectors.
+"""Build the English raw text for word vectors.
 
     micromamba create -p nltk -c conda-forge nltk_data
     NLTK_DATA=nltk/lib/nltk_data PPARC_DATA=data python bench/corpora.py work/corpora
@@ -6,19 +6,15 @@
 Each file has one sentence a line, tokenised in the manner of EWT, and none of EWT's dev or
 test sentences. None has Wall Street Journal text, which the other test sets come from.
 
-teaching.txt  Openly licensed text only, so that a model taught on it may be shared: MASC,
-              WordNet's examples and glosses, presidential addresses, Project Gutenberg, and
-              the news, Wikipedia and textbooks of PPARC_DATA/text.
-              Modern prose tends to come first, so that any prefix is a good corpus.
-raw.txt       NLTK's share of those unfiltered, with Reuters, Brown, ABC news, Europarl and film
-              reviews. For experiments only: not all of these may be passed on.
+raw.txt       MASC, WordNet's examples and glosses, presidential addresses, Project Gutenberg,
+              Reuters, Brown, ABC news, Europarl and film reviews. For experiments only: not all
+              of these may be passed on.
 news.txt      Reuters alone.
 """
 
 from __future__ import annotations
 
 import argparse
-import gzip
 import html
 import os
 import random
@@ -29,22 +25,12 @@ from pathlib import Path
 from nltk.tokenize import NLTKWordTokenizer
 from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
 
-import pparc
 from common import must_build
 
 Words = list[str]
 Source = Callable[[Path], Iterator[Words]]
 
-SHORTEST, LONGEST = 5, 40
-# "of" is left out because it nearly always attaches to the word before it.
-PREPOSITION = re.compile(
-    r"(?i:\b(?:about|above|across|after|against|along|among|around|at|before|behind|below|beneath"
-    r"|beside|between|beyond|by|despite|during|for|from|in|inside|into|near|on|onto|outside|over"
-    r"|since|through|throughout|towards?|under|until|upon|via|with|within|without) \w)"
-    r"|\bto (?:(?:the|an?|my|your|his|her|its|our|their|me|him|us|them)\b|[A-Z0-9])"
-)
-DEBRIS = re.compile(r"[<>@#*=|_{}\[\]\\^~\ufffd]|https?\b|www\.")
-BROKEN_CLITIC = re.compile(r"' (ll|s|t|re|ve|m|d)\b")
+LONGEST = 80
 NOVELS = ("chesterton-*.txt", "bryant-*.txt", "burgess-*.txt", "carroll-*.txt", "austen-p*.txt")
 
 _PUNCTUATION = str.maketrans(
@@ -149,24 +135,10 @@ def film_reviews(corpora: Path) -> Iterator[Words]:
     return prose(read(corpora / "movie_reviews", "*/*.txt"), "\n")
 
 
-def shared_text(name: str) -> Source:
-    def sentences(_: Path) -> Iterator[Words]:
-        with gzip.open(named_folder("PPARC_DATA") / "text" / f"{name}.txt.gz", "rt") as file:
-            return (sentence.words for sentence in pparc.tokenize(file.read()))
-
-    return sentences
-
-
-# A weight is how strongly a source's sentences are drawn to the front of the teaching text.
-OPEN: dict[Source, float] = {
-    masc: 8.0,
-    wordnet_examples: 4.0,
-    addresses: 1.0,
-    novels: 0.8,
-    wordnet_definitions: 0.25,
-}
-SHARED = {shared_text("news"): 4.0, shared_text("wikipedia"): 1.5, shared_text("textbooks"): 0.8}
-RESTRICTED: list[Source] = [reuters, brown, abc_news, europarl, film_reviews]
+SOURCES: list[Source] = [
+    *(masc, wordnet_examples, addresses, novels, wordnet_definitions),
+    *(reuters, brown, abc_news, europarl, film_reviews),
+]
 
 
 def fingerprint(words: Words) -> str:
@@ -190,32 +162,12 @@ def unseen(sentences: Iterable[Words], seen: set[str]) -> Iterator[Words]:
             yield words
 
 
-def instructive(words: Words) -> bool:
-    text = " ".join(words)
-    return (
-        SHORTEST <= len(words) <= LONGEST
-        and sum(map(str.islower, words)) * 2 >= len(words)
-        and PREPOSITION.search(text) is not None
-        and DEBRIS.search(text) is None
-    )
-
-
-def teaching(corpora: Path, seen: set[str]) -> list[Words]:
-    generator = random.Random(0)
-    drawn = [
-        (generator.expovariate(weight), words)
-        for source, weight in (OPEN | SHARED).items()
-        for words in unseen(filter(instructive, source(corpora)), seen)
-    ]
-    return [words for _, words in sorted(drawn) if not BROKEN_CLITIC.search(" ".join(words))]
-
-
 def raw(corpora: Path, seen: set[str]) -> list[Words]:
     sentences = [
         words
-        for source in [*OPEN, *RESTRICTED]
+        for source in SOURCES
         for words in unseen(source(corpora), seen)
-        if 3 <= len(words) <= 2 * LONGEST
+        if 3 <= len(words) <= LONGEST
     ]
     random.Random(0).shuffle(sentences)
     return sentences
@@ -225,7 +177,7 @@ def news(corpora: Path, seen: set[str]) -> list[Words]:
     return list(unseen(reuters(corpora), seen))
 
 
-CORPORA = {"teaching": teaching, "raw": raw, "news": news}
+CORPORA = {"raw": raw, "news": news}
 
 
 def build(name: str, folder: Path) -> Path:

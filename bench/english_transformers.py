@@ -109,7 +109,7 @@ def _calibrated(model: pparc.Model, layers: OutputLayers) -> pparc.Model:
 
 
 def _gold(trees: list[pparc.Sentence]) -> pparc.Instances:
-    marked = contrasts.instances(contrasts.read("train"), None)
+    marked = contrasts.instances(contrasts.read("train"))
     return pparc.Instances.concatenate([pparc.extract(trees), marked])
 
 

@@ -30,12 +30,11 @@ def fast(work: Path) -> pparc.ContextRanker:
         threads=1,
     )
     marked = chain(contrasts.read("train"), frames.generate(SENTENCES_PER_READING))
-    gold = [pparc.extract(ewt_with_supersenses("train")), contrasts.instances(marked, None)]
-    model.fit(
+    gold = [pparc.extract(ewt_with_supersenses("train")), contrasts.instances(marked)]
+    return model.fit(
         pparc.Instances.concatenate(gold),
         ewt_with_supersenses("dev"),
         taught=Supervision.concatenate(list(map(pparc.read_taught, taught_shards(work, SHARDS)))),
         checkpoint=work / "fast.checkpoint",
         callback=print,
     )
-    return model

@@ -138,7 +138,9 @@ def record(fresh: dict[str, Figures], groups: dict[str, list[str]]) -> None:
         file.write(json.dumps(results, indent=1, ensure_ascii=False) + "\n")
     for group, names in groups.items():
         if found := [results[name] for name in names if name in results]:
-            publish("../bench/README.md" if group == "models" else "speed.md", group, table(found))
+            publish(
+                "speed.md" if group == "first-pass" else "../bench/README.md", group, table(found)
+            )
     publish("speed.md", "ratios", ratios(results))
 
     ordered = [results[name] for names in groups.values() for name in names if name in results]
@@ -152,4 +154,4 @@ def record(fresh: dict[str, Figures], groups: dict[str, list[str]]) -> None:
         facts.append(["Largest difference from a twin", f"{max(differences):.0e}"])
     if held := {result["commit"] for name, result in results.items() if name.endswith(AVX2)}:
         facts.append(["Commit of the AVX2 run", ", ".join(sorted(held))])
-    publish("speed.md", "machine", facts)
+    publish("../bench/README.md", "machine", facts)
