@@ -178,7 +178,10 @@ def train(work: Path, n_stages: int) -> pparc.TransformerRanker:
 
 def multilingual(work: Path, n_stages: int = 2) -> pparc.TransformerRanker:
     def build() -> pparc.TransformerRanker:
+        if n_stages > 1:
+            multilingual(work, n_stages - 1)  # Its checkpoint is about to be overwritten.
         model = train(work, n_stages)
+        assert len(model.history) == n_stages, "delete the checkpoint, which is past this stage"
         model.metadata.common_share = 0.0  # No language is foreign to it.
         model.tokenizers = {}  # The bundled ones serve it.
         return model
