@@ -79,13 +79,15 @@ def taught_shards(work: Path, count: int) -> Iterator[Path]:
 
 
 def with_roles(model: pparc.Model) -> pparc.Model:
-    """The transformer with a role layer, fitted to English. People's labels count twice."""
+    """The transformer with a role layer, fitted to English. People's labels count most."""
     by_people = _labelled_states(model, ewt_with_supersenses("train"))
     by_model = _labelled_states(model, supersenses.read("train", model))
-    states, labels = map(np.concatenate, zip(by_people, by_people, by_model, strict=True))
-    targets = np.eye(len(SUPERSENSES), dtype=np.float32)[labels]
-    layers, random = model.ranker.output_layers, np.random.default_rng(0)
-    return _calibrated(model, with_role_layer(layers, states, targets, random, steps=2000))
+    mixed = map(np.concatenate, zip(by_people, by_people, by_model, strict=True))
+    layers, one_hot = model.ranker.output_layers, np.eye(len(SUPERSENSES), dtype=np.float32)
+    for (states, labels), steps, rate in ((mixed, 2000, 1e-3), (by_people, 250, 3e-4)):
+        random = np.random.default_rng(0)
+        layers = with_role_layer(layers, states, one_hot[labels], random, steps, rate=rate)
+    return _calibrated(model, layers)
 
 
 def _labelled_states(model: pparc.Model, trees: list[pparc.Sentence]) -> tuple[Floats, Indices]:
