@@ -28,7 +28,7 @@ find_package(Eigen3 3.4 CONFIG REQUIRED PATH_SUFFIXES cmeel.prefix/share/eigen3/
 find_package(Threads REQUIRED)
 
 if(MSVC)
-  add_compile_options(/W3 /bigobj)
+  add_compile_options(/W3 /bigobj /utf-8)
   set(avx2_flags /arch:AVX2)
   set(avx512_flags /arch:AVX512)
 else()
@@ -65,6 +65,18 @@ include(cpp/runtime/runtime.cmake)
 add_part(bindings "${bindings_flags}" bindings)
 target_link_libraries(bindings PRIVATE pybind11::module)
 add_part(parser "" parser)
+
+# The tokeniser needs only the standard library. Its tables are written during the build.
+add_part(text "${models_flags}" text)
+file(GLOB text_tables CONFIGURE_DEPENDS cpp/text/tables/*.*)
+set(english_words ${PROJECT_SOURCE_DIR}/python/pparc/text/english_words.txt)
+add_custom_command(
+  OUTPUT text_tables.cpp
+  COMMAND Python::Interpreter ${PROJECT_SOURCE_DIR}/cpp/text/tables/make_tables.py
+          ${english_words} text_tables.cpp
+  DEPENDS ${text_tables} ${english_words})
+target_sources(text PRIVATE ${PROJECT_BINARY_DIR}/text_tables.cpp)
+
 add_part(models "${models_flags}" math models)
 
 # Only cpp/simd gains from wider instructions. Each of its builds is linked with the parts above
@@ -75,6 +87,6 @@ foreach(isa IN LISTS isas)
   add_part(simd_${isa} "${${isa}_flags}" simd)
   pybind11_add_module(core_${isa} NO_EXTRAS cpp/bindings/entry_point.cpp)
   target_compile_definitions(core_${isa} PRIVATE PPARC_MODULE=core_${isa})
-  target_link_libraries(core_${isa} PRIVATE bindings parser models runtime simd_${isa})
+  target_link_libraries(core_${isa} PRIVATE bindings text parser models runtime simd_${isa})
   install(TARGETS core_${isa} DESTINATION pparc/_native)
 endforeach()

@@ -6,6 +6,8 @@ The tables go to docs/text.md. `splitters` needs `pip install blingfire nupunkt 
 """
 
 import csv
+import gzip
+import html
 import json
 import os
 import subprocess
@@ -20,6 +22,7 @@ from typing import Any
 
 import pparc
 from common import Results, arguments, data, publish
+from pparc.text.reading import TextReader
 
 DATA = Path(os.environ["PPARC_DATA"])
 WORDS_A_DOCUMENT = 100
@@ -75,6 +78,32 @@ def splitters(_: Any) -> Figures:
     }
 
 
+def tokenising(_: Any) -> Figures:
+    """Thousands of words a CPU second, from a file to its `Sentence`s: the best of three runs."""
+
+    def rate(text: str) -> list[float]:
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, "text.txt")).write_text(text, "utf-8")
+            rates = []
+            for _ in range(3):
+                start = time.process_time()
+                words = sum(map(len, TextReader().corpus([path])))
+                rates.append(words / (time.process_time() - start) / 1000)
+        return [max(rates)]
+
+    genres = []
+    for path in sorted((DATA / "text").glob("*.txt.gz")):
+        with gzip.open(path, "rt", encoding="utf-8") as file:
+            genres.append(file.read(100_000))
+    dev = paragraphs(data("ewt:dev"))
+    return {
+        "EWT dev": rate("\n\n".join(dev)),
+        "EWT dev as one line, with no full stops": rate(" ".join(dev).replace(".", "")),
+        "EWT dev as HTML": rate("".join(f"<p>{html.escape(text)}</p>\n" for text in dev)),
+        f"Prose of {len(genres)} genres": rate("\n\n".join(genres)),
+    }
+
+
 def cases(options: Any) -> Figures:
     """Model-labelled awkward texts, each with the PPs that it has and words that open none."""
     model, failed = pparc.load_model(options.model), []
@@ -91,7 +120,7 @@ def cases(options: Any) -> Figures:
         if not (
             all(pp in found for pp in case["expect"])
             and not any(preposition in case["forbid"] for preposition, _, _ in found)
-            and len(pparc.tokenize(text)) == case["sentences"]
+            and case["sentences"] in (None, len(pparc.tokenize(text)))
         ):
             failed.append(case["kind"])
     return {"right": len(lines) - len(failed), "cases": len(lines), "failed": failed}
@@ -151,9 +180,12 @@ def memory(options: Any) -> Figures:
     return figures
 
 
-STAGES = {stage.__name__: stage for stage in (splitters, cases, running, batching, memory)}
+STAGES = {
+    stage.__name__: stage for stage in (splitters, tokenising, cases, running, batching, memory)
+}
 TABLES = {
     "splitters": ["Splitter", "In paragraphs", "As one line"],
+    "tokenising": ["Text", "Thousands of words a second"],
 }
 
 

@@ -43,6 +43,8 @@ PYBIND11_MODULE(core, module) {
   pparc::bind_runtime(models);
   pparc::bind_trees(models);
   pparc::bind_features(models);
+  pybind11::module_ text = module.def_submodule("text");
+  pparc::text::bind_text(text);
   pybind11::module_ parser = module.def_submodule("parser");
   pparc::parser::bind_parser(parser);
   pparc::parser::bind_decoders(parser);

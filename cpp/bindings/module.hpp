@@ -1,4 +1,4 @@
-// Each adds its classes and functions to the submodule `models` or `parser`.
+// Each adds its classes and functions to the submodule `models`, `text` or `parser`.
 #pragma once
 
 #include <pybind11/pybind11.h>
@@ -12,6 +12,12 @@ void bind_joint(pybind11::module_& module);
 void bind_runtime(pybind11::module_& module);
 void bind_trees(pybind11::module_& module);
 void bind_features(pybind11::module_& module);
+
+namespace text {
+
+void bind_text(pybind11::module_& module);
+
+}  // namespace text
 
 namespace parser {
 

@@ -9,10 +9,11 @@ from pparc.base.errors import InputError, PparcWarning
 from pparc.corpus.formats.sources import read_data
 from pparc.corpus.formats.treebank import read_treebank, write_treebank
 from pparc.corpus.multiword import offsets_in_text
-from pparc.text.normalisation import NormalisedText
 from pparc.text.reading import TextReader
 from pparc.text.shown import as_written, without_markup
-from pparc.text.tokenizer import Tokenizer, tokenize
+from pparc.text.tokenizer import Tokenizer
+
+tokenize = Tokenizer()
 
 TEXT = "Dr. Lee ate soup\nwith a spoon. It wasn't hot!\n \nA café title\n\nWe left 😀 at 5.\n"
 
@@ -64,6 +65,7 @@ def test_spans_cover_every_visible_character():
             rng.choices([*"aB1é😀.,'\"-(@ \t\n\u00a0\u2028\u3000。“”…", "n't", "\n\n", ". "], k=40)
         )
         text = regex.sub(r"-(?=\s)", "+", text)  # No word is broken at a line end.
+        text = regex.sub(r"(?m)^[ \t]+", "", text)  # Nothing is indented, as code would be.
         found = [pair for s in tokenize(text) for pair in zip(s.words, s.spans, strict=True)]
         assert all(word == text[start:end] for word, (start, end) in found), repr(text)
         assert "".join(word for word, _ in found) == "".join(text.split())
@@ -131,9 +133,9 @@ def test_offsets_and_written_text_are_true_whatever_was_normalised(tmp_path):
         sentences = tokenize(text)
         spans = [span for s in sentences for span in s.spans]
         assert all(a < b for a, b in spans) and spans == sorted(spans)
-        found = "".join(word for s in sentences for word in s.words)
-        clean = "".join(NormalisedText(text).text.split())
-        assert unicodedata.normalize("NFD", found) == unicodedata.normalize("NFD", clean)
+        covered = {place for span in spans for place in range(*span)}
+        if not regex.search(r"(?m)^ *\t|\[a|```", text):  # Code and bare links are left out.
+            assert all(word.start() in covered for word in regex.finditer("the|B|é", text))
         write_treebank(map(as_written, sentences), tmp_path / "t")
         for sentence, read in zip(sentences, read_treebank(tmp_path / "t"), strict=True):
             excerpt = sentence.source.excerpt
@@ -147,6 +149,8 @@ def test_mended_words_point_at_their_own_characters():
     written = ["The", "\ufb01eld", "&#39;s", "well", "-", "known", "trans-\nport", "."]
     assert [text[start:end] for start, end in sentence.spans] == written
     assert as_written(sentence).misc[-2] == "SpaceAfter=No|CorrectForm=transport"
+    assert as_written(sentence).words[-2] == "trans-port"
+    assert sentence.text == "The \ufb01eld&#39;s well-known trans-port."
 
 
 def test_wrapping_lines_changes_nothing(sample):

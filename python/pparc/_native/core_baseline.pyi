@@ -2,6 +2,7 @@
 
 from pparc._native import models as models
 from pparc._native import parser as parser
+from pparc._native import text as text
 
 def instruction_sets() -> list[str]:
     """Those that this processor can run, fastest last."""

@@ -1,4 +1,4 @@
-"""Chooses the build of the compiled core: `extension.models` and `extension.parser`."""
+"""Chooses the build of the compiled core: `extension.models`, `.parser` and `.text`."""
 
 import functools
 import importlib
@@ -49,9 +49,10 @@ def _module(part: str, isa: str) -> ModuleType:
 if TYPE_CHECKING:
     from pparc._native import models as models
     from pparc._native import parser as parser
+    from pparc._native import text as text
 else:
 
     def __getattr__(part: str) -> ModuleType:
-        if part not in ("models", "parser"):
+        if part not in ("models", "parser", "text"):
             raise AttributeError(part)
         return _module(part, instruction_set())

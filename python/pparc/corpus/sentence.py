@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -25,6 +26,12 @@ _COLUMN_NAMES = (
     *("morphology", "misc", "spans", "states"),
 )
 _columns_of = attrgetter(*_COLUMN_NAMES)
+
+
+@functools.cache
+def _comment(key: str) -> re.Pattern[str]:
+    """It starts with a literal, which is found faster than the start of a line."""
+    return re.compile(rf"#(?<![^\n]#) *{key}(?: *= *| +)(.*)")
 
 
 class Excerpt(NamedTuple):
@@ -57,7 +64,7 @@ class Source(NamedTuple):
 
     def comment(self, key: str) -> str | None:
         """The value in the comment `# key = value`. UD v1 leaves the equals sign out."""
-        found = re.search(rf"^# *{key}(?: *= *| +)(.*)$", self.text, re.MULTILINE)
+        found = _comment(key).search(self.text)
         return found[1].strip() if found else None
 
     def line_of(self, position: int) -> int:

@@ -1,87 +1,115 @@
-"""From a sentence's tokens to a `Sentence`, with what CoNLL-U says of how it was written."""
+"""From a text that arrives in pieces to its `Sentence`s, which the core finds in each piece."""
 
 from __future__ import annotations
 
-import re
-import unicodedata
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from pparc.corpus.multiword import Offsets, word_offsets
-from pparc.corpus.sentence import BLANK, Excerpt, Sentence, Source
-from pparc.text.normalisation import NormalisedText
+from pparc.base import extension
+from pparc.base.errors import InputError, warn
+from pparc.base.limits import MAX_SENTENCE_BYTES
+from pparc.corpus.formats.skipping import Skipped
+from pparc.corpus.sentence import CONLLU_COLUMNS, Excerpt, Sentence, Source
+from pparc.text.markup.html import read_html
+from pparc.text.markup.latex import read_latex
+from pparc.text.markup.markdown import read_markdown
+from pparc.text.markup.parts import Markup, Role
+from pparc.text.segmentation import Token
 
 MARKUP = "Markup=Yes"  # in the MISC of a token that models are not shown
 NO_SPACE = "SpaceAfter=No"
 
-_BREAK = re.compile(r"\s*[^\S \xa0]\s*")
+PIECE = 1 << 18  # characters
+_LONGEST_WAIT = 4 << 20  # for a code block or a comment to end
+_UNFINISHED_SENTENCES = 3  # at the end of what has been read, where more text may move a boundary
 
 
-class SentenceTokens(NamedTuple):
-    """A sentence's tokens, in a normalised text."""
+class Origin(NamedTuple):
+    """Where a text came from: its document's id, its file, its first line, and its language."""
 
-    offsets: list[Offsets]
-    forms: list[str]
-    splits: Sequence[list[str] | None]  # the words of each multiword token
-    markup: set[Offsets]  # of the whole paragraph
-    was_cut: bool
+    document: str | int | None = None
+    path: str | None = None
+    line: int = 1
+    language: str | None = None
 
 
-def assemble(tokens: SentenceTokens, clean: NormalisedText, shift: int, source: Source) -> Sentence:
-    """The sentence, with spans in a document in which `clean`'s original starts at `shift`."""
-    text, excerpt = clean.text, source.excerpt
-    assert excerpt is not None
+def assemble(
+    chunks: Iterable[str],
+    segment: Callable[[str], list[Token]] | None,
+    one_per_line: bool,
+    origin: Origin,
+    skip_invalid: bool,
+) -> Iterator[Sentence]:
+    """The sentences of one text, in time linear in its length. English needs no `segment`."""
+    document, path, line, language = origin
+    pending, offset, ordinal, awaited = "", 0, 0, 0
+    skipped = Skipped(skip_invalid, "sentences")
+    for chunk, following in pairwise(chain(chunks, [None])):
+        pending += chunk or ""
+        is_last = following is None
+        if not is_last and len(pending) < awaited:
+            continue  # What was held back is not read again and again.
+        done = len(pending) if is_last else _last_break(pending, one_per_line)
+        is_unbroken = not (done or one_per_line) and len(pending) >= PIECE
+        piece = pending if is_unbroken else pending[:done]
+        markup = _find_markup(piece, one_per_line)
+        if markup.is_open and not is_last and len(pending) < _LONGEST_WAIT:
+            awaited = len(pending) * 5 // 4
+            continue
 
-    def in_document(offsets: list[Offsets]) -> list[Offsets]:
-        moved = map(clean.original_offsets, offsets) if clean.has_moved else offsets
-        return [(start + shift, end + shift) for start, end in moved]
+        found: Iterable[extension.text.Found] = extension.text.Sentences(
+            piece, *map(markup.spans, Role), segment, one_per_line, offset > 0, offset, ordinal
+        )
+        if is_unbroken:
+            found = list(found)[:-_UNFINISHED_SENTENCES]
+            if found:
+                _, spans, *_ = found[-1]
+                done = spans[-1][1] - offset
+            elif piece.isspace():
+                done = len(piece) - 1
+        for words, spans, misc, lines, start, written, line_breaks, was_cut in found:
+            excerpt = Excerpt(document, start, written)
+            source = Source(
+                path, line + line_breaks, lines, CONLLU_COLUMNS, ordinal, "", "", excerpt, language
+            )
+            ordinal += 1
+            if was_cut:
+                _warn_of_cut(origin)
+            try:
+                yield Sentence(words, misc=misc, spans=spans, source=source)
+            except InputError as error:
+                skipped.add(error)
 
-    words, spans = tokens.forms, in_document(tokens.offsets)
-    misc = [NO_SPACE if text[end : end + 1].strip() else BLANK for _, end in tokens.offsets]
-    is_plain = excerpt.text == text[tokens.offsets[0][0] : tokens.offsets[-1][1]]
-    written = excerpt.text if is_plain else _with_plain_gaps(excerpt, spans, misc)
-    lines = [source.text, f"# text = {on_one_line(written)}"]
-    if tokens.markup and not tokens.markup.issuperset(tokens.offsets):
-        for place, offsets in enumerate(tokens.offsets):
-            if offsets in tokens.markup:
-                misc[place] = MARKUP if misc[place] == BLANK else f"{MARKUP}|{misc[place]}"
+        line += pending.count("\n", 0, done)
+        pending, offset = pending[done:], offset + done
+        awaited = 0 if done else min(2 * len(pending), MAX_SENTENCE_BYTES)
+        if len(pending) > MAX_SENTENCE_BYTES:
+            finding = f"no sentence ends within {MAX_SENTENCE_BYTES >> 20} MiB"
+            remedy = "split the text with full stops or blank lines"
+            raise InputError(finding, remedy, path, line + pending.count("\n", 0, 3))
+    skipped.report()
 
-    if any(tokens.splits):  # A source keeps multiword lines only among all the others.
-        columns = zip(words, misc, spans, tokens.splits, tokens.offsets, strict=True)
-        words, misc, spans = [], [], []
-        for form, note, span, parts, (start, _) in columns:
-            if parts:
-                numbers = f"{len(words) + 1}-{len(words) + len(parts)}"
-                lines.append(_line(numbers, on_one_line(excerpt.at(*span)), note))
-            for word in parts or [form]:
-                words.append(word)
-                misc.append(BLANK if parts else note)
-                lines.append(_line(str(len(words)), word, misc[-1]))
-            spans += in_document(word_offsets(form, parts, start)) if parts else [span]
-    if not (is_plain and written.isascii()):
-        words = [unicodedata.normalize("NFC", word) for word in words]
-    return Sentence(
-        words,
-        misc=misc if misc.count(BLANK) < len(misc) else None,
-        spans=spans,
-        source=source._replace(text="\n".join(lines)),
+
+def _find_markup(text: str, one_per_line: bool) -> Markup:
+    """Markdown comes first, since its code may quote the others."""
+    markup = Markup(text)
+    read_markdown(markup)
+    read_html(markup)
+    read_latex(markup)
+    if one_per_line:
+        markup.skip_nothing()
+    return markup
+
+
+def _last_break(text: str, one_per_line: bool) -> int:
+    """The last place that no sentence can cross, or else 0."""
+    return max(0, *map(text.rfind, ["\n"] if one_per_line else ["\n\n", "\n\r\n"]))
+
+
+def _warn_of_cut(origin: Origin) -> None:
+    place = origin.path if origin.document is None else origin.document
+    warn(
+        f"{'the text' if place is None else place} has a sentence of more than "
+        f"{extension.text.LONGEST_SENTENCE} words, which was cut into parts"
     )
-
-
-def on_one_line(text: str) -> str:
-    """Text as a CoNLL-U file can hold it: in NFC, with a space for each line break or tab."""
-    return unicodedata.normalize("NFC", text if text.isprintable() else _BREAK.sub(" ", text))
-
-
-def _with_plain_gaps(excerpt: Excerpt, spans: list[Offsets], misc: list[str]) -> str:
-    """The tokens as written, with nothing between them but white space."""
-    parts: list[str] = []
-    for ((start, end), (following, _)), note in zip(pairwise(spans), misc, strict=False):
-        gap = excerpt.at(end, following)
-        parts += excerpt.at(start, end), "" if note == NO_SPACE else gap if gap.isspace() else " "
-    return "".join([*parts, excerpt.at(*spans[-1])])
-
-
-def _line(number: str, form: str, misc: str) -> str:
-    return f"{number}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{misc}"

@@ -21,12 +21,21 @@ from typing import NamedTuple, Self
 import regex
 
 from pparc.corpus.multiword import Offsets, SurfaceToken
-from pparc.text.english_rules import ADDRESS
 from pparc.text.perceptron import Options, best_option, train_perceptron
 from pparc.text.word_boundaries import WordBoundaries
 
+# Addresses, file names and dotted names are single tokens in every language.
+_ADDRESS = r"""
+      (?: [a-z]{2,8}:// | www\. | mailto: )
+      (?: [^\s<>"()] | \([^\s<>"()]{0,99}+\) ){0,2000} (?<=[\w/=)])
+    | \w[\w.+-]{0,63}+ @ [\w-]++ (?:\.[\w-]++)*+
+    | (?<!\w) (?: (?:~|\.\.?)?/ | [a-z]:\\ ) (?:[\w.-]{1,63}+[/\\])++ (?:[\w.-]{0,63}\w)?
+    | (?:[\w.-]{1,63}+[/\\]){0,8} \w[\w.-]{0,63}
+      \.(?: com|org|net|edu|gov|io|docx?|xlsx?|pptx?|pdf|html?|jpe?g|png|gif|txt|csv|json|ya?ml|toml
+          | md|py|js|cpp|zip|gz ) \b (?: (?:\.\w++)*+ (?:/[^\s<>"()]{0,500}[\w/=])? )
+"""
 _ATOM = regex.compile(
-    rf"{ADDRESS} | \p{{L}}[\p{{L}}\p{{M}}\u200c\u200d]*+ | \d++ | \S\p{{M}}*+",
+    rf"{_ADDRESS} | \p{{L}}[\p{{L}}\p{{M}}\u200c\u200d]*+ | \d++ | \S\p{{M}}*+",
     regex.VERBOSE | regex.IGNORECASE,
 )
 _LETTER = regex.compile(r"(?:\p{Latin}\p{M}*+)++|\X")

@@ -17,9 +17,10 @@ from pparc.corpus.formats.records import is_named_as_records
 from pparc.corpus.formats.tables import has_columns
 from pparc.corpus.formats.treebank import sentences_in
 from pparc.corpus.sentence import Sentence
+from pparc.text.assembly import Origin
 from pparc.text.documents import files_under, iter_documents
 from pparc.text.language import document_language, in_language, lacks_spaces, settle_language
-from pparc.text.tokenizer import Origin, Tokenizer, choose_tokenizer
+from pparc.text.tokenizer import Tokenizer, choose_tokenizer
 
 _EXPECTED = "text or a treebank"
 _RECORDS = (Kind.TABLE, Kind.JSON, Kind.INSTANCES)
@@ -56,8 +57,8 @@ class TextReader:
         if not isinstance(text, str):
             raise InputError(f"expected text, but found {type(text).__name__}", "give one string")
         language, tokenizer = self._tokenizer(text, origin.path if origin else None)
-        sentences = tokenizer(text, one_per_line=self.one_per_line, origin=origin)
-        return list(in_language(sentences, language))
+        origin = (origin or Origin())._replace(language=language)
+        return tokenizer(text, one_per_line=self.one_per_line, origin=origin)
 
     def file(self, path: StrPath) -> Iterator[Sentence]:
         """Stream one file as for a treebank, with each record of a table or JSON as a `newdoc`."""
@@ -98,10 +99,9 @@ class TextReader:
 
     def _prose(self, file: TextFile) -> Iterator[Sentence]:
         """In `spans`, any line end counts as one character."""
-        origin = Origin(file.name, file.name)
         language, tokenizer = self._tokenizer(file.start, file.name)
-        stream = tokenizer.stream(file.chunks(), self.one_per_line, origin, self.skip_invalid)
-        return in_language(stream, language)
+        origin = Origin(file.name, file.name, language=language)
+        return tokenizer.stream(file.chunks(), self.one_per_line, origin, self.skip_invalid)
 
     def _records(self, file: TextFile) -> Iterator[Sentence]:
         for identity, line, text in iter_documents(file, self.text_field, self.id_field):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import tee
 from typing import Any
@@ -11,10 +12,11 @@ import regex
 from pparc.corpus.conventions import base_relation
 from pparc.corpus.multiword import surface_tokens
 from pparc.corpus.sentence import BLANK, Sentence
-from pparc.text.assembly import MARKUP, on_one_line
+from pparc.text.assembly import MARKUP
 
 _COLUMNS = ("words", "tags", "fine_tags", "lemmas", "morphology", "misc", "spans")
 _CHILDLESS = {"punct", "case", "mark", "cc", "aux", "cop", "det", "fixed", "goeswith", "clf"}
+_SPACES = regex.compile(r"[\s\p{Cc}]+")
 _EMOJI = regex.compile(r"[\p{Emoji_Presentation}\ufe0f]")
 
 
@@ -61,7 +63,7 @@ def as_written(sentence: Sentence) -> Sentence:
         return sentence
     is_token = [len(token.words) == 1 for token in surface_tokens(sentence) for _ in token.words]
     forms = [
-        on_one_line(form) if is_whole else word
+        _on_one_line(form, word) if is_whole else word
         for word, form, is_whole in zip(sentence.words, written, is_token, strict=True)
     ]
     corrections = {
@@ -70,6 +72,11 @@ def as_written(sentence: Sentence) -> Sentence:
         if word != form and "|" not in word
     }
     return sentence.with_misc(corrections).replace(words=forms)
+
+
+def _on_one_line(form: str, word: str) -> str:
+    """As `# text` has it. A word that was broken at a line end keeps only its hyphen."""
+    return unicodedata.normalize("NFC", _SPACES.sub(" " if " " in word else "", form))
 
 
 def _with_markup(tree: Sentence, original: Sentence) -> Sentence:

@@ -2,55 +2,35 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import chain, islice, pairwise
-from typing import Any, NamedTuple, Self
+from functools import partial
+from itertools import islice
+from typing import Any, Self
 
 from pparc.base.arguments import checked
-from pparc.base.errors import InputError, warn
-from pparc.base.limits import MAX_SENTENCE_BYTES
+from pparc.base.errors import InputError
 from pparc.base.modelfile import Saveable
-from pparc.corpus.formats.skipping import Skipped
-from pparc.corpus.multiword import (
-    Offsets,
-    SurfaceToken,
-    offsets_in_text,
-    surface_tokens,
-)
-from pparc.corpus.sentence import Excerpt, Sentence, Source
-from pparc.text import english_rules, segmentation
-from pparc.text.assembly import SentenceTokens, assemble
+from pparc.corpus.multiword import SurfaceToken, offsets_in_text, surface_tokens
+from pparc.corpus.sentence import Sentence
+from pparc.text.assembly import PIECE, Origin, assemble
 from pparc.text.language import (
     ENGLISH,
+    UNTRAINED,
     bundled_tokenizer,
     detect_language,
     lacks_spaces,
+    language_code,
     sample_text,
     settle_language,
 )
 from pparc.text.learnt_rules import LearntRules
-from pparc.text.markup import Block, blocks, find_markup
-from pparc.text.normalisation import NormalisedText
+from pparc.text.segmentation import segment
 
-_CHUNK = re.compile(r"\S+")
-_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
-_UNFINISHED_SENTENCES = 3  # at the end of what has been read, where more text may move a boundary
-_PIECE = 1 << 18  # characters
-_LONGEST_CACHED, _MOST_CACHED = 24, 20_000
 _FEWEST_SENTENCES_LEARNT, _MOST_SENTENCES_LEARNT, _MOST_SENTENCES_HELD_OUT = 10, 20_000, 300
 _GOOD_ENOUGH = 98.5  # the word F1 at which the English rules stand
-
-
-class Origin(NamedTuple):
-    """Where a text came from: its document's id, its file, and the line at which it begins."""
-
-    document: str | int | None = None
-    path: str | None = None
-    line: int = 1
 
 
 @dataclass(eq=False, repr=False)
@@ -58,7 +38,7 @@ class Tokenizer(Saveable):
     """Splits text into sentences and words: by default, as the English Web Treebank does.
 
     Args:
-        language: Picks the abbreviations that do not end a sentence.
+        language: Picks the bundled rules, and the abbreviations that do not end a sentence.
         rules: What `learn` found in a treebank, in place of the English rules.
         word_f1: Their score on sentences that were held out from that treebank.
 
@@ -73,9 +53,6 @@ class Tokenizer(Saveable):
     language: str = "en"
     rules: LearntRules | None = None
     word_f1: float | None = None
-
-    def __post_init__(self) -> None:
-        self._cuts: dict[str, list[Offsets]] = {}
 
     @classmethod
     @checked
@@ -117,90 +94,20 @@ class Tokenizer(Saveable):
             text.encode()
         except UnicodeEncodeError as error:
             raise InputError(f"character {error.start} is not valid text", "give UTF-8") from None
-        pieces = (text[start : start + _PIECE] for start in range(0, len(text), _PIECE))
+        pieces = (text[start : start + PIECE] for start in range(0, len(text), PIECE))
         return list(self.stream(pieces, one_per_line, origin or Origin()))
 
     def stream(
         self, chunks: Iterable[str], one_per_line: bool, origin: Origin, skip_invalid: bool = False
     ) -> Iterator[Sentence]:
-        """The sentences of one text that arrives in pieces, in time linear in its length."""
-        # The text is imagined to follow a blank line, so that its start is no case apart.
-        pending, offset, line, ordinal = "\n\n", -2, origin.line - 2, 0
-        skipped, held = Skipped(skip_invalid, "sentences"), 0
-        for chunk, following in pairwise(chain(chunks, [None])):
-            pending += chunk or ""
-            if following is not None and len(pending) < min(4 * held, MAX_SENTENCE_BYTES):
-                continue  # What was held back is not read again and again.
-            clean = NormalisedText(pending, join_lines=not one_per_line)
-            found = [
-                tokens
-                for block in blocks(clean.text, one_per_line=one_per_line)
-                for tokens in self._sentences(clean.text, block, one_per_line)
-            ]
-            done = clean_done = 0
-            for tokens in found if following is None else found[:-_UNFINISHED_SENTENCES]:
-                first, last = tokens.offsets[0][0], tokens.offsets[-1][1]
-                start, end = clean.original_offsets((first, last))
-                line += pending.count("\n", done, start)
-                excerpt = Excerpt(origin.document, offset + start, pending[start:end])
-                comments = "# newpar\n" if _BLANK_LINE.search(clean.text, clean_done, first) else ""
-                comments += f"# sent_id = {ordinal + 1}"
-                source = Source(origin.path, line, comments, ordinal=ordinal, excerpt=excerpt)
-                if tokens.was_cut:
-                    _warn_of_cut(origin)
-                try:
-                    yield assemble(tokens, clean, offset, source)
-                except InputError as error:
-                    skipped.add(error)
-                line += pending.count("\n", start, end)
-                done, clean_done, ordinal = end, last, ordinal + 1
-            if not found:  # Of white space, only the last two line breaks matter.
-                done = max(pending.rfind("\n", 0, max(pending.rfind("\n"), 0)), 0)
-                line += pending.count("\n", 0, done)
-            pending, offset, held = pending[done:], offset + done, len(pending) - done
-            if following is not None and len(pending) > MAX_SENTENCE_BYTES:
-                finding = f"no sentence ends within {MAX_SENTENCE_BYTES >> 20} MiB"
-                remedy = "split the text with full stops or blank lines"
-                raise InputError(finding, remedy, origin.path, max(line, 1))
-        skipped.report()
-
-    def _sentences(self, text: str, block: Block, is_one: bool) -> Iterator[SentenceTokens]:
-        shift, own = block.start, text[block.start : block.end]
-        marks = [(start - shift, end - shift) for start, end in find_markup(text, block)]
-        prose = _blanked(own, marks)
-        marks = [chunk.span() for span in marks for chunk in _CHUNK.finditer(own, *span)]
-        tokens = sorted(self._tokens(prose) + marks)
-        markup = {(start + shift, end + shift) for start, end in marks}
-        starts = [0] if is_one else segmentation.sentence_starts(own, prose, tokens, self.language)
-        if self.rules:  # They know the treebank's abbreviations, which sentencex may not.
-            starts[1:] = [i for i in starts[1:] if not _is_abbreviation(own[slice(*tokens[i - 1])])]
-        for whole in pairwise([*starts, len(tokens)]):
-            parts = [whole] if is_one else list(segmentation.pieces(own, tokens, *whole))
-            for part in parts:
-                offsets = [(start + shift, end + shift) for start, end in tokens[slice(*part)]]
-                start, end = offsets[-1]
-                if not self.rules and _is_abbreviation(text[start:end]):
-                    offsets[-1:] = (start, end - 1), (end - 1, end)  # The stop is the sentence's.
-                forms = [text[start:end] for start, end in offsets]
-                splits = (self.rules or english_rules).split(forms)
-                yield SentenceTokens(offsets, forms, splits, markup, len(parts) > 1)
-
-    def _tokens(self, prose: str) -> list[Offsets]:
-        if self.rules:
-            return self.rules.tokens(prose)
-        tokens = []
-        for match in _CHUNK.finditer(prose):
-            chunk = match[0]
-            if chunk.isalpha():
-                tokens.append(match.span())
-                continue
-            if (cuts := self._cuts.get(chunk)) is None:
-                cuts = english_rules.cut(chunk)
-                if len(chunk) <= _LONGEST_CACHED and len(self._cuts) < _MOST_CACHED:
-                    self._cuts[chunk] = cuts
-            shift = match.start()
-            tokens += [(start + shift, end + shift) for start, end in cuts]
-        return tokens
+        """The sentences of one text that arrives in pieces."""
+        rules = self.rules
+        if not rules and self.language != ENGLISH:
+            rules = bundled_tokenizer(self.language).rules
+        # Rules that were learnt with no language named are not those of English.
+        language = UNTRAINED if self.language == ENGLISH else language_code(self.language)
+        how = rules and partial(segment, rules, language, one_per_line)
+        return assemble(chunks, how, one_per_line, origin, skip_invalid)
 
 
 def learnt_tokenizers(treebank: Iterable[Sentence]) -> dict[str, Tokenizer]:
@@ -234,7 +141,7 @@ def tokenize(
     """Split text into sentences and words. Each sentence's `spans` index into `text`.
 
     Args:
-        text: Plain text or Markdown, of any length.
+        text: Plain text, Markdown or HTML, of any length.
         language: A code such as "fr". By default, it is detected.
         one_per_line: Take each line as one sentence. Otherwise a line break counts as a space,
             unless a blank line, a heading or a list item comes with it.
@@ -250,10 +157,6 @@ def tokenize(
     tokenizers = model.tokenizers if model else {}
     tokenizer = choose_tokenizer(tokenizers, settle_language(text, language), text)
     return tokenizer(text, one_per_line=one_per_line)
-
-
-def _is_abbreviation(token: str) -> bool:
-    return token[-1] == "." and token[-2:-1].isalpha()
 
 
 def _folded(word: str) -> str:
@@ -274,19 +177,3 @@ def _spaced_as_in_text(sentence: Sentence) -> list[SurfaceToken]:
         end = text.find(token.form, end) + len(token.form)
         tokens.append(token._replace(space_after=not text[end : end + 1].strip()))
     return tokens
-
-
-def _blanked(text: str, spans: list[Offsets]) -> str:
-    pieces, done = list[str](), 0
-    for start, end in spans:
-        pieces += text[done:start], " " * (end - start)
-        done = end
-    return "".join([*pieces, text[done:]])
-
-
-def _warn_of_cut(origin: Origin) -> None:
-    place = origin.path if origin.document is None else origin.document
-    warn(
-        f"{'the text' if place is None else place} has a sentence of more than "
-        f"{segmentation.LONGEST_SENTENCE} words, which was cut into parts"
-    )

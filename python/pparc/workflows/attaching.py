@@ -18,7 +18,6 @@ from pparc.models.context.joint import JointNetwork
 from pparc.models.model import Model
 from pparc.text.reading import TextReader
 from pparc.text.shown import without_markup
-from pparc.text.tokenizer import Origin
 from pparc.workflows.loading import able_to_tag
 from pparc.workflows.model_choice import ModelChoice
 from pparc.workflows.phrases import Phrase, Phrases
@@ -107,7 +106,7 @@ def _groups(reader: TextReader, texts: Iterable[Any]) -> Iterator[list[list[Sent
     size = 0
     for index, text in enumerate(texts):
         try:
-            group.append(reader.text(text, Origin()))
+            group.append(reader.text(text))
         except InputError as error:
             warn_skipped("text", f"at index {index}", error)
             group.append([])

@@ -1,0 +1,1 @@
+"""The parts of Markdown, HTML and LaTeX that are not prose."""
