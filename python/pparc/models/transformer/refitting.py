@@ -71,7 +71,8 @@ def with_corrected_roles(
     """The same for the role layer."""
     found = data.instances
     heads = found.candidates[found.offsets[:-1] + best(data.targets, found.offsets)]
-    places, weights = (column[found.prepositions] for column in data.supersenses)
+    places = data.supersenses.places[found.prepositions]
+    weights = data.supersenses.weights[found.prepositions]
     targets = np.zeros((len(found), len(SUPERSENSES)), np.float32)
     np.add.at(targets, (np.arange(len(found))[:, None], places), weights)
     known = weights[:, 0] > 0
@@ -129,7 +130,7 @@ def with_calibrated_roles(layers: OutputLayers, states: Floats, labels: Indices)
 
 def _chances(is_corrected: NDArray[np.bool_]) -> NDArray[np.float64]:
     """Of drawing each example."""
-    count = np.count_nonzero(is_corrected)
+    count = int(is_corrected.sum())
     rest = (1 - _CORRECTED_SHARE) / max(len(is_corrected) - count, 1)
     chances = np.where(is_corrected, _CORRECTED_SHARE / max(count, 1), rest)
     return np.asarray(chances / chances.sum())
