@@ -242,5 +242,9 @@ def label_trees(
     pinned: NDArray[np.bool_],
 ) -> list[Sentence]: ...
 def read_phrases(
-    trees: _Sentences, pps: _Ints, convention: tuple[bool, bool], word_classes: _Classes
-) -> _Ints: ...
+    trees: _Sentences,
+    pps: _Ints,
+    convention: tuple[bool, bool],
+    word_classes: _Classes,
+    is_english: Sequence[bool],
+) -> tuple[_Ints, dict[int, list[int]]]: ...

@@ -40,7 +40,7 @@ _MODEL_FILE = "model.pparc"
 
 
 class TokenAttachment(NamedTuple):
-    """An `Attachment` between tokens."""
+    """An `Attachment` between tokens. One that `attach` would list has the rest of its fact."""
 
     head: Token
     preposition: Token
@@ -51,6 +51,11 @@ class TokenAttachment(NamedTuple):
     role: str | None
     role_probability: float | None
     supersense: str | None
+    subject: Token | None = None
+    direct_object: Token | None = None
+    negated: bool | None = None
+    passive: bool | None = None
+    conjuncts: tuple[Token, ...] | None = None
 
 
 class PPAttacher(Pipe):  # type: ignore[misc]
@@ -152,12 +157,9 @@ class PPAttacher(Pipe):  # type: ignore[misc]
         for doc, sentences in zip(docs, texts, strict=True):
             answers = list(islice(found, len(sentences)))
             attachments = [of_sentence for of_sentence, _ in answers]
-            _store(doc, sentences, attachments)
-            doc.spans["pps"] = [
-                doc.char_span(*pp.phrase_offsets or (), label="PP")
-                for _, phrases in answers
-                for pp in phrases
-            ]
+            rows = [pp for _, phrases in answers for pp in phrases]
+            _store(doc, sentences, attachments, rows)
+            doc.spans["pps"] = [doc.char_span(*pp.phrase_offsets or (), label="PP") for pp in rows]
             if self.correct and any(attachments):
                 self._correct(doc, sentences, attachments)
 
@@ -247,21 +249,32 @@ def _at(pp: Attachment, places: list[int]) -> Attachment:
     )
 
 
-def _store(doc: Doc, sentences: list[Sentence], found: list[list[Attachment]]) -> None:
+def _store(
+    doc: Doc, sentences: list[Sentence], found: list[list[Attachment]], rows: list[Phrase]
+) -> None:
     """Keep plain numbers on each preposition, with words as distances in characters from it.
 
     These survive serialising a document, joining it to others and merging its tokens.
     """
     for token in doc if doc.user_data else ():
         if token._.pp_record:
-            token._.pp_record = None
-    first = 0
+            token._.pp_record = token._.pp_fact_record = None
+    first, row_of = 0, {(row.head_offsets, row.object_offsets): row for row in rows}
     for sentence, attachments in zip(sentences, found, strict=True):
+        spans = sentence.spans or []
         for pp in attachments:
             preposition = doc[first + pp.preposition - 1]
-            distances = [0, *(start - preposition.idx for start, _ in sentence.spans or ())]
+            distances = [0, *(start - preposition.idx for start, _ in spans)]
             preposition._.pp_record = tuple(_at(pp, distances))
+            if row := row_of.get((spans[pp.head - 1], spans[pp.object - 1])):
+                preposition._.pp_fact_record = _fact_record(row, preposition.idx)
         first += len(sentence)
+
+
+def _fact_record(row: Phrase, origin: int) -> tuple[Any, ...]:
+    words = row.subject_offsets, row.direct_object_offsets, *(row.conjunct_offsets or ())
+    subject, direct_object, *conjuncts = (at and at[0] - origin for at in words)
+    return subject, direct_object, row.negated, row.passive, row.conjuncts and tuple(conjuncts)
 
 
 def _pp_of(preposition: Token) -> TokenAttachment | None:
@@ -269,9 +282,9 @@ def _pp_of(preposition: Token) -> TokenAttachment | None:
         return None
     doc, pp = preposition.doc, Attachment(*preposition._.pp_record)
 
-    def token_at(distance: int) -> Token | None:
+    def token_at(distance: int | None) -> Token | None:
         """None for a word that `Span.as_doc` left behind."""
-        start = preposition.idx + distance
+        start = -1 if distance is None else preposition.idx + distance
         if not 0 <= start < doc[-1].idx + len(doc[-1]):
             return None
         return doc.char_span(start, start + 1, alignment_mode="expand")[0]
@@ -282,7 +295,17 @@ def _pp_of(preposition: Token) -> TokenAttachment | None:
     others = ((token_at(distance), p) for distance, p in pp.alternatives)
     alternatives = tuple(other for other in others if other[0] is not None)
     tokens = {"head": head, "preposition": preposition, "object": child}
-    return TokenAttachment(**pp._asdict() | tokens | {"alternatives": alternatives})
+    found = TokenAttachment(**pp._asdict() | tokens | {"alternatives": alternatives})
+    if not preposition._.pp_fact_record:
+        return found
+    subject, direct_object, negated, passive, conjuncts = preposition._.pp_fact_record
+    return found._replace(
+        subject=token_at(subject),
+        direct_object=token_at(direct_object),
+        negated=negated,
+        passive=passive,
+        conjuncts=None if conjuncts is None else tuple(filter(None, map(token_at, conjuncts))),
+    )
 
 
 def _pps_of(tokens: Doc | Span) -> list[TokenAttachment]:
@@ -298,15 +321,17 @@ def _pps_of_document(doc: Doc) -> list[TokenAttachment] | list[dict[str, Any]]:
     callers = [frame.f_code for frame, _ in islice(traceback.walk_stack(sys._getframe()), 2, 4)]
     if len(callers) < 2 or callers[0].co_name != "get" or "to_json" not in callers[1].co_names:
         return _pps_of(doc)
-    return [
-        pp._asdict()
-        | {"head": pp.head.i, "preposition": pp.preposition.i, "object": pp.object.i}
-        | {"alternatives": [[token.i, p] for token, p in pp.alternatives]}
-        for pp in _pps_of(doc)
-    ]
+    return [dict(zip(pp._fields, _with_indices(pp), strict=True)) for pp in _pps_of(doc)]
+
+
+def _with_indices(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_with_indices(item) for item in value]
+    return value.i if isinstance(value, Token) else value
 
 
 Token.set_extension("pp_record", default=None, force=True)
+Token.set_extension("pp_fact_record", default=None, force=True)
 Token.set_extension("pp", getter=_pp_of, force=True)
 Span.set_extension("pps", getter=_pps_of, force=True)
 Doc.set_extension("pps", getter=_pps_of_document, force=True)

@@ -1,4 +1,4 @@
-"""How far a PP reaches: its whole preposition, and all the words of its phrase."""
+"""What a tree says of a PP: its whole preposition, all its words, and the rest of its fact."""
 
 from __future__ import annotations
 
@@ -12,9 +12,11 @@ from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import PP, Convention, base_relation, is_preposition
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.corpus.tags import WORD_CLASSES, WordClass, word_class
+from pparc.text.language import ENGLISH, language_of
 
 _NAMING = {WordClass.NOUN, WordClass.NUMBER, WordClass.SYMBOL}
 _MODIFYING = {*_NAMING, WordClass.ADJECTIVE, WordClass.DETERMINER}
+_ANSWERS = {1: True, 0: False, -1: None}
 
 PPs = Sequence[PP | Attachment]
 
@@ -30,6 +32,12 @@ class Constituent(NamedTuple):
     marker: Extent  # the whole preposition: "according to", "out of", "in front of"
     phrase: Extent  # with everything inside it, less any punctuation at its ends
     relation: str | None  # of the arc that attaches the PP; or `predicate`, if that is what it is
+    # The rest needs a labelled UD tree. Words are positions, and 0 is none.
+    subject: int = 0
+    direct_object: int = 0
+    negated: bool | None = None
+    passive: bool | None = None
+    conjuncts: Sequence[int] | None = None
 
 
 def constituents(
@@ -42,18 +50,27 @@ def constituents(
         return
     rows = [(i, pp[0], pp[1], pp[2]) for i, own in enumerate(pps) for pp in own]
     table = np.array(rows, np.int32).reshape(-1, 4)
-    found = extension.models.read_phrases(tuple(sentences), table, convention.flags, WORD_CLASSES)
+    is_english = [language_of(sentence) in (ENGLISH, None) for sentence in sentences]
+    found, conjuncts = extension.models.read_phrases(
+        tuple(sentences), table, convention.flags, WORD_CLASSES, is_english
+    )
     is_ud = convention.heads == "ud"
-    for (i, head, preposition, noun), (a, b, c, d, is_predicate) in zip(
-        rows, found.tolist(), strict=True
-    ):
+    for row, cells in enumerate(found.tolist()):
+        i, head, preposition, noun = rows[row]
+        a, b, c, d, is_predicate, subject, direct_object, negated, passive = cells
+        labels = sentences[i].relations
         if is_predicate:
             relation: str | None = "predicate"
-        elif labels := sentences[i].relations:
+        elif labels:
             relation = labels[(noun if is_ud else preposition) - 1]
         else:
             relation = _relation_under(_classes(sentences[i])[head], convention)
-        yield Constituent(Extent(a, b), Extent(c, d), relation)
+        extents = Extent(a, b), Extent(c, d)
+        if is_ud and labels:
+            answers = _ANSWERS[negated], _ANSWERS[passive], conjuncts.get(row, ())
+            yield Constituent(*extents, relation, subject, direct_object, *answers)
+        else:
+            yield Constituent(*extents, relation)
 
 
 def predicates(tree: Sentence) -> Iterator[PP]:

@@ -15,6 +15,7 @@ from pparc.evaluation.report import Page, Report
 from pparc.text.constituents import Extent
 
 _PARTS = ("preposition", "object", "head")
+_ARGUMENTS = ("subject", "direct_object")
 _ALTERNATIVES_SHOWN, _ALTERNATIVES_DRAWN = 3, 2
 _LEAST_PROBABILITY_DRAWN = 0.02
 
@@ -25,6 +26,9 @@ TABLE_COLUMNS = (
     *("phrase", "phrase_start", "phrase_end", "marker", "relation", "head_tag", "object_tag"),
     *("pp_probability", "sentence_words", *(f"{part}_position" for part in _PARTS)),
     *("language", "role", "role_probability", "supersense"),
+    *(*_ARGUMENTS, "negated", "passive", "conjuncts"),
+    *(f"{part}_{edge}" for part in _ARGUMENTS for edge in ("start", "end")),
+    "conjunct_offsets",
 )
 
 
@@ -51,10 +55,16 @@ class Phrase:
         relation: The label of the attaching arc, such as `obl` or `nmod`.
         role: What the PP means, such as "time" or "means". None if the model knows no roles.
         supersense: Within that role, the likeliest scene role of SNACS, such as "Duration".
+        subject, direct_object: One word each, where the head is a predicate that has them. They
+            are found through coordination, control and relative clauses, as in enhanced UD.
+        negated: Whether the sentence denies that predicate, or this PP of it. English only.
+        passive: Whether the predicate is passive, so that `subject` undergoes it. English only.
+        conjuncts: The further objects: "Rome" for "in Paris and in Rome".
         document: The id of the document, or else the path of its file.
         language: The code of the document's language, as it was given or detected.
         sentence_index: The place of the sentence in its document, from 0.
-        sentence: The words that the model read, which `attachment` and `extent` count from 1.
+        sentence: A `Sentence` with the words that the model read, and its tags and tree for
+            them. `attachment` and `extent` count these words from 1. `sentence.text` is the text.
     """
 
     preposition: str
@@ -82,6 +92,14 @@ class Phrase:
     role: str | None = None
     role_probability: float | None = None
     supersense: str | None = None
+    subject: str | None = None
+    subject_offsets: Offsets | None = None
+    direct_object: str | None = None
+    direct_object_offsets: Offsets | None = None
+    negated: bool | None = None
+    passive: bool | None = None
+    conjuncts: tuple[str, ...] | None = None
+    conjunct_offsets: tuple[Offsets | None, ...] | None = None
     extent: Extent | None = field(default=None, repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
@@ -138,10 +156,14 @@ def most_doubtful(phrases: Iterable[Phrase], count: int) -> list[Phrase]:
 def table_row(pp: Phrase) -> list[object]:
     """The cells under `TABLE_COLUMNS`."""
     row = pp.as_dict()
-    for part in (*_PARTS, "sentence", "phrase"):
+    for part in (*_PARTS, *_ARGUMENTS, "sentence", "phrase"):
         row[f"{part}_start"], row[f"{part}_end"] = row[f"{part}_offsets"] or (None, None)
     others = pp.alternatives[:_ALTERNATIVES_SHOWN]
     row["alternatives"] = ", ".join(f"{other.head} {other.probability:.2f}" for other in others)
+    row["conjuncts"] = ", ".join(pp.conjuncts or ())
+    row["conjunct_offsets"] = ", ".join(
+        f"{at[0]}:{at[1]}" for at in pp.conjunct_offsets or () if at
+    )
     row["sentence_words"] = " ".join(pp.sentence.words)
     return [row[name] for name in TABLE_COLUMNS]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import regex
 
@@ -18,6 +19,7 @@ from pparc.workflows.phrases import Alternative, Phrase
 _CAN_BE_PREPOSITION = regex.compile(r"\p{L}|^@$")
 _CAN_BE_OBJECT = regex.compile(r"(?![:;=]-?[DPp]$|<3$).*?[\p{L}\p{N}\p{Sc}%‰#§°]")
 _NOWHERE = Source(None, 1, "")
+_T = TypeVar("_T")
 
 
 def decide(model: Model, batch: Sequence[Sentence], with_predicates: bool = False) -> Decisions:
@@ -61,7 +63,8 @@ def _rows(
     spans = [None, *sentence.spans] if sentence.spans else [None] * len(words)
     source = sentence.source or _NOWHERE
     excerpt, listed = source.excerpt, set()
-    for pp, (marker, extent, relation) in zip(pps, parts, strict=False):
+    for pp, part in zip(pps, parts, strict=False):
+        marker, extent, relation, subject, direct_object, negated, passive, conjuncts = part
         if marker.first != pp.preposition:
             pp = pp._replace(preposition=marker.first)
         head, preposition, noun, probability, others = pp[:5]
@@ -70,6 +73,7 @@ def _rows(
         listed.add((preposition, noun))
         if not (is_sure := probability >= threshold):
             others = (head, probability), *others
+            subject, direct_object, negated, passive = 0, 0, None, None
         first, last = spans[extent.first], spans[extent.last]
         offsets = first and last and (first[0], last[1])
         yield Phrase(
@@ -97,8 +101,22 @@ def _rows(
             role=pp.role,
             role_probability=pp.role_probability,
             supersense=pp.supersense,
+            subject=words[subject] or None,
+            subject_offsets=spans[subject],
+            direct_object=words[direct_object] or None,
+            direct_object_offsets=spans[direct_object],
+            negated=negated,
+            passive=passive,
+            conjuncts=_picked(words, conjuncts),
+            conjunct_offsets=_picked(spans, conjuncts),
             extent=extent,
         )
+
+
+def _picked(column: list[_T], positions: Sequence[int] | None) -> tuple[_T, ...] | None:
+    if positions is None:
+        return None
+    return tuple([column[position] for position in positions]) if positions else ()
 
 
 def _can_be_pp(preposition: str, noun: str) -> bool:
