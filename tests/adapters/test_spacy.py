@@ -199,3 +199,15 @@ def test_correcting_needs_a_parse(nlp, model):
 
 def test_the_example_prints_attachments(example, model_file):
     assert "<- with spoon (" in example("spacy_pipeline.py", "blank:en", model_file)
+
+
+def test_the_rest_of_the_fact_is_tokens_that_survive_saving():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("pparc", config={"model": "fast"})
+    doc = nlp("Hello.\n\nThe police did not send the thief to Paris or Rome.")
+    for copy in doc, Doc(nlp.vocab).from_bytes(doc.to_bytes()):
+        pp = copy[-5]._.pp
+        words = pp.subject, pp.direct_object, *pp.conjuncts
+        assert [token.text for token in words] == ["police", "thief", "Rome"]
+        assert (pp.negated, pp.passive) == (True, False)
+    assert doc.to_json(underscore=["pps"])["_"]["pps"][0]["conjuncts"] == [len(doc) - 2]

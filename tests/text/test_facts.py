@@ -149,13 +149,13 @@ def test_the_native_rules_equal_their_plain_twin(sample):
 
 
 def test_rows_carry_the_fact_with_offsets():
-    text = "The police did not arrest the thief in Paris or Rome."
+    text = "The police did not send the thief to Paris or Rome."
     (pp,) = pparc.attach(text, "fast")
     assert (pp.subject, pp.direct_object, pp.conjuncts) == ("police", "thief", ("Rome",))
     assert (pp.negated, pp.passive) == (True, False)
     offsets = pp.subject_offsets, pp.direct_object_offsets, *pp.conjunct_offsets
     assert [text[start:end] for start, end in offsets] == ["police", "thief", "Rome"]
     cells = dict(zip(TABLE_COLUMNS, table_row(pp), strict=True))
-    assert (cells["subject_start"], cells["conjunct_offsets"]) == (4, "48:52")
+    assert (cells["subject_start"], cells["conjunct_offsets"]) == (4, "46:50")
     (unsure,) = pparc.attach(text, "fast", threshold=1.0)
     assert (unsure.subject, unsure.negated, unsure.conjuncts) == (None, None, ("Rome",))
