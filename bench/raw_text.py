@@ -2,7 +2,7 @@
 
     python bench/raw_text.py --model balanced
 
-The tables go to docs/text.md. `splitters` needs `pip install blingfire nupunkt pysbd syntok`.
+The tables go to docs/accuracy.md. `splitters` needs `pip install blingfire nupunkt pysbd syntok`.
 """
 
 import csv
@@ -226,8 +226,8 @@ def main() -> None:
                 for row, values in figures.items()
                 if isinstance(values, list)
             ]
-            publish("text.md", name, [TABLES[name], *rows])
-    publish("text.md", "models", model_table(results.all()))
+            publish("accuracy.md", name, [TABLES[name], *rows])
+    publish("accuracy.md", "models", model_table(results.all()))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How often `attach` gives the right role, from raw text. It writes the table of docs/text.md.
+"""How often `attach` gives the right role, from raw text. It writes a table of docs/accuracy.md.
 
 Accuracy is over the labelled prepositions for which a row is listed. In STREUSLE, only those that
 are `case` words of the gold tree count.
@@ -99,7 +99,7 @@ def main() -> None:
         [f"`{name}`", *(f"{run[part][key]:.1f}" for part, key in COLUMNS)]
         for name, run in RESULTS.all().items()
     ]
-    publish("text.md", "roles", [["Model", *COLUMNS.values()], *rows])
+    publish("accuracy.md", "roles", [["Model", *COLUMNS.values()], *rows])
 
 
 if __name__ == "__main__":

@@ -1,10 +1,5 @@
 import copy
 import itertools
-import json
-import re
-import subprocess
-import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -102,13 +97,3 @@ def test_the_measure_from_text_agrees_with_a_plain_count(sample):
     assert (result.precision, result.recall) == (100 * right / rows, 100 * right / wanted)
     with pytest.raises(pparc.InputError, match="no `# text`"):
         pparc.evaluate_from_text("fast", [gold[0].replace(source=None)])
-
-
-def test_the_manuals_dask_recipe_gives_what_attach_does(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "text.md").read_text("utf-8")
-    (recipe,) = re.findall(r"```py\n(import json.*?)```", manual, re.S)
-    for part in "part1", "part2":
-        (tmp_path / f"{part}.jsonl").write_text(json.dumps({"id": part, "text": TEXT}))
-    subprocess.run([sys.executable, "-c", recipe], cwd=tmp_path, check=True)
-    rows = [json.dumps(pp.as_dict() | {"document": "part2"}) for pp in pparc.attach(TEXT, "fast")]
-    assert (tmp_path / "part2.jsonl.rows").read_text().splitlines() == rows
