@@ -17,7 +17,7 @@ bool is_modifier(char32_t c) {
 Text word_before(Text text, int at) { return text[{text.skip_back(at, kLetter), at}]; }
 Text word_at(Text text, int at) { return text[{at, text.skip(at, kLetter)}]; }
 
-// Each of the next four returns the end of what starts at `at`, or else `at`.
+// Each of the next five returns the end of what starts at `at`, or else `at`.
 
 int emoji(Text prose, int at) {
   if (is_flag_letter(prose[at])) return at + 1 + is_flag_letter(prose[at + 1]);
@@ -74,11 +74,15 @@ int bare_citation(Text prose, int at, bool is_english) {
     return is_power || !is(prose[stop - 1], kVisible) ? at
                                                       : references(prose, at, kSuperscript, false);
   }
-  const bool follows_bracket = prose[stop] == ')' && at - stop > 1;
-  if (stop == at || !is_english || (!follows_bracket && word.size() < 3)) return at;
+  const bool follows_bracket = at - stop > 1 && prose[stop] == ')';
+  if (!is_english || (!follows_bracket && word.size() < 3)) return at;
   if (classes_of(word) & (kAbbreviation | kNumbering | kConnective | kTitle | kLabel)) return at;
   const int end = references(prose, at, kDigit, false);
   if (!is(prose[end], kSpace) || !(follows_bracket || is(word.back(), kLower))) return at;
+  if (stop == at) {  // With no stop, only several numbers can be told from a name such as "base64".
+    const bool has_several = prose.skip(at, kDigit) < end;
+    return has_several && word.size() > 4 && classes_of(word) & kEnglish ? end : at;
+  }
   const int next = prose.skip(end, kSpace);
   const Text following = word_at(prose, next);
   if (prose[at - 1] != ',' && prose[at - 1] != ';') {
@@ -88,10 +92,20 @@ int bare_citation(Text prose, int at, bool is_english) {
   return is_clause || classes_of(following) & kUnfinished ? end : at;
 }
 
+// An ellipsis within a phrase, as in "to... the pier", is only a pause.
+int hesitation(Text prose, int at) {
+  if (prose[at] == '.' && (!prose.has_at(at, U"...") || prose[at - 1] == '.')) return at;
+  const Text word = word_before(prose, prose.skip_back(at, kSpace, 2));
+  if (!(classes_of(word) & kUnfinished)) return at;
+  const int end = prose.skip(at, 0, U".…");
+  return is(prose[prose.skip(end, kSpace)], kLower) ? end : at;
+}
+
 // "2.", "(b)" or "ii)".
 struct Enumerator {
   Span span;
-  char32_t style;  // '1', 'a' or 'i'; or '.' for a number with a full stop
+  bool has_stop;
+  char32_t style;  // '1', 'a' or 'i'
   int value;
 };
 
@@ -103,25 +117,32 @@ std::optional<Enumerator> enumerator(Text text, Span chunk, char32_t expected_st
   if (label.size() && label.size() <= 2 && label.skip(0, 0, U"0123456789") == label.size()) {
     int value = 0;
     for (const char32_t digit : label) value = 10 * value + static_cast<int>(digit - '0');
-    return Enumerator{chunk, has_stop ? U'.' : U'1', value};
+    return Enumerator{chunk, has_stop, '1', value};
   }
-  if (has_stop) return {};
+  if (has_stop && label.has(kUpper)) return {};  // an initial
   const auto roman = std::ranges::find(kRoman, label.view());
   if (roman != std::end(kRoman) && !(expected_style == 'a' && label.size() == 1)) {
-    return Enumerator{chunk, 'i', static_cast<int>(roman - kRoman) + 1};
+    return Enumerator{chunk, has_stop, 'i', static_cast<int>(roman - kRoman) + 1};
   }
   const char32_t letter = ascii_lower(label[0]);
   if (label.size() != 1 || letter < 'a' || letter > 'z') return {};
-  return Enumerator{chunk, 'a', static_cast<int>(letter - 'a') + 1};
+  return Enumerator{chunk, has_stop, 'a', static_cast<int>(letter - 'a') + 1};
 }
 
 // Whether an item follows. In "under (a) or (b) of the rule", the letters are words.
 bool opens_item(Text text, const Enumerator& found) {
   const int next = text.skip(found.span.end, kSpace);
   const Text word = word_at(text, next);
-  if (found.style == '.') return is(word[0], kLetter);
+  if (found.has_stop) return is(word[0], kLetter);
   return is(text[next], kAlphanumeric) && !word.spells(U"and") && !word.spells(U"or") &&
          !word.spells(U"through");
+}
+
+// Not in "by (a) the owner or (b) France".
+bool opens_sentence(Text text, const Enumerator& found, bool is_english) {
+  const Text word = word_at(text, text.skip(found.span.end, kSpace));
+  if (!is(word[0], kUpper)) return false;
+  return found.has_stop || (is_english && (classes_of(word) & (kEnglish | kName)) == kEnglish);
 }
 
 // Whether the text before `end` is like "by", "see figure" or "p.", but not like "the gate".
@@ -143,11 +164,13 @@ void set_aside_enumerators(Paragraph& paragraph, bool is_english) {
     const auto found = enumerator(text, {start, end}, last ? last->style : 0);
     if (!found || !opens_item(text, *found)) continue;
     const int previous = text.skip_back(start, kSpace);
-    const bool has_stop = found->style == '.';
+    const bool has_stop = found->has_stop;
     if (has_stop && is_english && wants_number(text, previous)) continue;
-    if (last && last->style == found->style && last->value + 1 == found->value) {
-      paragraph.set_aside(last->span, has_stop);
-      paragraph.set_aside(found->span, has_stop);
+    if (last && last->style == found->style && last->has_stop == has_stop &&
+        last->value + 1 == found->value) {
+      for (const Enumerator& item : {*last, *found}) {
+        paragraph.set_aside(item.span, opens_sentence(text, item, is_english));
+      }
       last = found;
     } else if (!previous || (found->value == 1 && !(has_stop && is(text[previous - 1], kLetter)))) {
       last = found;
@@ -164,6 +187,8 @@ void set_aside_decoration(Paragraph& paragraph, bool is_english) {
     int start = at, end = at;
     if (c == '[') {
       end = bracketed_citation(paragraph, at, is_english);
+    } else if (is_english && (c == '.' || c == U'…')) {
+      end = hesitation(prose, at);
     } else if (c == kKeycap) {
       start = std::max(at - 1 - (prose[at - 1] == kAsEmoji), 0), end = at + 1;
     } else if (is(c, kPicture | kDigit | kSuperscript)) {

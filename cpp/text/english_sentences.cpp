@@ -130,8 +130,8 @@ class SentenceFinder {
     }
     if (word.size() == 1 && is_capitalised(i)) return word[0] != 'I' || !is(form(i - 1)[0], kLower);
     if (found & kNumbering && next == Start::kNumber && stop.last == stop.first) return true;
-    const bool is_counted =
-        is_number(i - 1) || (form(i - 1).spells(U".") && classes(i - 2) & kUnit);
+    const bool is_counted = is_number(i - 1 - form(i - 1).spells(U"-")) ||
+                            (form(i - 1).spells(U".") && classes(i - 2) & kUnit);
     if (found & kUnit && (is_counted || !(found & kEnglish))) return true;
     // A short word that is unknown, in a text that otherwise starts its sentences with capitals.
     const bool goes_on = (next == Start::kLowerCase && (is_counted || is_capitalised(first_))) ||
@@ -157,7 +157,8 @@ class SentenceFinder {
     if (mark.size() > 1 || mark[0] == U'…' || form(stop.first + 1).spells(U".")) {
       return !(classes(stop.first - 1) & kUnfinished) && next >= Start::kName;
     }
-    if (next == Start::kLowerCase && is_attached(stop.first + 1)) return false;  // "(1).doc"
+    if (is_attached(stop.first + 1) && classes(stop.first + 1) & kExtension)
+      return false;                                           // "(1).doc"
     return !(stop.first == first_ + 1 && is_number(first_));  // the number of an item
   }
 
@@ -169,12 +170,12 @@ class SentenceFinder {
     // "Dr." is also a street, which has a name before it.
     const bool is_street = found & kAbbreviation && found & kTitle && i > first_ &&
                            (is_capitalised(i - 1) || is(form(i - 1)[0], kDigit));
-    if (found & (kConnective | kTitle)) return is_street && next == Start::kOpener;
+    const bool is_initial = form(i).size() == 1 && is_capitalised(i);
+    if (found & (kConnective | kTitle) && !is_initial) return is_street && next > Start::kName;
     // The sentence has hardly begun: "At 5 p.m. Tom left".
     if (i == first_ || (i - first_ < 4 && classes(first_) & kUnfinished)) {
       if (next != Start::kOpener || form(stop.next_word).spells(U"i")) return false;
     }
-    const bool is_initial = form(i).size() == 1;
     if (found & kClosing) {
       return !(classes(stop.next_word) & kTime) && !is_shouted(stop.next_word) &&
              (next > Start::kName || stop.next_word == stop.last + 1);

@@ -214,11 +214,12 @@ int punctuation(Text chunk, int at) {
 // a name.
 int stop_without_space(Text token) {
   const int start = token.skip_back(token.size(), kLetter), stop = start - 1;
-  if (stop < 2 || token[stop] != '.' || !is(token[start], kUpper)) return 0;
+  if (stop < 2 || token[stop] != '.' || start == token.size()) return 0;
   const Text left = token[{0, stop}], right = token[{start, token.size()}];
   if (right.skip(1, kLower) < right.size()) return 0;
   const uint32_t before = classes_of(left), after = classes_of(right);
   if (after & kExtension) return 0;
+  if (!is(right[0], kUpper)) return before & kEnglish && after & kClause ? stop : 0;
   if (left.skip(0, kLetter) < left.size()) {
     const Text last_part = left[{left.skip_back(stop, kLetter), stop}];
     return after & kOpener && classes_of(last_part) & kExtension ? stop : 0;
@@ -227,7 +228,7 @@ int stop_without_space(Text token) {
     return right[0] == 'I' || (right[0] == 'A' && before & kEnglish) ? stop : 0;
   const bool is_inflected = right.back() == 's' || right.has_at(right.size() - 2, U"ly");
   const bool is_no_class = after & kEnglish ? is_inflected && !(after & kName) : after & kName;
-  return after & kOpener || (before & kEnglish && is_no_class) ? stop : 0;
+  return after & kOpener || (before & (kEnglish | kName) && is_no_class) ? stop : 0;
 }
 
 int token_end(Text chunk, int at) {

@@ -30,6 +30,7 @@ enum WordClass : uint32_t {
   kPrefix = 1 << 14,      // keeps its hyphen: "e-mail"
   kMeasure = 1 << 15,     // is cut from its number: "5kg"
   kExtension = 1 << 16,   // ends the name of a file or a site
+  kClause = 1 << 17,      // begins a clause, and is no name in a program
 };
 
 // Strings to 24-bit values. Each row has a hash above its value, and the rows are sorted.

@@ -51,11 +51,13 @@ TOKEN = regex.compile(
 
 
 def stop_without_space(name):
-    if not (match := regex.fullmatch(r"(.{2,})\.(\p{Lu}\p{Ll}*)", name)):
+    if not (match := regex.fullmatch(r"(.{2,})\.(\p{L}\p{Ll}*)", name)):
         return 0
     left, right = match[1].lower(), match[2].lower()
     if right in CLASSES["Extension"]:
         lacks_space = False
+    elif not match[2][0].isupper():
+        lacks_space = left in english_words() and right in CLASSES["Clause"]
     elif not left.isalpha():
         last_part = regex.search(r"\p{L}*$", left)[0]
         lacks_space = right in CLASSES["Opener"] and last_part in CLASSES["Extension"]
@@ -65,7 +67,8 @@ def stop_without_space(name):
         is_no_class = right in CLASSES["Name"]
         if right in english_words():
             is_no_class = right.endswith(("s", "ly")) and not is_no_class
-        lacks_space = right in CLASSES["Opener"] or (left in english_words() and is_no_class)
+        is_word = left in english_words() or left in CLASSES["Name"]
+        lacks_space = right in CLASSES["Opener"] or (is_word and is_no_class)
     return len(left) if lacks_space else 0
 
 

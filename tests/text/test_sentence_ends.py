@@ -48,6 +48,12 @@ PLAIN = [
     ("Go under (a) or (b) of it.", "Go under ( a ) or ( b ) of it ."),
     ("Steps: 1. Go to bed 2. Sleep", "Steps : / Go to bed / Sleep"),
     ("She scored 1. He scored 2. We won.", "She scored 1 . / He scored 2 . / We won ."),
+    ("Steps: 1) Go to bed 2) Sleep", "Steps : / Go to bed / Sleep"),
+    ("First: i. go to bed, ii. sleep.", "First : go to bed , sleep ."),
+    ("It is in... the taxi... or not", "It is in the taxi ... or not"),
+    ("we sat at the gate.after lunch we left", "we sat at the gate . / after lunch we left"),
+    ("Cut a 6-in. piece in culture4,5 now", "Cut a 6 - in. piece in culture now"),
+    ("He beat Henry V. After that he left", "He beat Henry V . / After that he left"),
     ("Feed the hens\tBefore dusk, go", "Feed the hens / Before dusk , go"),
 ]
 MARKED = [
@@ -71,6 +77,9 @@ MARKED = [
     (r"\section{Aim} It is \emph{in $a \to b$}~\cite{x}.", "Aim / It is in b$ ."),
     ("Make $$$.\n\nGo to a_b.\n\nMore $$$.", "Make $$$ . / Go to a_b . / More $$$ ."),
     ("Use `+' or `-' in it`s place", "Use ` + ' or ` - ' in it ` s place"),
+    (r"{\em Use} 5\% of Table~\ref{a}", r"Use 5 % of Table \ref{a}"),
+    ("Run:\n\n    import os\n    from a import b\n\nOK", "Run : / OK"),
+    ('See [it][r].\n\n[r]: http://a.org "Notes on it"', "See it ."),
     ("It costs $5-$10, or $3 and $4.", "It costs $ 5 - $ 10 , or $ 3 and $ 4 ."),
     ("So\n\\begin{equation}\na \\in b\n\\end{equation}\nGo.", "So / Go ."),
 ]

@@ -21,9 +21,11 @@ _LATEX = re.compile(
                  | \\\( .{{1,300}}? \\\) | \\\[ (?=[^\]]{{0,300}}[=^_]) .{{1,2000}}? \\\]
                  | (?<![\w$\\]) \$ (?=[A-Za-z\\(|{{]|[^$\s]{{0,20}}\ ?[\\^_=<])
                    (?![A-Z_]{{2,}}+[\ /]) [^$\n]{{1,300}}+ (?<=\S) \$ (?![\w$])
-                 | \\(?:eq|auto|[cC])?ref{_ARGUMENT} | \\(?:url|citet){_ARGUMENT} )
-    | (?P<note> \\(?:cite\w*+|label|footnote|index|[hv]space)\*?{_OPTION}{_ARGUMENT} )
-    | (?P<command> \\(?P<heading>(?:sub)*section|chapter|paragraph|title|caption)?[a-zA-Z]*+\*?\{{ )
+                 | \\(?:eq|auto|[cC])?ref{_ARGUMENT} | \\(?:url|citet|texttt){_ARGUMENT} )
+    | (?P<note> \\(?:cite\w*+|label|footnote|index|[hv]space)\*?{_OPTION}{_ARGUMENT}
+              | (?<![A-Za-z:])\\(?=[%&#$_*]) )
+    | (?P<command> \\(?P<heading>(?:sub)*section|chapter|paragraph|title|caption)?[a-zA-Z]*+\*?\{{
+                 | (?<=\{{) \\(?P<switch>em|bf|it|sc)\b )
       (?= (?:[^{{}}]|{_ARGUMENT}){{0,600}}+ (?P<close>\}}) )
     )""",
     re.VERBOSE | re.DOTALL,
@@ -39,12 +41,12 @@ def read_latex(markup: Markup) -> None:
         if not found["display"] and BLANK_LINE.search(found[0]):
             continue
         end = found.end()
+        if text[start - 1 : start] == "~" or found["switch"]:
+            markup.mark(start - 1, start, Role.HIDDEN)
         if found["formula"]:
             markup.mark_code(start, end, (start, end))
             continue
         role = Role.SKIPPED if found["display"] or found["heading"] else Role.HIDDEN
         if found["command"]:
             markup.mark(*found.span("close"), role)
-        elif found["note"] and text[start - 1] == "~":
-            start -= 1
         markup.mark(start, end, role)

@@ -17,7 +17,13 @@ _NOT_EMPHASIS = re.compile(r"(?<=[\w/=.])[*_~](?![*_]?[A-Z])|__[a-z_]+__|~[^~]|\
 # The last mark opens a quotation, as in "`one' and `two'", or stands for an apostrophe.
 _NOT_CODE = re.compile(r"`++\S.*[\s(]`+|` .*`|`(?:s|t|m|d|ll|re|ve) .*`", re.DOTALL)
 _FENCE = re.compile(r"(?P<fence>```+|~~~+) *(?P<language>[\w{.][^\s~]*(?![^\n]*~))?.*")
-_SIGN_OF_CODE = re.compile(r"[\w\]]\((?! |s\))|[={}]|\w_\w|^\s*[$#] |\s--?[a-z]|\bSELECT\b", re.M)
+_SIGN_OF_CODE = re.compile(
+    r"[\w\]]\((?! |s\))|[={}]|\w_\w|\$[a-z]|\s--?[a-z]|\bSELECT\b|^\s*(?:[$#]|import|for .*:$)\s",
+    re.MULTILINE,
+)
+_LINK_DEFINITION = re.compile(
+    r"""^ {0,3}\[[^\]^\n]+\]: +\S*[/#]\S*(?: +["(].*)?\s*?$""", re.MULTILINE
+)
 _SIGN_OF_PROSE = re.compile(r"[a-z]{2} [a-z]+[.!?][\"?)]?(?:\s|$)|(?: [a-z]+){6}|<[a-z/]")
 _PIPED_ROW = re.compile(r"^ *\|.*\|[ \r]*$", re.MULTILINE)
 
@@ -30,6 +36,8 @@ def read_markdown(markup: Markup) -> None:
     else:
         for start, end in _paragraphs_with(_MARKDOWN_SIGNS, text):
             _parse_markdown(markup, text[start:end], start)
+    for definition in _LINK_DEFINITION.finditer(text) if "]: " in text else ():
+        markup.mark(*definition.span(), Role.SKIPPED)  # The parser reports none.
     for row in _PIPED_ROW.finditer(text) if "|" in text else ():  # These need no heading row.
         for place in range(*row.span()):
             if text[place] == "|" and text[place - 1] != "\\" and markup.is_prose(place):
