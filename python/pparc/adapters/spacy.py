@@ -294,8 +294,9 @@ def _pp_of(preposition: Token) -> TokenAttachment | None:
         return None
     others = ((token_at(distance), p) for distance, p in pp.alternatives)
     alternatives = tuple(other for other in others if other[0] is not None)
-    tokens = {"head": head, "preposition": preposition, "object": child}
-    found = TokenAttachment(**pp._asdict() | tokens | {"alternatives": alternatives})
+    tokens: dict[str, Any] = {"head": head, "preposition": preposition, "object": child}
+    tokens["alternatives"] = alternatives
+    found = TokenAttachment(**pp._asdict() | tokens)
     if not preposition._.pp_fact_record:
         return found
     subject, direct_object, negated, passive, conjuncts = preposition._.pp_fact_record

@@ -113,7 +113,7 @@ def _rows(
         )
 
 
-def _picked(column: list[_T], positions: Sequence[int] | None) -> tuple[_T, ...] | None:
+def _picked(column: Sequence[_T], positions: Sequence[int] | None) -> tuple[_T, ...] | None:
     if positions is None:
         return None
     return tuple([column[position] for position in positions]) if positions else ()
