@@ -36,8 +36,8 @@ from pparc.models.stored import REPAIR_WEIGHTS
 from pparc.models.training.trainer import Epoch, Trainer
 from pparc.models.transformer.pretrained import read_tokenizer
 from pparc.text import language
-from pparc.text.learnt_rules import LearntRules
-from pparc.text.tokenizer import _has_text, _spaced_as_in_text
+from pparc.text.tokenising.learnt_rules import LearntRules
+from pparc.text.tokenising.tokenizer import _has_text, _spaced_as_in_text
 from pparc.workflows.rows import decide, rows_of
 from pparc.workflows.text_evaluation import _gold_objects, _scored
 

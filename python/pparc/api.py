@@ -27,8 +27,8 @@ from pparc.parsing.hook import PPArcHook, StackHook
 from pparc.parsing.parser import Parser
 from pparc.parsing.protocol import Hook
 from pparc.parsing.repair import repair, tune_repair_weight
-from pparc.text.tagger import Tagger
-from pparc.text.tokenizer import Tokenizer, tokenize
+from pparc.text.tagging.tagger import Tagger
+from pparc.text.tokenising.tokenizer import Tokenizer, tokenize
 from pparc.vectors.clusters import read_clusters
 from pparc.vectors.encoders.encoder import Encoder, TokenStates
 from pparc.vectors.enrichment import Enrichment

@@ -2,7 +2,7 @@ import pytest
 
 from pparc.corpus.formats.interchange import from_conllu, from_spacy, to_conllu, to_spacy
 from pparc.corpus.sentence import Sentence
-from pparc.text.tokenizer import tokenize
+from pparc.text.tokenising.tokenizer import tokenize
 from trees import soup, tree
 
 

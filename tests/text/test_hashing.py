@@ -1,6 +1,6 @@
 import numpy as np
 
-from pparc.text.hashing import Lookup, hash_texts, spell
+from pparc.text.tagging.hashing import Lookup, hash_texts, spell
 
 WORDS = ["", "a", "The", "COVID-19", "naïve", "İstanbul", "ΟΔΟΣ", "में", "日本語", "a b", "\ud83d"]
 

@@ -6,7 +6,7 @@ import pytest
 import pparc
 from pparc.corpus.multiword import surface_tokens
 from pparc.text import language
-from pparc.text.word_boundaries import WordBoundaries
+from pparc.text.tokenising.word_boundaries import WordBoundaries
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 import pparc
 from pparc.base import extension
 from pparc.text.shown import shown_positions, without_markup
-from pparc.text.tokenizer import Origin, Tokenizer, tokenize
+from pparc.text.tokenising.tokenizer import Origin, Tokenizer, tokenize
 from pparc.workflows.prediction import annotate
 
 
@@ -112,7 +112,7 @@ def test_markup_is_the_same_however_the_text_arrives(size):
 def test_a_text_with_no_blank_line_is_streamed_too(monkeypatch):
     text = "We met Dr. Li at 5 p.m. It was\nlate. " * 40
     whole = [(s, s.spans, s.source) for s in Tokenizer()(text)]
-    monkeypatch.setattr("pparc.text.assembly.PIECE", 100)
+    monkeypatch.setattr("pparc.text.tokenising.assembly.PIECE", 100)
     assert [(s, s.spans, s.source) for s in Tokenizer().stream(text, False, Origin())] == whole
 
 

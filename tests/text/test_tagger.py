@@ -8,7 +8,7 @@ from pparc.base.errors import PparcError
 from pparc.base.modelfile import read_model_file
 from pparc.corpus.formats.treebank import read_treebank
 from pparc.corpus.sentence import Sentence
-from pparc.text.tagger import Tagger
+from pparc.text.tagging.tagger import Tagger
 
 TRAIN, TEST = invented_treebank(200), invented_treebank(40, seed=1)
 

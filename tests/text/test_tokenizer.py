@@ -11,7 +11,7 @@ from pparc.corpus.formats.treebank import read_treebank, write_treebank
 from pparc.corpus.multiword import offsets_in_text
 from pparc.text.reading import TextReader
 from pparc.text.shown import as_written, without_markup
-from pparc.text.tokenizer import Tokenizer
+from pparc.text.tokenising.tokenizer import Tokenizer
 
 tokenize = Tokenizer()
 

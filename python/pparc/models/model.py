@@ -35,8 +35,8 @@ from pparc.models.pipeline.stages import Pipeline, complete_tags
 from pparc.models.training.distillation import tagger_data
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Callback, Epoch, Trainer
-from pparc.text.tagger import Tagger
-from pparc.text.tokenizer import Tokenizer, learnt_tokenizers
+from pparc.text.tagging.tagger import Tagger
+from pparc.text.tokenising.tokenizer import Tokenizer, learnt_tokenizers
 
 Data = Instances | Iterable[Sentence]
 

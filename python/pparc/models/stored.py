@@ -27,7 +27,7 @@ from pparc.corpus.instances import Instances
 from pparc.corpus.roles import gold_supersenses, with_supersenses
 from pparc.corpus.sentence import Sentence
 from pparc.models.model import Model
-from pparc.text.tagger import Tagger
+from pparc.text.tagging.tagger import Tagger
 
 DATA = Path(__file__).parents[1] / "data"
 REPAIR_WEIGHTS = DATA / "repair_weights.json"  # of the bundled models; bench/treebanks.py writes it

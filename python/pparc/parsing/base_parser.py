@@ -10,8 +10,8 @@ from pparc.base.errors import InputError
 from pparc.corpus.enhanced import without_tree
 from pparc.corpus.sentence import Sentence, batches
 from pparc.parsing.constraints import FREE, ForcedArcs, forced_heads
-from pparc.text.hashing import Integers, flatten
-from pparc.text.tokenizer import Tokenizer
+from pparc.text.tagging.hashing import Integers, flatten
+from pparc.text.tokenising.tokenizer import Tokenizer
 
 
 class BaseParser(ABC):

@@ -17,8 +17,8 @@ from pparc.corpus.batch import Batch, offsets_of
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.corpus.tags import WordClass, word_classes
 from pparc.parsing.protocol import HookRows
-from pparc.text.hashing import Hashes, Integers, Lookup, flatten, hash_texts
-from pparc.text.tagger import Tagger
+from pparc.text.tagging.hashing import Hashes, Integers, Lookup, flatten, hash_texts
+from pparc.text.tagging.tagger import Tagger
 
 OPTIONAL_COLUMNS = ("fine_tags", "lemmas", "morphology")
 

@@ -27,11 +27,11 @@ from pparc.parsing.encoding import Corpus, Encoding
 from pparc.parsing.parser_training import ParserConfig, ParserEpoch, ParserTrainer, Trees
 from pparc.parsing.protocol import Hook, feature_names_of, hook_rows, is_in_sample
 from pparc.parsing.search import ParsingModel
-from pparc.text.hashed_weights import FEWEST_BITS, MOST_BITS, check_count
-from pparc.text.hashing import Integers
-from pparc.text.tagger import Tagger
-from pparc.text.tokenizer import Tokenizer, learnt_tokenizers
-from pparc.text.word_clusters import WordClusters, WordVectors
+from pparc.text.tagging.hashed_weights import FEWEST_BITS, MOST_BITS, check_count
+from pparc.text.tagging.hashing import Integers
+from pparc.text.tagging.tagger import Tagger
+from pparc.text.tagging.word_clusters import WordClusters, WordVectors
+from pparc.text.tokenising.tokenizer import Tokenizer, learnt_tokenizers
 
 _BATCH_WORDS = 8_000
 

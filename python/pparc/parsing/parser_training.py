@@ -17,8 +17,8 @@ from pparc.corpus.sentence import Sentence
 from pparc.parsing.constraints import FREE
 from pparc.parsing.encoding import Corpus
 from pparc.parsing.search import UNDER_ROOT, UNDER_WORD, ParsingModel, Search
-from pparc.text.hashed_weights import AveragedWeights, WeightTable, table_bits
-from pparc.text.hashing import Integers, flatten
+from pparc.text.tagging.hashed_weights import AveragedWeights, WeightTable, table_bits
+from pparc.text.tagging.hashing import Integers, flatten
 
 _PRUNER_EPOCHS, _PRUNER_FOLDS = 3, 3
 _BEAMS = {1: (6, 4.5), 2: (8, 6.0), 3: (8, 6.0)}  # by order; wider ones gain nothing

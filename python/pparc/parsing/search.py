@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from pparc.base import extension
 from pparc.parsing.encoding import Corpus
-from pparc.text.hashed_weights import WeightTable, check_count, restore_weights
-from pparc.text.hashing import Integers
+from pparc.text.tagging.hashed_weights import WeightTable, check_count, restore_weights
+from pparc.text.tagging.hashing import Integers
 
 # `LabelUse` of cpp/parser/tagging/labeller.hpp.
 UNDER_WORD, UNDER_ROOT = 1, 2

@@ -17,10 +17,10 @@ from pparc.corpus.formats.records import is_named_as_records
 from pparc.corpus.formats.tables import has_columns
 from pparc.corpus.formats.treebank import sentences_in
 from pparc.corpus.sentence import Sentence
-from pparc.text.assembly import Origin
 from pparc.text.documents import files_under, iter_documents
 from pparc.text.language import document_language, in_language, lacks_spaces, settle_language
-from pparc.text.tokenizer import Tokenizer, choose_tokenizer
+from pparc.text.tokenising.assembly import Origin
+from pparc.text.tokenising.tokenizer import Tokenizer, choose_tokenizer
 
 _EXPECTED = "text or a treebank"
 _RECORDS = (Kind.TABLE, Kind.JSON, Kind.INSTANCES)

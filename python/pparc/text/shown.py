@@ -12,7 +12,7 @@ import regex
 from pparc.corpus.conventions import base_relation
 from pparc.corpus.multiword import surface_tokens
 from pparc.corpus.sentence import BLANK, Sentence
-from pparc.text.assembly import MARKUP
+from pparc.text.tokenising.assembly import MARKUP
 
 _COLUMNS = ("words", "tags", "fine_tags", "lemmas", "morphology", "misc", "spans")
 _CHILDLESS = {"punct", "case", "mark", "cc", "aux", "cop", "det", "fixed", "goeswith", "clf"}

@@ -25,7 +25,7 @@ from pparc.evaluation.tsv import unguarded
 from pparc.models.model import Model
 from pparc.models.stored import as_model
 from pparc.text.shown import without_markup
-from pparc.text.tokenizer import tokenize
+from pparc.text.tokenising.tokenizer import tokenize
 from pparc.workflows.loading import able_to_tag
 from pparc.workflows.phrases import TABLE_COLUMNS
 

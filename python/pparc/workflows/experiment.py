@@ -21,7 +21,7 @@ from pparc.models.training.folds import FOLDS
 from pparc.parsing.hook import ModelHook
 from pparc.parsing.model_parser import ModelParser
 from pparc.parsing.parser import Parser
-from pparc.text.tagger import Tagger
+from pparc.text.tagging.tagger import Tagger
 from pparc.workflows.hooking import RememberingHook, model_for, pp_hooks, steps
 
 

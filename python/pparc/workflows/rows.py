@@ -12,8 +12,8 @@ from pparc.corpus.conventions import PP
 from pparc.corpus.sentence import BLANK, Sentence, Source
 from pparc.models.model import Model
 from pparc.models.pipeline.decisions import Decisions
-from pparc.text.assembly import NO_SPACE
 from pparc.text.constituents import Constituent, Extent, constituents, predicates
+from pparc.text.tokenising.assembly import NO_SPACE
 from pparc.workflows.phrases import Alternative, Phrase
 
 _CAN_BE_PREPOSITION = regex.compile(r"\p{L}|^@$")

@@ -23,7 +23,7 @@ from pparc.models.pipeline.metadata import TrainingMetadata
 from pparc.models.pipeline.pairs import Pairs, guess_pairs
 from pparc.models.pipeline.ranker import Ranker, Supplies
 from pparc.models.pipeline.segments import Floats
-from pparc.text.tagger import Tagger
+from pparc.text.tagging.tagger import Tagger
 
 NO_HEADS = (
     "this model predicts the heads of PPs only",

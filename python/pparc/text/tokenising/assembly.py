@@ -15,7 +15,7 @@ from pparc.text.markup.html import read_html
 from pparc.text.markup.latex import read_latex
 from pparc.text.markup.markdown import read_markdown
 from pparc.text.markup.parts import Markup, Role
-from pparc.text.segmentation import Token
+from pparc.text.tokenising.segmentation import Token
 
 MARKUP = "Markup=Yes"  # in the MISC of a token that models are not shown
 NO_SPACE = "SpaceAfter=No"

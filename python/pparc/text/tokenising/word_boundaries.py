@@ -15,7 +15,7 @@ from typing import Self
 
 import regex
 
-from pparc.text.perceptron import Options, best_option, train_perceptron
+from pparc.text.tokenising.perceptron import Options, best_option, train_perceptron
 
 _LONGEST_WORD = 10  # units
 _FOLDS = 8

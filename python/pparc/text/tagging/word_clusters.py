@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base.modelfile import Saveable
-from pparc.text.hashing import Hashes, Lookup, hash_texts, spell
+from pparc.text.tagging.hashing import Hashes, Lookup, hash_texts, spell
 
 if TYPE_CHECKING:
     Matrix = NDArray[np.float32]

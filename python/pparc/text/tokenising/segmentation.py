@@ -11,7 +11,7 @@ import regex
 from sentencex import get_sentence_boundaries
 
 from pparc.corpus.multiword import Offsets
-from pparc.text.learnt_rules import LearntRules
+from pparc.text.tokenising.learnt_rules import LearntRules
 
 Token = tuple[int, int, bool, list[str] | None]  # offsets, whether it starts a sentence, its words
 

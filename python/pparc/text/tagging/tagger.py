@@ -20,15 +20,15 @@ from pparc.base.resources import thread_count
 from pparc.corpus.batch import Batch
 from pparc.corpus.formats.treebank import require_tags
 from pparc.corpus.sentence import BLANK, Sentence, batches
-from pparc.text.hashed_weights import (
+from pparc.text.tagging.hashed_weights import (
     AveragedWeights,
     WeightTable,
     check_count,
     restore_weights,
     table_bits,
 )
-from pparc.text.hashing import Hashes, Integers, flatten, unflatten
-from pparc.text.word_clusters import WordClusters, WordVectors
+from pparc.text.tagging.hashing import Hashes, Integers, flatten, unflatten
+from pparc.text.tagging.word_clusters import WordClusters, WordVectors
 
 MOST_TAGS = 2048
 _MOST_DETAILS = 48  # for each tag; rarer ones are never predicted

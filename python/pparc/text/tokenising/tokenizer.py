@@ -15,7 +15,6 @@ from pparc.base.errors import InputError
 from pparc.base.modelfile import Saveable
 from pparc.corpus.multiword import SurfaceToken, offsets_in_text, surface_tokens
 from pparc.corpus.sentence import Sentence
-from pparc.text.assembly import PIECE, Origin, assemble
 from pparc.text.language import (
     ENGLISH,
     UNTRAINED,
@@ -26,8 +25,9 @@ from pparc.text.language import (
     sample_text,
     settle_language,
 )
-from pparc.text.learnt_rules import LearntRules
-from pparc.text.segmentation import segment
+from pparc.text.tokenising.assembly import PIECE, Origin, assemble
+from pparc.text.tokenising.learnt_rules import LearntRules
+from pparc.text.tokenising.segmentation import segment
 
 _FEWEST_SENTENCES_LEARNT, _MOST_SENTENCES_LEARNT, _MOST_SENTENCES_HELD_OUT = 10, 20_000, 300
 _GOOD_ENOUGH = 98.5  # the word F1 at which the English rules stand

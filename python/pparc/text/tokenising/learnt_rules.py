@@ -21,8 +21,8 @@ from typing import NamedTuple, Self
 import regex
 
 from pparc.corpus.multiword import Offsets, SurfaceToken
-from pparc.text.perceptron import Options, best_option, train_perceptron
-from pparc.text.word_boundaries import WordBoundaries
+from pparc.text.tokenising.perceptron import Options, best_option, train_perceptron
+from pparc.text.tokenising.word_boundaries import WordBoundaries
 
 # Addresses, file names and dotted names are single tokens in every language.
 _ADDRESS = r"""

@@ -1,0 +1,1 @@
+"""The part-of-speech tagger, and the hashed features that it shares with the parser."""
