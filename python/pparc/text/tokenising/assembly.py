@@ -58,8 +58,9 @@ def assemble(
             awaited = len(pending) * 5 // 4
             continue
 
+        left_out, hidden, whole = map(markup.spans, Role)
         found: Iterable[extension.text.Found] = extension.text.Sentences(
-            piece, *map(markup.spans, Role), segment, one_per_line, offset > 0, offset, ordinal
+            piece, left_out, hidden, whole, segment, one_per_line, offset > 0, offset, ordinal
         )
         if is_unbroken:
             found = list(found)[:-_UNFINISHED_SENTENCES]

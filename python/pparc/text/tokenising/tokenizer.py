@@ -106,7 +106,7 @@ class Tokenizer(Saveable):
             rules = bundled_tokenizer(self.language).rules
         # Rules that were learnt with no language named are not those of English.
         language = UNTRAINED if self.language == ENGLISH else language_code(self.language)
-        how = rules and partial(segment, rules, language, one_per_line)
+        how = partial(segment, rules, language, one_per_line) if rules else None
         return assemble(chunks, how, one_per_line, origin, skip_invalid)
 
 
