@@ -2,16 +2,19 @@
 
 namespace pparc::runtime {
 
-void add_arc_features(const Tree& tree, int dependent, std::span<const Candidate> heads,
-                      float weight, std::vector<ArcFeature>& rows) {
-  constexpr std::array kClasses{WordClass::noun, WordClass::verb, WordClass::adjective};
-  constexpr int kFirstLevel = 2, kFirstClass = kFirstLevel + int{kFeatureLevels.size()};
-  // The best first; of equals, the later word.
+std::vector<Candidate> best_first(int dependent, std::span<const Candidate> heads) {
   std::vector<Candidate> ranked(heads.begin(), heads.end());
   std::ranges::sort(ranked, std::greater{}, [=](const Candidate& candidate) {
     return std::pair(candidate.probability, candidate.head == 0 ? dependent : candidate.head);
   });
-  for (int rank = 0; const auto [head, probability] : ranked) {
+  return ranked;
+}
+
+void add_arc_features(const Tree& tree, int dependent, std::span<const Candidate> heads,
+                      float weight, std::vector<ArcFeature>& rows) {
+  constexpr std::array kClasses{WordClass::noun, WordClass::verb, WordClass::adjective};
+  constexpr int kFirstLevel = 2, kFirstClass = kFirstLevel + int{kFeatureLevels.size()};
+  for (int rank = 0; const auto [head, probability] : best_first(dependent, heads)) {
     const auto fire = [&, head = head](int feature) { rows.push_back({dependent, head, feature}); };
     const auto levels =
         std::ranges::upper_bound(kFeatureLevels, probability * weight) - kFeatureLevels.begin();

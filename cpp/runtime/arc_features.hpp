@@ -18,6 +18,9 @@ struct ArcFeature {
   int32_t dependent, head, feature;
 };
 
+// Of equals, the later word comes first.
+std::vector<Candidate> best_first(int dependent, std::span<const Candidate> heads);
+
 // Appends the features of one dependent's possible heads. `weight` is the probability that it has
 // such an arc at all. Of the tree, only word classes are read.
 void add_arc_features(const Tree& tree, int dependent, std::span<const Candidate> heads,

@@ -29,14 +29,14 @@ enum CharacterClass : uint16_t {
   kVisible = 0xffff & ~kSpace,
 };
 
-// Written by tables/make_tables.py.
+// Written by tables/make_tables.py. A page has a letter for each of 256 characters' classes.
 extern const uint8_t kPageOf[];
-extern const uint16_t kCharacterPages[];
+extern const char kCharacterPages[][257];
 
 constexpr char32_t kLastCharacter = 0x10ffff;
 
 inline bool is(char32_t c, unsigned classes) {
-  return kCharacterPages[c < 256 ? c : kPageOf[c >> 8] * 256u + (c & 255)] & classes;
+  return classes >> (kCharacterPages[c < 256 ? 0 : kPageOf[c >> 8]][c & 255] - 'a') & 1;
 }
 
 constexpr bool is_any(char32_t c, std::u32string_view set) {

@@ -1,4 +1,4 @@
-// What the tokeniser knows of words. The build compiles it from the files in tables/.
+// What the tokeniser knows of words. It comes from the files in tables/.
 #pragma once
 
 #include <span>
@@ -7,6 +7,7 @@
 
 namespace pparc::text {
 
+// lexicon.cpp has the heading under which each is listed.
 enum WordClass : uint32_t {
   kEnglish = 1 << 0,  // seen in lower case
 
@@ -35,22 +36,29 @@ enum WordClass : uint32_t {
 
 // Strings to 24-bit values. Each row has a hash above its value, and the rows are sorted.
 struct Table {
-  std::span<const uint64_t> rows;
+  static constexpr uint64_t kValueBits = (1 << 24) - 1;
+
+  static uint64_t hash(Text key, bool ignore_case = false) {
+    uint64_t sum = 0xcbf29ce484222325u;
+    for (const char32_t c : key) sum = (sum ^ (ignore_case ? ascii_lower(c) : c)) * 0x100000001b3u;
+    return sum * 0x9e3779b97f4a7c15u & ~kValueBits;
+  }
 
   // 0 if the key is absent.
   uint32_t find(Text key, bool ignore_case = false) const {
-    constexpr uint64_t kValueBits = (1 << 24) - 1;
-    uint64_t hash = 0xcbf29ce484222325u;
-    for (const char32_t c : key)
-      hash = (hash ^ (ignore_case ? ascii_lower(c) : c)) * 0x100000001b3u;
-    hash = hash * 0x9e3779b97f4a7c15u & ~kValueBits;
-    const auto row = std::ranges::lower_bound(rows, hash);
-    return row != rows.end() && (*row & ~kValueBits) == hash ? *row & kValueBits : 0;
+    const uint64_t wanted = hash(key, ignore_case);
+    const auto row = std::ranges::lower_bound(rows, wanted);
+    return row != rows.end() && (*row & ~kValueBits) == wanted ? *row & kValueBits : 0;
   }
+
+  std::span<const uint64_t> rows;
 };
 
-extern const Table kEntities, kPlainLetters, kWordClasses;
+extern const Table kEntities, kPlainLetters;
 
-inline uint32_t classes_of(Text word) { return kWordClasses.find(word, true); }
+// Signs of currency, and numbers that are neither digits nor letters: "$", "½".
+extern const std::u32string_view kAmountSigns;
+
+uint32_t classes_of(Text word);
 
 }  // namespace pparc::text

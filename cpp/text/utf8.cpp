@@ -11,7 +11,20 @@ namespace {
 // The first character that needs each number of continuation bytes.
 constexpr char32_t kFirstWith[] = {0, 0x80, 0x800, 0x10000};
 
-std::u32string decode(std::string_view bytes) {
+std::string encode(Text text) {
+  std::string bytes;
+  for (const char32_t c : text) {
+    const int more = (c >= kFirstWith[1]) + (c >= kFirstWith[2]) + (c >= kFirstWith[3]);
+    bytes.push_back(static_cast<char>(more ? 0xff80 >> more | c >> 6 * more : c));
+    for (int i = more - 1; i >= 0; --i)
+      bytes.push_back(static_cast<char>(0x80 | (c >> 6 * i & 0x3f)));
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::u32string decode_utf8(std::string_view bytes) {
   std::u32string text;
   text.reserve(bytes.size());
   for (size_t at = 0; at < bytes.size();) {
@@ -32,22 +45,9 @@ std::u32string decode(std::string_view bytes) {
   return text;
 }
 
-std::string encode(Text text) {
-  std::string bytes;
-  for (const char32_t c : text) {
-    const int more = (c >= kFirstWith[1]) + (c >= kFirstWith[2]) + (c >= kFirstWith[3]);
-    bytes.push_back(static_cast<char>(more ? 0xff80 >> more | c >> 6 * more : c));
-    for (int i = more - 1; i >= 0; --i)
-      bytes.push_back(static_cast<char>(0x80 | (c >> 6 * i & 0x3f)));
-  }
-  return bytes;
-}
-
-}  // namespace
-
 std::vector<Utf8Sentence> tokenize_utf8(std::string_view text) {
   if (text.size() > size_t{512} << 20) throw std::invalid_argument("the text is over 512 MiB");
-  Tokenizer tokenizer{Text(decode(text))};
+  Tokenizer tokenizer{Text(decode_utf8(text))};
   std::vector<Utf8Sentence> sentences;
   while (const Sentence* sentence = tokenizer.next()) {
     Utf8Sentence& shown = sentences.emplace_back();

@@ -8,6 +8,9 @@
 
 namespace pparc::text {
 
+// Throws `std::invalid_argument` if it is not UTF-8.
+std::u32string decode_utf8(std::string_view bytes);
+
 // The words that a model should read, with their offsets in code points.
 struct Utf8Sentence {
   std::vector<std::string> words;

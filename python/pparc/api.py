@@ -1,6 +1,7 @@
 """The public names, which `pparc` serves as its own."""
 
 from pparc.base.errors import InputError, MissingExtra, ModelFileError, PparcError, PparcWarning
+from pparc.base.library import get_include, get_library
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import Convention
 from pparc.corpus.extraction import extract
@@ -99,6 +100,8 @@ __all__ = [
     "extract",
     "from_conllu",
     "from_spacy",
+    "get_include",
+    "get_library",
     "iter_treebank",
     "load",
     "load_model",

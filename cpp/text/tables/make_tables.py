@@ -1,18 +1,23 @@
-"""Writes the tokeniser's tables as C++. The build runs `make_tables.py ENGLISH_WORDS OUTPUT`."""
+"""Writes unicode.inc, from Python's database. The file is kept, so that builds need no Python."""
 
 import html
 import html.entities
 import re
 import sys
+import textwrap
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-HERE = Path(__file__).parent
 PAGE = 256  # code points
 
-# By general category, or else by its first letter. The names are those of characters.hpp.
+# As in characters.hpp.
+CLASSES = [
+    "kUpper", "kLower", "kCaseless", "kDigit", "kSuperscript", "kMark", "kConnector", "kSpace",
+    "kFormat", "kPicture", "kPunctuation", "kSymbol",
+]  # fmt: skip
+LETTERS = dict(zip(CLASSES, "abcdefghijkl", strict=True))
+# By general category, or else by its first letter.
 CATEGORIES = {
     "Lu": "kUpper", "Lt": "kUpper", "Ll": "kLower", "L": "kCaseless", "Nl": "kCaseless",
     "Nd": "kDigit", "M": "kMark", "Pc": "kConnector", "Z": "kSpace", "Cc": "kSpace",
@@ -39,41 +44,36 @@ def character_class(character: str) -> str:
 
 
 def array(declaration: str, values: Iterable[object]) -> str:
-    return f"const {declaration}[] = {{\n" + ",\n".join(map(str, values)) + "};\n"
+    lines = textwrap.fill(", ".join(map(str, values)), 100, break_long_words=False)
+    return f"const {declaration} = {{\n{lines}}};\n"
 
 
 def character_tables() -> str:
     pages: dict[str, int] = {}
     index = []
     for first in range(0, sys.maxunicode, PAGE):
-        page = ",".join(character_class(chr(code)) for code in range(first, first + PAGE))
-        index.append(pages.setdefault(page, len(pages)))
-    return array("uint8_t kPageOf", index) + array("uint16_t kCharacterPages", pages)
+        page = "".join(LETTERS[character_class(chr(code))] for code in range(first, first + PAGE))
+        index.append(pages.setdefault(f'"{page}"', len(pages)))
+    return array("uint8_t kPageOf[]", index) + array("char kCharacterPages[][257]", pages)
+
+
+def amount_signs() -> str:
+    codes = [c for c in range(sys.maxunicode) if unicodedata.category(chr(c)) in ("Sc", "No")]
+    view = "const std::u32string_view kAmountSigns{kAmounts, std::size(kAmounts)};\n"
+    return array("char32_t kAmounts[]", map(hex, codes)) + view
 
 
 def hashed(key: str) -> int:
-    """As `Table::find` does it: FNV-1a on code points, with the low 24 bits left for the value."""
+    """As `Table::hash` does it: FNV-1a on code points, with the low 24 bits left for the value."""
     value = 0xCBF29CE484222325
     for character in key:
         value = (value ^ ord(character)) * 0x100000001B3 % 2**64
     return value * 0x9E3779B97F4A7C15 % 2**64 >> 24 << 24
 
 
-def table(name: str, values: Mapping[str, object]) -> str:
-    entries = sorted((hashed(key), value) for key, value in values.items())
-    rows = array(f"uint64_t {name}Rows", (f"{key}u | {value}" for key, value in entries))
-    return f"{rows}const Table {name}{{{name}Rows}};\n"
-
-
-def word_classes(english_words: Path) -> dict[str, str]:
-    texts = [path.read_text("utf-8") for path in sorted(HERE.glob("*lexicon.txt"))]
-    classes, heading = defaultdict(list), "kEnglish"
-    for word in re.sub("#.*", "", "\n".join([english_words.read_text("utf-8"), *texts])).split():
-        if word[0] == "[":
-            heading = f"k{word[1:-1]}"
-        else:
-            classes[word].append(heading)
-    return {word: " | ".join(names) for word, names in classes.items()}
+def table(name: str, values: Mapping[str, int]) -> str:
+    rows = sorted(hashed(key) | value for key, value in values.items())
+    return array(f"uint64_t {name}Rows[]", map(hex, rows)) + f"const Table {name}{{{name}Rows}};\n"
 
 
 def main() -> None:
@@ -83,14 +83,13 @@ def main() -> None:
     entities |= {chr(code): ord(html.unescape(f"&#{code};")) for code in range(0x80, 0xA0)}
     plain = {chr(code): ord(unicodedata.normalize("NFKC", chr(code))) for code in STYLED}
     parts = [
-        '#include "text/lexicon.hpp"\nnamespace pparc::text {\n',
+        f"// Written by make_tables.py, from Unicode {unicodedata.unidata_version}.\n",
         character_tables(),
+        amount_signs(),
         table("kEntities", entities),
         table("kPlainLetters", plain),
-        table("kWordClasses", word_classes(Path(sys.argv[1]))),
-        "}\n",
     ]
-    Path(sys.argv[2]).write_text("".join(parts), "utf-8")
+    Path(__file__).with_name("unicode.inc").write_text("".join(parts), "utf-8")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from pparc.corpus.instances import Instances
 from pparc.corpus.named.datasets import resolve
 from pparc.corpus.sentence import Sentence
 from pparc.models.model import Model
-from pparc.models.stored import Changes
+from pparc.models.stored import DATA, Changes, is_bundled
 from pparc.models.training.distillation import is_taught_line, read_taught
 from pparc.parsing.parser import Parser
 from pparc.vectors.files.formats import load_vectors
@@ -41,7 +41,8 @@ def describe(
             Kind.VECTORS if format == "vectors" else None if format else file_kind(path, encoding)
         )
         if kind is Kind.MODEL:
-            return _saved(load(path)) | _kept_sentences(path)
+            place = {"path": str(DATA / f"{name}.pparc")} if is_bundled(name) else {}
+            return _saved(load(path)) | _kept_sentences(path) | place
         if kind in (Kind.VECTORS, Kind.PICKLE):
             vectors = load_vectors(path, encoding=encoding, trust_pickle=trust_pickle)
             return {"kind": "vectors", "words": len(vectors), "dim": vectors.dim}

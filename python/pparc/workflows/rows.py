@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-import regex
-
+from pparc.base import extension
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import PP
 from pparc.corpus.sentence import BLANK, Sentence, Source
@@ -16,8 +15,6 @@ from pparc.text.constituents import Constituent, Extent, constituents, predicate
 from pparc.text.tokenising.assembly import NO_SPACE
 from pparc.workflows.phrases import Alternative, Phrase
 
-_CAN_BE_PREPOSITION = regex.compile(r"\p{L}|^@$")
-_CAN_BE_OBJECT = regex.compile(r"(?![:;=]-?[DPp]$|<3$).*?[\p{L}\p{N}\p{Sc}%‰#§°]")
 _NOWHERE = Source(None, 1, "")
 _T = TypeVar("_T")
 
@@ -120,9 +117,9 @@ def _picked(column: Sequence[_T], positions: Sequence[int] | None) -> tuple[_T, 
 
 
 def _can_be_pp(preposition: str, noun: str) -> bool:
-    if preposition.isalpha() and noun.isalpha():
-        return True
-    return bool(_CAN_BE_PREPOSITION.search(preposition) and _CAN_BE_OBJECT.match(noun))
+    return extension.text.can_be_pp(
+        preposition.encode(errors="replace"), noun.encode(errors="replace")
+    )
 
 
 def _spelt(sentence: Sentence, extent: Extent) -> str:

@@ -52,7 +52,9 @@ class JointNetwork(Ranker):
         return self._runtime.logits(tuple(instances.batch), instances.arrays, threads)[0]
 
     def decide(self, batch: Batch, request: Request, metadata: TrainingMetadata) -> Decisions:
-        columns = self._runtime.decide(tuple(batch), request)
+        # Rounded as in the file, so that the C library gives the same bits.
+        rounded = request.calibration.astype(np.float32).astype(np.float64)
+        columns = self._runtime.decide(tuple(batch), request._replace(calibration=rounded))
         return Decisions.of(columns, request, metadata.convention, metadata.candidate_rule)
 
     def calibrated(self, dev: Instances, convention: Convention, threads: int) -> Self:

@@ -1,0 +1,93 @@
+#include "capi/session.hpp"
+
+namespace pparc::capi {
+namespace {
+
+constexpr unsigned kHooks = PPARC_PP | PPARC_STACK;
+constexpr unsigned kConventions = PPARC_TO_OBJECT | PPARC_TO_PREPOSITION;
+
+}  // namespace
+
+std::span<const pparc_feature> Session::features(Words words, unsigned flags) {
+  const runtime::Convention convention = convention_for(flags);
+  read(words);
+  analyse(flags & PPARC_STACK ? Wanted::kHeads : Wanted::kPPs);
+
+  rows_.clear();
+  if (flags & PPARC_PP) add_pp_features(analysis_, convention, rows_);
+  const size_t n_pp_rows = rows_.size();
+  if (flags & PPARC_STACK) add_stack_features(analysis_, rows_);
+
+  features_.clear();
+  for (const auto [dependent, head, feature] : rows_) {
+    const bool is_second_hook = (flags & PPARC_PP) && features_.size() >= n_pp_rows;
+    features_.push_back({dependent, head, feature + (is_second_hook ? kFeaturesOfHook : 0)});
+  }
+  return features_;
+}
+
+std::span<const pparc_arc> Session::arcs(Words words, unsigned flags) {
+  const runtime::Convention convention = convention_for(flags);
+  if ((flags & kHooks) == kHooks) {
+    throw std::invalid_argument("arcs come from one hook; give either PPARC_PP or PPARC_STACK");
+  }
+  read(words);
+  analyse(flags & PPARC_STACK ? Wanted::kHeads : Wanted::kPPs);
+
+  arcs_.clear();
+  const auto add = [&](int dependent, std::span<const runtime::Candidate> heads, float weight) {
+    for (const auto [head, probability] : runtime::best_first(dependent, heads)) {
+      const auto product = static_cast<float>(probability * weight);
+      if (product > 0) arcs_.push_back({dependent, head, product});
+    }
+  };
+  if (flags & PPARC_PP) {
+    for (const auto& pp : analysis_.pps) add(pp.upper(convention), pp.candidates, pp.probability);
+  }
+  for (int word = 0; const auto& heads : analysis_.heads) add(++word, heads, 1);
+  return arcs_;
+}
+
+std::span<const pparc_word> Session::parse(Words words) {
+  read(words);
+  analyse(Wanted::kTree);
+
+  tree_.clear();
+  for (int i = 0; i < std::ssize(words); ++i) {
+    const auto label = [i](const auto& names, const std::vector<int>& numbers) {
+      return names.empty() ? "_" : names[numbers[i]].c_str();
+    };
+    const runtime::TreeWord& word = analysis_.tree[i + 1];
+    tree_.push_back({word.head, word.relation->name.c_str(), label(scheme().tags, analysis_.tags),
+                     label(scheme().fine_tags, analysis_.fine_tags)});
+  }
+  return tree_;
+}
+
+void Session::read(Words words) {
+  words_.assign(words.size(), {});
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (!words[i]) throw std::invalid_argument("word " + std::to_string(i + 1) + " is NULL");
+    words_[i].form = words[i];
+  }
+}
+
+void Session::analyse(Wanted wanted) {
+  runtime::DecodingOptions options = model_->options();
+  options.heads = wanted == Wanted::kHeads;
+  options.tree = wanted == Wanted::kTree;
+  analyser_.analyse(words_, false, options, analysis_);
+}
+
+runtime::Convention Session::convention_for(unsigned flags) const {
+  if (!(flags & kHooks) || (flags & ~(kHooks | kConventions)) ||
+      (flags & kConventions) == kConventions) {
+    throw std::invalid_argument("the flags are " + std::to_string(flags) +
+                                "; give PPARC_PP, PPARC_STACK or both, and at most one PPARC_TO_");
+  }
+  runtime::Convention convention = scheme().convention;
+  if (flags & kConventions) convention.attaches_objects = flags & PPARC_TO_OBJECT;
+  return convention;
+}
+
+}  // namespace pparc::capi

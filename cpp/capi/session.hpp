@@ -1,0 +1,53 @@
+// One thread's work with a model, in the types of pparc.h. It throws; pparc.cpp does the catching.
+#pragma once
+
+#include <memory>
+
+#include "pparc.h"
+#include "runtime/analyser.hpp"
+#include "runtime/arc_features.hpp"
+#include "runtime/file/model_file.hpp"
+
+namespace pparc::capi {
+
+inline constexpr auto kFeaturesOfHook = static_cast<int32_t>(runtime::kFeatureNames.size());
+
+struct Unsupported : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+class Session {
+ public:
+  using Words = std::span<const char* const>;
+
+  explicit Session(std::shared_ptr<const runtime::StoredModel> model)
+      : model_(std::move(model)), analyser_(model_->network()) {}
+
+  // Each result lasts until the next call.
+  std::span<const pparc_feature> features(Words words, unsigned flags);
+  std::span<const pparc_arc> arcs(Words words, unsigned flags);
+  std::span<const pparc_word> parse(Words words);
+  std::span<const pparc_pp> attach(std::string_view text);
+
+ private:
+  enum class Wanted { kPPs, kHeads, kTree };
+
+  void add_pps(std::span<const pparc_span> spans);
+  void read(Words words);
+  void analyse(Wanted wanted);
+  const runtime::Scheme& scheme() const { return model_->network().decoder().scheme(); }
+  runtime::Convention convention_for(unsigned flags) const;
+
+  std::shared_ptr<const runtime::StoredModel> model_;
+  runtime::Analyser analyser_;
+  std::vector<runtime::InputWord> words_;
+  runtime::Analysis analysis_;
+  std::vector<runtime::ArcFeature> rows_;
+
+  std::vector<pparc_feature> features_;
+  std::vector<pparc_arc> arcs_;
+  std::vector<pparc_word> tree_;
+  std::vector<pparc_pp> pps_;
+};
+
+}  // namespace pparc::capi
