@@ -27,18 +27,21 @@ lint: docs
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	find cpp -name "*pp" -type f | xargs $(BIN)/clang-format --dry-run --Werror
+	find cpp examples tests bench -name "*.[ch]pp" -o -name "*.[ch]" | xargs $(BIN)/clang-format --dry-run --Werror
 
 packaging: .venv/with-lint
 	bash .ci/packaging
+	bash .ci/library install
 
 sanitize: .venv/with-test
 	bash .ci/sanitize address,undefined
 
 sanitize-threads: .venv/with-test
 	bash .ci/sanitize thread
+	bash .ci/library threads
 
 aarch64: .venv/tools
+	bash .ci/library aarch64
 	bash .ci/aarch64
 
 # These two need micromamba, for conda-forge's Python 3.14 and actionlint.
@@ -52,6 +55,7 @@ workflows:
 fuzz: .venv/with-test .venv/with-fuzz
 	for target in corpora text words models; do \
 	  $(BIN)/python tests/fuzzing.py $$target -max_total_time=600 || exit; done
+	bash .ci/library fuzz
 
 clean:
 	rm -rf .venv build dist

@@ -1,5 +1,3 @@
-import os
-import shutil
 import subprocess
 import sys
 import threading
@@ -8,12 +6,9 @@ from pathlib import Path
 
 import pytest
 
-import planted
-import pparc
 import released
 from pparc.workflows import streaming
 
-CLIENTS = Path(__file__).parents[2] / "examples" / "clients"
 PPARC = [sys.executable, "-m", "pparc"]
 MODEL = released.FOLDER / "context.pparc"
 GOOD = b"".join(
@@ -89,30 +84,3 @@ def test_requests_as_editors_save_them(run):
 @pytest.mark.parametrize("flag", ["--out-of-fold", "--raw", "--encoding=nonesuch"])
 def test_flags_that_cannot_stream_are_refused(run, flag):
     assert run(f"predict sample.conllu --stream {flag} --model", MODEL).status == 2
-
-
-@pytest.mark.parametrize("language", ["java", "c++"])
-def test_a_client_gets_the_hooks_features(language, sample, tmp_path):
-    if not shutil.which(language):
-        pytest.skip(f"{language} is not installed")
-    client = ["java", CLIENTS / "PparcClient.java"]
-    if language == "c++":
-        client = [tmp_path / "client"]
-        build = ["c++", "-std=c++20", "-Wall", "-Werror", CLIENTS / "pparc_client.cpp", "-o"]
-        # The sanitizers' runtime is preloaded for Python, and is not for the compiler.
-        subprocess.run([*build, *client], check=True, env=os.environ | {"LD_PRELOAD": ""})
-    trees = [*sample[:20], planted.sentence("cut", "crème", "PPFeatures=1:x", True)]
-    sentences = [pparc.Sentence(s.words, s.tags) for s in trees]
-    lines = [" ".join(map("/".join, zip(s.words, s.tags, strict=True))) for s in sentences]
-    text = "\n".join(["a\tb/NOUN", *lines]).encode()
-    done = subprocess.run(
-        [*client, *PPARC], input=text, stdout=subprocess.PIPE, check=True, timeout=120
-    )
-    refusal, *answers = done.stdout.decode().splitlines()
-
-    hook = pparc.PPArcHook(pparc.load_model("fast"))
-    assert refusal.startswith("refused: <stdin>:1: expected 10 columns")
-    assert [sorted(answer.split()) for answer in answers] == [
-        sorted(f"{word}:{head}:{hook.feature_names[feature]}" for word, head, feature in rows)
-        for rows in hook.features(sentences)
-    ]

@@ -1,0 +1,109 @@
+"""pparc.h through ctypes."""
+
+import ctypes
+import functools
+import os
+from ctypes import POINTER, byref, c_char_p, c_float, c_int32, c_size_t, c_uint, c_void_p
+
+import pparc
+
+PP, STACK, TO_OBJECT, TO_PREPOSITION = 1, 2, 4, 8
+INVALID_ARGUMENT, UNSUPPORTED = 1, 2
+
+
+def struct(*types):
+    fields = [(f"field{i}", kind) for i, kind in enumerate(types)]
+    return type("Struct", (ctypes.Structure,), {"_fields_": fields})
+
+
+FEATURE = struct(c_int32, c_int32, c_int32)
+ARC = struct(c_int32, c_int32, c_float)
+WORD = struct(c_int32, c_char_p, c_char_p, c_char_p)
+PHRASE = struct(*[c_size_t] * 8, c_char_p, c_float, c_float, *[c_size_t] * 4, c_int32, c_int32)
+
+_SENTENCE, _RESULT = [c_void_p, POINTER(c_char_p), c_size_t], [c_void_p, c_void_p]
+SIGNATURES = {
+    "pparc_version": (c_char_p, []),
+    "pparc_model_open": (c_void_p, [c_char_p, c_char_p, c_size_t]),
+    "pparc_model_from_memory": (c_void_p, [c_char_p, c_size_t, c_char_p, c_size_t]),
+    "pparc_model_close": (None, [c_void_p]),
+    "pparc_model_kernels": (c_char_p, [c_void_p]),
+    "pparc_context_new": (c_void_p, [c_void_p]),
+    "pparc_context_free": (None, [c_void_p]),
+    "pparc_error": (c_char_p, [c_void_p]),
+    "pparc_features": (ctypes.c_int, [*_SENTENCE, c_uint, *_RESULT]),
+    "pparc_feature_count": (c_int32, [c_uint]),
+    "pparc_feature_name": (c_char_p, [c_uint, c_int32]),
+    "pparc_arcs": (ctypes.c_int, [*_SENTENCE, c_uint, *_RESULT]),
+    "pparc_parse": (ctypes.c_int, [*_SENTENCE, c_void_p]),
+    "pparc_attach": (ctypes.c_int, [c_void_p, c_char_p, c_size_t, *_RESULT]),
+}
+
+
+@functools.cache
+def library():
+    loaded = ctypes.CDLL(pparc.get_library())
+    for name, (result, arguments) in SIGNATURES.items():
+        function = getattr(loaded, name)
+        function.restype, function.argtypes = result, arguments
+    return loaded
+
+
+class Refusal(Exception):
+    """A message, and the status if there is one."""
+
+
+class Model:
+    def __init__(self, source):
+        """From a path, or from a file's bytes."""
+        error = ctypes.create_string_buffer(1024)
+        if isinstance(source, bytes):
+            self.handle = library().pparc_model_from_memory(source, len(source), error, len(error))
+        else:
+            self.handle = library().pparc_model_open(os.fsencode(source), error, len(error))
+        if not self.handle:
+            raise Refusal(error.value.decode())
+
+    def __del__(self):
+        library().pparc_model_close(self.handle)
+
+
+class Context:
+    def __init__(self, model):
+        self.handle = library().pparc_context_new(model.handle)
+
+    def __del__(self):
+        library().pparc_context_free(self.handle)
+
+    def features(self, words, flags=PP):
+        return self._rows("pparc_features", FEATURE, _array(words), len(words), flags)
+
+    def arcs(self, words, flags=PP):
+        return self._rows("pparc_arcs", ARC, _array(words), len(words), flags)
+
+    def parse(self, words):
+        tree = POINTER(WORD)()
+        self._call("pparc_parse", _array(words), len(words), byref(tree))
+        return list(map(_values, tree[: len(words)]))
+
+    def attach(self, text):
+        return self._rows("pparc_attach", PHRASE, text, len(text))
+
+    def _rows(self, name, kind, *arguments):
+        rows, count = POINTER(kind)(), c_size_t()
+        self._call(name, *arguments, byref(rows), byref(count))
+        return list(map(_values, rows[: count.value]))
+
+    def _call(self, name, *arguments):
+        if status := getattr(library(), name)(self.handle, *arguments):
+            raise Refusal(library().pparc_error(self.handle).decode(), status)
+        assert library().pparc_error(self.handle) == b""
+
+
+def _array(words):
+    return (c_char_p * len(words))(*(w.encode() if isinstance(w, str) else w for w in words))
+
+
+def _values(row):
+    values = (getattr(row, name) for name, _ in row._fields_)
+    return [value.decode() if isinstance(value, bytes) else value for value in values]

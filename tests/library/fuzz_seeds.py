@@ -1,0 +1,25 @@
+"""Writes model files that are small enough to fuzz into a folder: `fuzz_seeds.py FOLDER`."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pparc
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+import planted
+
+CUT = ("spellings", "spellings.scales", "lower_case")  # tables that may have any number of rows
+
+
+def small_model(train):
+    model = planted.small_ranker(planted.vectors(), layers=1).fit(train).forget_prior()
+    network = model.ranker.network | {name: model.ranker.network[name][:8] for name in CUT}
+    model.pipeline = replace(model.pipeline, ranker=replace(model.ranker, network=network))
+    return model
+
+
+folder, train = Path(sys.argv[1]), planted.sentences(60)
+small_model([s.with_misc({4: {"Supersense": "Instrument"}}) for s in train]).save(folder / "ud")
+to_prepositions = [s.replace(heads=[2, 0, 2, s.heads[5], 6, 4], relations=None) for s in train]
+pparc.PPArcHook(small_model(to_prepositions)).save(folder / "hook")
