@@ -13,7 +13,6 @@ import pparc.api
 from pparc.base import modelfile
 from pparc.base.modelfile import Saveable, read_model_file, read_parts, write_model_file
 from pparc.base.schema import SCHEMA
-from pparc.models.catalogue import MODELS
 from pparc.models.pipeline.ranker import Ranker
 
 
@@ -73,8 +72,10 @@ def test_the_schema_has_a_key_for_every_stored_field():
     for cls in Saveable._kinds.values():
         if cls.__module__.startswith("pparc.") and cls._state is Saveable._state:
             assert cls.__name__ in SCHEMA
-    assert {model.ranker_class.__name__ for model in MODELS.values()} <= SCHEMA.keys()
     modules = [vars(module) for name, module in sys.modules.items() if name.startswith("pparc.")]
+    for cls in (value for module in modules for value in module.values()):
+        if isinstance(cls, type) and issubclass(cls, Ranker) and not inspect.isabstract(cls):
+            assert cls.__name__ in SCHEMA
     for name, keys in SCHEMA.items():
         cls = next(module[name] for module in modules if name in module)
         assert sorted(keys.values()) == sorted(inspect.signature(cls).parameters), name
