@@ -24,7 +24,7 @@ SENTENCEX_LANGUAGES = frozenset(
 _PAIRED = re.compile(r"""["()\[\]{}<>“”„‘‚«»‹›「」『』（）`\t\r\n]|(?<!\w)['’]|['’](?!\w)|--+""")
 _STOP = regex.compile(
     r"""[\p{Sentence_Terminal}--[.!?]]
-      | (?<! \b\p{Lu} | \.\p{L} | \. ) \. (?= \s++[^\p{Ll}] )
+      | (?<! \b(?:\p{Lu}|Dr|Prof) | \.\p{L} | \. ) \. (?= \s++[^\p{Ll}] )
       | [!?] (?= \s++[^\p{Ll}] | \p{Lo} )""",
     regex.VERBOSE | regex.V1,
 )
