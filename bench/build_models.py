@@ -11,7 +11,7 @@ from pathlib import Path
 import pparc
 from common import ROOT, cached_model
 from english_transformers import accurate, balanced
-from fast import fast
+from fast import fast, halfway
 from multilingual import multilingual
 from pparc.models.stored import BUNDLED
 
@@ -32,8 +32,7 @@ def main() -> None:
     options = arguments.parse_args()
     for name in options.names:
         if name == "fast":
-            model = cached_model(options.work / "fast.pparc", lambda: fast(options.work))
-            model.forget_prior()
+            model = halfway(cached_model(options.work / "fast.pparc", lambda: fast(options.work)))
         else:
             model = transformer(name, options.work)
         model.save(DATA / f"{name}.pparc")

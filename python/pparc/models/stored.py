@@ -120,8 +120,8 @@ def load_model(path: StrPath = "fast", *, threads: int | None = None) -> Model:
         if not isinstance(model, Model):
             remedy = "give a file from `pparc train`"
             raise ModelFileError(f"this {read_saved(file).kind} holds no PP model", remedy, path)
-    if not model.has_tagger and (tagger or is_bundled(path)):
-        model.tagger = tagger or bundled_tagger()
+    if tagger and not model.has_tagger:
+        model.tagger = tagger
     if is_bundled(path):
         _NAMES[model.ranker] = str(path)
         weights = json.loads(REPAIR_WEIGHTS.read_bytes())
@@ -152,12 +152,6 @@ def base_of(path: StrPath) -> str | None:
         return str(path)
     changes = read_parts(path, Changes)[0] if os.path.isfile(path) else None
     return str(changes.base) if changes else None
-
-
-def bundled_tagger() -> Tagger:
-    """The English tagger inside `fast`."""
-    tagger: Tagger = read_parts(DATA / "fast.pparc", Tagger)[0]
-    return tagger
 
 
 def english_replay() -> list[Sentence]:

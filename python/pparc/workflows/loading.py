@@ -10,12 +10,11 @@ from typing import Any
 from pparc.base.arguments import checked
 from pparc.base.errors import ModelFileError, warn
 from pparc.base.files import StrPath
-from pparc.base.modelfile import read_parts
 from pparc.corpus.sentence import Sentence
 from pparc.models.model import Model
 from pparc.models.stored import BUNDLED as BUNDLED
 from pparc.models.stored import DATA as DATA
-from pparc.models.stored import Changes, bundled_tagger, is_bundled, read_saved
+from pparc.models.stored import Changes, is_bundled, read_saved
 from pparc.models.stored import load_model as load_model
 from pparc.parsing.hook import ModelHook
 from pparc.parsing.model_parser import ModelParser
@@ -52,13 +51,13 @@ def load_parser(path: StrPath = "fast", *, threads: int | None = None) -> Any:
     """A `Parser`, or a `ModelParser` for a PP model that predicts whole trees.
 
     Args:
-        path: A file or a bundled model's name. `fast` is the third-order parser.
+        path: A file or a bundled model's name.
         threads: By default, as many as the machine allows.
 
     Example:
         >>> (tree,) = pparc.load_parser().parse(pparc.tokenize("Put it on the shelf."))
     """
-    content = read_saved(DATA / "fast.pparc") if is_bundled(path) and path == "fast" else load(path)
+    content = load(path)
     if isinstance(content, Model) and content.knows_heads:
         return ModelParser(content.set_params(threads=threads))
     if not isinstance(content, Parser):
@@ -72,16 +71,16 @@ def load_parser(path: StrPath = "fast", *, threads: int | None = None) -> Any:
 
 
 def able_to_tag(model: Model, text: Iterable[Sentence]) -> tuple[Model, Iterator[Sentence]]:
-    """The model, with the bundled tagger if it has none and the text needs one; and the text."""
+    """The model, with `fast` as its tagger if it has none and the text needs one; and the text."""
     stream = iter(text)
     first = list(islice(stream, 1))
     if first and first[0].tags is None and not model.has_tagger:
-        warn("the input has no tags and the model no tagger, so the bundled English one is used")
-        model = copy.copy(model).set_params(tagger=bundled_tagger())
+        warn("the input has no tags and the model no tagger, so the English `fast` tags it")
+        model = copy.copy(model).set_params(tagger=load_model("fast"))
     return model, chain(first, stream)
 
 
 def bundled_vectors() -> Vectors:
-    """The English word vectors inside `fast`."""
-    vectors: Vectors = read_parts(DATA / "fast.pparc", Vectors)[0]
+    """English word vectors: the lexicon of `fast`."""
+    vectors: Vectors = load_model("fast").ranker.lexicon()
     return vectors
