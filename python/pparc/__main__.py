@@ -1,5 +1,6 @@
 """Starts the `pparc` command, also as `python -m pparc`."""
 
+import gc
 import os
 import signal
 import sys
@@ -7,6 +8,7 @@ from typing import NoReturn
 
 
 def start() -> int:
+    gc.set_threshold(20_000)  # Most of a batch's objects are then freed before they are searched.
     # Raised inside an import, KeyboardInterrupt may be swallowed or turned into an ImportError.
     usual = signal.getsignal(signal.SIGINT)
     if usual is signal.default_int_handler:

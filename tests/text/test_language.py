@@ -68,7 +68,7 @@ def test_the_words_of_a_hebrew_token_stay_one_token():
 
 @pytest.mark.parametrize(("text", "code"), [("ຂ້ອຍໄປໂຮງຮຽນທຸກມື້", None), ("他在北京工作。", "en")])
 def test_a_script_that_cannot_be_cut_is_refused(text, code):
-    with pytest.raises(pparc.InputError, match="no spaces.*CoNLL-U"):
+    with pytest.raises(pparc.InputError, match=r"no spaces.*CoNLL-U"):
         pparc.tokenize(text, language=code)
 
 

@@ -87,7 +87,8 @@ def _sentences(options: Options, reader: TextReader) -> Iterable[Sentence]:
 
 def _print(options: Options, phrases: Iterator[Phrase]) -> None:
     if options.jsonl:
-        flags.print_lines(json.dumps(pp.as_dict(), ensure_ascii=False) for pp in phrases)
+        encoder = json.JSONEncoder(ensure_ascii=False, check_circular=False)
+        flags.print_lines(map(encoder.encode, map(Phrase.as_dict, phrases)))
     elif options.json:
         flags.print_json_list(map(Phrase.as_dict, phrases))
     elif options.tsv or (options.doubtful and not sys.stdout.isatty()):

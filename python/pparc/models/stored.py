@@ -159,7 +159,7 @@ def english_replay() -> list[Sentence]:
     return [Sentence(sentence.words) for sentence in iter_treebank(DATA / "sample.conllu")]
 
 
-def is_bundled(path: StrPath) -> bool:
+def is_bundled(path: object) -> bool:
     return isinstance(path, str) and path in BUNDLED and not os.path.isfile(path)
 
 

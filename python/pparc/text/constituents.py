@@ -16,7 +16,7 @@ from pparc.text.language import ENGLISH, language_of
 
 _NAMING = {WordClass.NOUN, WordClass.NUMBER, WordClass.SYMBOL}
 _MODIFYING = {*_NAMING, WordClass.ADJECTIVE, WordClass.DETERMINER}
-_ANSWERS = {1: True, 0: False, -1: None}
+_ANSWERS: dict[int, bool | None] = {1: True, 0: False, -1: None}
 
 PPs = Sequence[PP | Attachment]
 
@@ -67,8 +67,8 @@ def constituents(
             relation = _relation_under(_classes(sentences[i])[head], convention)
         extents = Extent(a, b), Extent(c, d)
         if is_ud and labels:
-            answers = _ANSWERS[negated], _ANSWERS[passive], conjuncts.get(row, ())
-            yield Constituent(*extents, relation, subject, direct_object, *answers)
+            clause = subject, direct_object, _ANSWERS[negated], _ANSWERS[passive]
+            yield Constituent(*extents, relation, *clause, conjuncts.get(row, ()))
         else:
             yield Constituent(*extents, relation)
 

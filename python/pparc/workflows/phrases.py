@@ -51,6 +51,7 @@ class Phrase:
         head: None where its probability is below the threshold; the best candidate is then the
             first of the `alternatives`.
         probability: That of the head, given that this is a PP.
+        alternatives: The second likeliest head, and then any other of probability 0.001 or more.
         pp_probability: That this is a PP at all.
         relation: The label of the attaching arc, such as `obl` or `nmod`.
         role: What the PP means, such as "time" or "means". None if the model knows no roles.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from pparc.base import extension
@@ -15,6 +15,7 @@ from pparc.text.constituents import Constituent, Extent, constituents, predicate
 from pparc.text.tokenising.assembly import NO_SPACE
 from pparc.workflows.phrases import Alternative, Phrase
 
+_LEAST_ALTERNATIVE = 0.001
 _NOWHERE = Source(None, 1, "")
 _T = TypeVar("_T")
 
@@ -31,13 +32,17 @@ def rows_of(
 ) -> list[list[Phrase]]:
     """Each sentence's rows. A head that is less likely than `threshold` is left out."""
     sentences, least = decisions.instances.sentences, model.pp_threshold
-    pps = [[pp for pp in own if pp.object_probability >= least] for own in decisions.attachments()]
+    pps = [
+        [pp for pp in own if pp.object_probability >= least]
+        for own in decisions.attachments(_LEAST_ALTERNATIVE)
+    ]
     for number, own in enumerate(pps if with_predicates else ()):
         own += (_as_attachment(pp, decisions, number) for pp in predicates(sentences[number]))
         own.sort(key=lambda pp: pp.preposition)
     parts = constituents(sentences, pps, model.convention)
+    can_be_pp = extension.text.can_be_pp
     return [
-        list(_rows(sentence, own, parts, threshold)) if own else []
+        list(_rows(sentence, own, parts, threshold, can_be_pp)) if own else []
         for sentence, own in zip(sentences, pps, strict=True)
     ]
 
@@ -54,7 +59,11 @@ def _as_attachment(pp: PP, decisions: Decisions, sentence: int) -> Attachment:
 
 
 def _rows(
-    sentence: Sentence, pps: list[Attachment], parts: Iterator[Constituent], threshold: float
+    sentence: Sentence,
+    pps: list[Attachment],
+    parts: Iterator[Constituent],
+    threshold: float,
+    can_be_pp: Callable[[bytes, bytes], bool],
 ) -> Iterator[Phrase]:
     words, tags = ["", *sentence.words], ["", *(sentence.tags or [BLANK] * len(sentence))]
     spans = [None, *sentence.spans] if sentence.spans else [None] * len(words)
@@ -65,7 +74,8 @@ def _rows(
         if marker.first != pp.preposition:
             pp = pp._replace(preposition=marker.first)
         head, preposition, noun, probability, others = pp[:5]
-        if (preposition, noun) in listed or not _can_be_pp(words[preposition], words[noun]):
+        spelt = words[preposition].encode(errors="replace"), words[noun].encode(errors="replace")
+        if (preposition, noun) in listed or not can_be_pp(*spelt):
             continue
         listed.add((preposition, noun))
         if not (is_sure := probability >= threshold):
@@ -114,12 +124,6 @@ def _picked(column: Sequence[_T], positions: Sequence[int] | None) -> tuple[_T, 
     if positions is None:
         return None
     return tuple([column[position] for position in positions]) if positions else ()
-
-
-def _can_be_pp(preposition: str, noun: str) -> bool:
-    return extension.text.can_be_pp(
-        preposition.encode(errors="replace"), noun.encode(errors="replace")
-    )
 
 
 def _spelt(sentence: Sentence, extent: Extent) -> str:

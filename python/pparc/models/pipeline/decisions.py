@@ -55,12 +55,18 @@ class Decisions:
         backwards = -np.arange(len(self.probabilities))
         return np.lexsort((backwards, -self.probabilities, self.instances.instance_of))
 
-    def attachments(self) -> list[list[Attachment]]:
-        """Each sentence's PPs, in the order of their prepositions."""
+    def attachments(self, least: float = 0.0) -> list[list[Attachment]]:
+        """Each sentence's PPs, in the order of their prepositions.
+
+        Alternatives after the first are left out if their probability is below `least`.
+        """
         found = self.instances
         before = found.starts[found.sentence_of] - 1
         order = self.ranking()
-        heads = (found.candidates[order] - before[found.instance_of]).tolist()
+        rank = np.arange(len(order)) - found.offsets[found.instance_of]
+        order = order[(rank < 2) | ~(self.probabilities[order] < least)]
+        owners = found.instance_of[order]
+        heads = (found.candidates[order] - before[owners]).tolist()
         ranked = list(zip(heads, self.probabilities[order].tolist(), strict=True))
         result: list[list[Attachment]] = [[] for _ in found.sentences]
         meanings = (
@@ -71,7 +77,7 @@ class Decisions:
             (found.prepositions - before).tolist(),
             (found.objects - before).tolist(),
             self.object_probabilities.tolist(),
-            pairwise(found.offsets.tolist()),
+            pairwise(np.searchsorted(owners, np.arange(len(found) + 1)).tolist()),
             meanings,
             strict=True,
         ):
