@@ -47,6 +47,12 @@ class Scripted:
         assert all(s.heads is None and s.relations is None and s.source is None for s in sentences)
         return [next(self.answers) for _ in sentences]
 
+    def decide(self, sentences):
+        assert all(s.heads is None and s.relations is None for s in sentences)
+        answers = [next(self.answers) for _ in sentences]
+        instances = SimpleNamespace(sentences=sentences)
+        return SimpleNamespace(instances=instances, attachments=lambda least=0: answers)
+
 
 class Prefers:
     """A trained model that gives these heads these probabilities, and shares out the rest."""

@@ -64,7 +64,7 @@ def test_tokens_carry_the_models_own_answers(nlp, model, sample):
     assert any(expected)
     for span, attachments in zip(doc.sents, expected, strict=True):
         place = {token: place for place, token in enumerate(span, 1)}.__getitem__
-        assert attachments == [
+        assert [pp[:6] for pp in attachments] == [
             (*map(place, pp[:3]), pp[3], tuple((place(t), p) for t, p in pp[4]), pp[5])
             for pp in span._.pps
         ]

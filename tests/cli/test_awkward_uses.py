@@ -64,7 +64,7 @@ def test_a_model_of_tuples_borrows_a_tagger_for_raw_text(run, line):
     Path("text").write_text("She ate the soup with a spoon.")
     result = run("teach m text" if line == "teach" else f"{line} --model m")
     assert (result.status, "spoon" in result.out) == (0, True)
-    assert "bundled English" in result.err
+    assert "the English `fast` tags it" in result.err
 
 
 def test_attach_reads_a_treebank_as_one_and_refuses_other_data(run, files):

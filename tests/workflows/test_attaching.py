@@ -97,3 +97,15 @@ def test_the_measure_from_text_agrees_with_a_plain_count(sample):
     assert (result.precision, result.recall) == (100 * right / rows, 100 * right / wanted)
     with pytest.raises(pparc.InputError, match="no `# text`"):
         pparc.evaluate_from_text("fast", [gold[0].replace(source=None)])
+
+
+def test_rows_keep_the_runner_up_and_every_head_that_is_not_negligible(sample):
+    model, n_dropped = pparc.load_model("fast"), 0
+    for rows in pparc.attach_many([sentence.text for sentence in sample[:100]], model):
+        for row in rows:
+            (pps,) = model.attach([pparc.Sentence(row.sentence.words)])
+            others = next(pp for pp in pps if pp.object == row.attachment.object).alternatives
+            wanted = [p for rank, (_, p) in enumerate(others) if rank == 0 or p >= 0.001]
+            assert [other.probability for other in row.alternatives] == wanted
+            n_dropped += len(others) - len(wanted)
+    assert n_dropped > 100
