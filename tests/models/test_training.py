@@ -212,10 +212,13 @@ def test_tags_of_another_set_give_way_to_the_models_own(sample):
     assert model.attach(foreign) == model.attach(pparc.Sentence(words)) != []
 
 
-def test_mismatches_are_warned_of(ranker, sample):
+def test_tags_of_another_set_are_refused_without_a_tagger(sample):
     without_tagger = pparc.Closest(tagger=False).fit(sample)
-    with pytest.warns(pparc.PparcWarning, match="tags such as"):
+    with pytest.raises(pparc.InputError, match="tags such as"):
         without_tagger.attach([s.replace(tags=s.fine_tags) for s in sample])
+
+
+def test_mismatches_are_warned_of(ranker, sample):
     with pytest.warns(pparc.PparcWarning, match="another language"):
         ranker.attach([s.replace(words=[w[::-1] + "x" for w in s.words]) for s in sample])
     with pytest.warns(pparc.PparcWarning, match="of the training words"):

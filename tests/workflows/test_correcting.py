@@ -120,8 +120,8 @@ def test_accuracy_is_measured_by_a_run_that_has_not_seen_the_sentences(fast, mon
     assert (facts["held_out"], facts["accuracy_before"], facts["accuracy_after"]) == (1, 0, 0)
 
 
-def test_corrections_without_sentences_are_warned_of(ranker):
-    with pytest.warns(pparc.PparcWarning, match="have no sentences"):
+def test_corrections_without_sentences_are_refused(ranker):
+    with pytest.raises(pparc.InputError, match="have no sentences"):
         copy.copy(ranker).fine_tune(planted.tuples(4), 1)
 
 

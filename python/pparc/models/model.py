@@ -152,9 +152,9 @@ class Model(Estimator, Saveable):
         """
         instances = self.metadata.adapt(labelled(corrections, "correction"))
         if self.metadata.whole and not instances.whole:
-            warn(
-                "these corrections have no sentences, and will make a model that reads sentences"
-                " worse; correct the rows that `pparc attach` writes, which keep theirs"
+            raise InputError(
+                "these corrections have no sentences, and this model reads sentences",
+                "correct the rows that `pparc attach` writes, which keep theirs",
             )
         if epochs is not None and not (isinstance(epochs, Integral) and epochs > 0):
             raise InputError(f"epochs is {epochs!r}", "give a whole number above zero")

@@ -86,8 +86,11 @@ class Pipeline:
         if (request.heads or request.trees) and Supplies.HEADS not in supplies:
             raise InputError(*NO_HEADS)
         batch = self._prepare(sentences, threads)
-        can_retag = self.tagger and self.metadata.whole and Supplies.TAGS not in supplies
-        if can_retag and self.metadata.foreign_tags(batch):
+        reads_tags = self.metadata.whole and Supplies.TAGS not in supplies
+        if reads_tags and (strange := self.metadata.foreign_tags(batch)):
+            if not self.tagger:
+                finding = f"the model has no tagger, and does not know tags such as {strange[0]}"
+                raise batch[0].error(finding, "give it the tags of its training set")
             batch = self._prepare([s.replace(tags=None) for s in batch], threads)
         if Supplies.PPS in supplies:
             self.metadata.check(batch, needs_tags=Supplies.TAGS not in supplies)
