@@ -2,7 +2,8 @@
 
     python bench/raw_text.py --model balanced
 
-The tables go to docs/accuracy.md. `splitters` needs `pip install blingfire nupunkt pysbd syntok`.
+The tables go to docs/accuracy.md and bench/README.md.
+`splitters` needs `pip install blingfire nupunkt pysbd syntok`.
 """
 
 import csv
@@ -226,7 +227,7 @@ def main() -> None:
                 for row, values in figures.items()
                 if isinstance(values, list)
             ]
-            publish("accuracy.md", name, [TABLES[name], *rows])
+            publish("../bench/README.md", name, [TABLES[name], *rows])
     publish("accuracy.md", "models", model_table(results.all()))
 
 
