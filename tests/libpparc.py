@@ -16,6 +16,7 @@ def struct(*types):
     return type("Struct", (ctypes.Structure,), {"_fields_": fields})
 
 
+# These must match pparc.h, or the tests crash.
 FEATURE = struct(c_int32, c_int32, c_int32)
 ARC = struct(c_int32, c_int32, c_float)
 WORD = struct(c_int32, c_char_p, c_char_p, c_char_p)

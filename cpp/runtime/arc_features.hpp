@@ -10,9 +10,10 @@
 namespace pparc::runtime {
 
 inline constexpr std::array kFeatureLevels{0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97};
-inline constexpr std::array<std::string_view, 12> kFeatureNames{
-    "best",     "runner_up", "above_2",  "above_10",  "above_25",  "above_50",
-    "above_75", "above_90",  "above_97", "best_noun", "best_verb", "best_adjective"};
+// Each hook puts its own prefix before these. A feature's number is its place here.
+inline constexpr auto kFeatureNames = std::to_array<std::string_view>(
+    {"best", "runner_up", "above_2", "above_10", "above_25", "above_50", "above_75", "above_90",
+     "above_97", "best_noun", "best_verb", "best_adjective"});
 
 struct ArcFeature {
   int32_t dependent, head, feature;
@@ -22,7 +23,7 @@ struct ArcFeature {
 std::vector<Candidate> best_first(int dependent, std::span<const Candidate> heads);
 
 // Appends the features of one dependent's possible heads. `weight` is the probability that it has
-// such an arc at all. Of the tree, only word classes are read.
+// such an arc at all. A head may be 0, the root. Of the tree, only word classes are read.
 void add_arc_features(const Tree& tree, int dependent, std::span<const Candidate> heads,
                       float weight, std::vector<ArcFeature>& rows);
 

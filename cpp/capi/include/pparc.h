@@ -147,7 +147,7 @@ typedef struct {
   int32_t negated, passive; /* 1 or 0, or -1 if the head is no predicate */
 } pparc_pp;
 
-/* The PPs of `size` bytes of English, as `pparc attach` lists them. The text is plain, with any
+/* The PPs that `pparc attach` finds in `size` bytes of English. The text is plain, with any
  * number of sentences, and best given in NFC. A model of another language is PPARC_UNSUPPORTED. */
 PPARC_API int pparc_attach(pparc_context* context, const char* text, size_t size,
                            const pparc_pp** pps, size_t* n_pps);

@@ -23,7 +23,8 @@ from pparc.models.pipeline.stages import NO_HEADS
 from pparc.models.stored import as_model
 from pparc.models.training.folds import FOLDS, in_order, out_of_fold
 
-MODES = ("rich", "plain")
+# How many of the core's features each mode has. Stored parsers rely on these, so never change one.
+MODES = {"rich": 12, "plain": 1}
 
 
 class PredictedArc(NamedTuple):
@@ -58,8 +59,8 @@ class ModelHook(Saveable):
     _prefix: str
 
     def __init__(self, model: Model | StrPath, *, mode: str = "rich", folds: int = FOLDS) -> None:
-        if mode not in MODES:
-            raise InputError(f"there is no mode {mode!r}", "use rich or plain")
+        if not isinstance(mode, str) or mode not in MODES:
+            raise InputError(f"there is no mode {mode!r}", f"use {' or '.join(MODES)}")
         if not isinstance(folds, int | np.integer):
             raise InputError(f"folds is {folds!r}", "give a whole number of 2 or more")
         self.model, self.mode, self.folds = as_model(model), mode, folds
@@ -67,7 +68,7 @@ class ModelHook(Saveable):
     @property
     def feature_names(self) -> list[str]:
         """cpp/runtime/arc_features.hpp defines the features."""
-        names = extension.models.FEATURE_NAMES[: None if self.mode == "rich" else 1]
+        names = extension.models.FEATURE_NAMES[: MODES[self.mode]]
         return [f"{self._prefix}_{name}" for name in names]
 
     @overload
@@ -171,8 +172,7 @@ class ModelHook(Saveable):
     def rows(self, decisions: Decisions) -> list[Indices]:
         """The features that these decisions give."""
         batch, arcs = decisions.instances.batch, self._proposals(decisions)
-        count = len(extension.models.FEATURE_NAMES) if self.mode == "rich" else 1
-        return extension.models.arc_features(batch.starts, batch.classes, *arcs, count)
+        return extension.models.arc_features(batch.starts, batch.classes, *arcs, MODES[self.mode])
 
     def _proposals(self, decisions: Decisions) -> Proposals:
         raise NotImplementedError
