@@ -22,7 +22,8 @@ from pparc.evaluation.scores import Comparison
 
 ROOT = Path(__file__).parents[1]
 SEEDS = (0, 1, 2)
-CODE = ("python", "cpp", "bench", ":!bench/results")  # what a stage or a figure may depend on
+# What a stage or a figure may depend on.
+CODE = ("python", "cpp", "bench", ":!bench/results", ":!*.md")
 
 data = functools.cache(pparc.read_data)
 vectors = functools.cache(pparc.load_vectors)
