@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pparc
 from common import ROOT, cached_model
-from english_transformers import accurate, balanced
+from english_transformers import accurate, balanced, with_roles
 from fast import fast, halfway
 from multilingual import multilingual
 from pparc.models.stored import BUNDLED
@@ -18,9 +18,14 @@ from pparc.models.stored import BUNDLED
 DATA = ROOT / "python" / "pparc" / "data"
 
 
+def multilingual_with_roles(work: Path) -> pparc.TransformerRanker:
+    return cached_model(work / "multilingual.pparc", lambda: with_roles(multilingual(work)))
+
+
 def transformer(name: str, work: Path) -> pparc.TransformerRanker:
     """It is never refitted on folds, which would take as long as this recipe."""
-    model = {"accurate": accurate, "balanced": balanced, "multilingual": multilingual}[name](work)
+    recipes = {"accurate": accurate, "balanced": balanced, "multilingual": multilingual_with_roles}
+    model = recipes[name](work)
     model.pipeline = replace(model.pipeline, ranker=replace(model.ranker, can_refit=False))
     return model
 

@@ -92,7 +92,7 @@ def measure(name: str) -> dict[str, dict[str, float]]:
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("models", nargs="*", default=ENGLISH)
+    arguments.add_argument("models", nargs="*", default=(*ENGLISH, "multilingual"))
     for name in arguments.parse_args().models:
         RESULTS.measure(name, functools.partial(measure, name))
     rows = [
