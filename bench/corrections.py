@@ -28,7 +28,8 @@ def rows(model: pparc.Model, half: list[pparc.Sentence]) -> Iterator[tuple[dict,
     for gold in half:
         heads = {pp.object: pp.head for pp in case_pps(gold, model.convention)}
         for pp in iter_phrases(ModelChoice(model), [pparc.Sentence(gold.words)], 0.0):
-            if head := heads.get(pp.attachment.object):
+            head = heads.get(pp.attachment.object)
+            if head and head != pp.attachment.preposition:
                 edit = {"head": gold.words[head - 1], "head_position": head}
                 yield pp.as_dict() | edit, head != pp.attachment.head
 
