@@ -110,7 +110,8 @@ def test_attach_as_json_table_and_text(run):
     (pp,) = run("attach --json", text).json
     assert (pp["preposition"], pp["object"], pp["head"]) == ("with", "knife", "cut")
     assert [text[slice(*pp[f"{part}_offsets"])] for part in ("object", "head")] == ["knife", "cut"]
-    assert pp["probability"] + sum(a["probability"] for a in pp["alternatives"]) == pytest.approx(1)
+    listed = pp["probability"] + sum(a["probability"] for a in pp["alternatives"])
+    assert 0.99 < listed < 1.0001  # Each of the other words is under 0.001.
     Path("text").write_text(text, "utf-8-sig")
     assert run("attach --file text --json").json == [pp | {"document": "text"}]
     (row,) = csv.DictReader(io.StringIO(run("attach --tsv", text).out), dialect="excel-tab")
