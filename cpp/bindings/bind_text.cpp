@@ -209,7 +209,7 @@ class Sentences {
 
 void bind_text(py::module_& module) {
   module.attr("LONGEST_SENTENCE") = kLongestSentence;
-  py::class_<Sentences>(module, "Sentences")
+  py::class_<Sentences>(module, "Sentences", py::module_local())
       .def(py::init<const py::str&, const Offsets&, const Offsets&, const Offsets&,
                     const std::optional<py::function>&, bool, bool, Py_ssize_t, size_t>(),
            "text"_a, "skipped"_a, "hidden"_a, "whole"_a, "segment"_a, "one_per_line"_a,

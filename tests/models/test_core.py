@@ -303,3 +303,12 @@ def test_strided_arrays_are_read_rightly(random):
     strided = {name: np.asfortranarray(np.repeat(a, 2, axis=0))[::2] for name, a in data.items()}
     found = weights.scorer.score(extension.models.PPBatch(**strided), 1)
     assert np.array_equal(found, weights.scorer.score(*core, 1))
+
+
+def test_each_build_keeps_its_classes_to_itself():
+    """Or else, under Clang, the second build that is imported clashes with the first."""
+    parts = extension.models, extension.parser, extension.text
+    bound = [v for part in parts for v in vars(part).values() if "pybind11" in str(type(v))]
+    classes = [value for value in bound if isinstance(value, type)]
+    assert len(classes) > 10
+    assert [own for own in classes if not any("module_local" in name for name in dir(own))] == []

@@ -65,12 +65,12 @@ def constituents(
             relation = labels[(noun if is_ud else preposition) - 1]
         else:
             relation = _relation_under(_classes(sentences[i])[head], convention)
-        extents = Extent(a, b), Extent(c, d)
+        marker, phrase = Extent(a, b), Extent(c, d)
         if is_ud and labels:
             clause = subject, direct_object, _ANSWERS[negated], _ANSWERS[passive]
-            yield Constituent(*extents, relation, *clause, conjuncts.get(row, ()))
+            yield Constituent(marker, phrase, relation, *clause, conjuncts.get(row, ()))
         else:
-            yield Constituent(*extents, relation)
+            yield Constituent(marker, phrase, relation)
 
 
 def predicates(tree: Sentence) -> Iterator[PP]:
