@@ -26,7 +26,7 @@ from pparc.adapters.marked import MarkedHook
 from pparc.base.files import atomic_write
 
 SPLITS = ("train", "dev", "test")
-EPOCHS = {"stanza": 2, "supar": 3}
+EPOCHS = {"stanza": 12, "supar": 10}
 BATCH_WORDS = 500
 STANZA = """--lang en --shorthand en_ewt --cpu --no_char --no_checkpoint --no_plateau --log_step 500
 --hidden_dim 128 --num_layers 2 --deep_biaff_hidden_dim 64 --word_emb_dim 32 --transformed_dim 64
