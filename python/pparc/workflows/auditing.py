@@ -179,7 +179,9 @@ def audit(
 
     opinions = []
     if model or language == ENGLISH or not second_model:
-        opinions.append(_out_of_fold(model or ContextRanker(threads=threads), instances, folds))
+        # With `enrich` it ranks from the gold tags, and finds more errors than a joint network.
+        own_model = model or ContextRanker(enrich="pos", threads=threads)
+        opinions.append(_out_of_fold(own_model, instances, folds))
     if second_model:
         opinions.append(_allowing_for_conventions(_predict(second_model, instances), instances))
     probabilities = [np.mean(rows, axis=0) for rows in zip(*opinions, strict=True)]
