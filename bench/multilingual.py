@@ -12,6 +12,7 @@ import functools
 import json
 import os
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 from statistics import mean
@@ -35,6 +36,7 @@ from pparc.corpus.sentence import batches
 from pparc.models.stored import REPAIR_WEIGHTS
 from pparc.models.training.trainer import Epoch, Trainer
 from pparc.models.transformer.pretrained import read_tokenizer
+from pparc.models.transformer.storage import EncoderChanges
 from pparc.text import language
 from pparc.text.tokenising.learnt_rules import LearntRules
 from pparc.text.tokenising.tokenizer import _has_text, _spaced_as_in_text
@@ -48,7 +50,7 @@ LEFT_OUT = ("pt", "sv", "hi")
 HINDI_TEST = 200  # sentences at the end of its one file
 HELD_OUT = 20  # sentences of each treebank, to calibrate and choose on
 
-TRAINING_WORDS = 1_050_000
+TRAINING_WORDS, FURTHER_WORDS = 1_050_000, 2_000_000
 FIRST_STAGE = 0.75  # of the sentences of each language that is not left out
 MOST_PASSES = 3
 LONGEST_SENTENCE = 70
@@ -139,23 +141,32 @@ def sample(pool: Treebank, words: float, random: np.random.Generator) -> Treeban
     return drawn[: np.searchsorted(np.cumsum(list(map(len, drawn))), words)]
 
 
+def samples(words: int, random: np.random.Generator) -> Iterator[tuple[str, pparc.Sentence]]:
+    """Each language's share of so many words, a sentence at a time."""
+    unit = words / sum(SHARES.get(code, 1) for code in by_language())
+    for code, pool in by_language().items():
+        for sentence in sample(pool, unit * SHARES.get(code, 1), random):
+            yield code, universal(sentence)
+
+
+def held_out() -> Treebank:
+    return [s for name in trained_treebanks() for s in training_set(name)[-HELD_OUT:]]
+
+
 @functools.cache
 def stages() -> tuple[Treebank, Treebank]:
     """The first lacks the languages of `LEFT_OUT`. The second has every language."""
-    random, pools = np.random.default_rng(0), by_language()
-    unit = TRAINING_WORDS / sum(SHARES.get(code, 1) for code in pools)
-    first, second = [], []
-    for code, pool in pools.items():
-        for sentence in sample(pool, unit * SHARES.get(code, 1), random):
-            is_early = code not in LEFT_OUT and random.random() < FIRST_STAGE
-            (first if is_early else second).append(universal(sentence))
+    random, first, second = np.random.default_rng(0), [], []
+    for code, sentence in samples(TRAINING_WORDS, random):
+        is_early = code not in LEFT_OUT and random.random() < FIRST_STAGE
+        (first if is_early else second).append(sentence)
     return first, second
 
 
 def train(work: Path, n_stages: int) -> pparc.TransformerRanker:
     """The stages are the epochs of one run, so the second goes on from the first's checkpoint."""
     first, second = stages()
-    dev = [universal(s) for name in trained_treebanks() for s in training_set(name)[-HELD_OUT:]]
+    dev = list(map(universal, held_out()))
     model = pparc.TransformerRanker(
         BASE, layers=8, frozen_layers=2, learning_rate=2e-4, dropout=0, batch_size=800, threads=1
     ).set_params(storage="changes")
@@ -176,12 +187,26 @@ def train(work: Path, n_stages: int) -> pparc.TransformerRanker:
     return model
 
 
-def multilingual(work: Path, n_stages: int = 2) -> pparc.TransformerRanker:
+def train_further(start: pparc.TransformerRanker, work: Path) -> pparc.TransformerRanker:
+    """One pass over a new sample. Its changes are counted from the pretrained encoder."""
+    train = [sentence for _, sentence in samples(FURTHER_WORDS, np.random.default_rng(1))]
+    model = start.clone(encoder=start, epochs=1, learning_rate=1.5e-4, dropout=0.1, threads=1)
+    changes_from = EncoderChanges.of
+    with mock.patch.object(EncoderChanges, "of", lambda *own: changes_from(*own[:2], own[2].base)):
+        dev = list(map(universal, held_out()))
+        model.fit(train, dev, checkpoint=work / "further.checkpoint", callback=print)
+    return model.set_params(encoder=BASE)
+
+
+def multilingual(work: Path, n_stages: int = 3) -> pparc.TransformerRanker:
     def build() -> pparc.TransformerRanker:
-        if n_stages > 1:
-            multilingual(work, n_stages - 1)  # Its checkpoint is about to be overwritten.
-        model = train(work, n_stages)
-        assert len(model.history) == n_stages, "delete the checkpoint, which is past this stage"
+        # The stage before is saved first, as its checkpoint is about to be overwritten.
+        before = multilingual(work, n_stages - 1) if n_stages > 1 else None
+        if n_stages == 3:
+            model = train_further(before, work)
+        else:
+            model = train(work, n_stages)
+            assert len(model.history) == n_stages, "delete the checkpoint, which is past this stage"
         model.metadata.common_share = 0.0  # No language is foreign to it.
         model.tokenizers = {}  # The bundled ones serve it.
         return model
@@ -294,9 +319,8 @@ def first_order(train: Treebank, gold: Treebank) -> Treebank:
 
 def weight(*_: object) -> dict[str, Any]:
     """The least that moves few enough gold PPs in Sequoia's dev file and the held-out sentences."""
-    held_out = [s for name in trained_treebanks() for s in training_set(name)[-HELD_OUT:]]
     moved = []
-    for gold in data(files()["fr_sequoia"]["dev"]), held_out:
+    for gold in data(files()["fr_sequoia"]["dev"]), held_out():
         answers = Answers(gold, bundled().attach([s.blind() for s in gold]))
         moved.append([answers.moved(gold, each) for each in REPAIR_WEIGHTS_TRIED])
     fitting = (
