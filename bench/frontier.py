@@ -27,7 +27,10 @@ System = Callable[[list[str]], list[list[Row]]]
 
 def ours(name: str) -> System:
     import pparc
+    from pparc.text.language import detect_language
 
+    # A few of the sentences look foreign, and the identifier that they load is a cost of start-up.
+    detect_language("Die Katze schläft im Garten.")
     model = pparc.load_model(name, threads=1)
     return lambda texts: [
         [(pp.object_offsets[0], pp.head_offsets[0]) for pp in pps]
