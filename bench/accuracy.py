@@ -1,6 +1,7 @@
 """The accuracy of the bundled English models, and of rankers on the papers' sets. Resumable.
 
-It writes the tables of docs/accuracy.md. The `context` rows need bench/build_vectors.py first.
+It writes tables of docs/accuracy.md and bench/README.md.
+The `context` rows need bench/build_vectors.py first.
 """
 
 import functools
@@ -124,7 +125,7 @@ def write_tables() -> None:
             )
             seeds = ", ".join(f"{run['accuracy']:.1f}" for run in runs)
             table.append([DATA_TITLES[key.partition("/")[0]], title, next(means), seeds, *means])
-    publish("accuracy.md", "tuples", table)
+    publish("../bench/README.md", "tuples", table)
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
     python bench/raw_text.py --model balanced
 
-The tables go to docs/accuracy.md and bench/README.md.
+The tables go to bench/README.md.
 `splitters` needs `pip install blingfire nupunkt pysbd syntok`.
 """
 
@@ -228,7 +228,7 @@ def main() -> None:
                 if isinstance(values, list)
             ]
             publish("../bench/README.md", name, [TABLES[name], *rows])
-    publish("accuracy.md", "models", model_table(results.all()))
+    publish("../bench/README.md", "running text", model_table(results.all()))
 
 
 if __name__ == "__main__":
