@@ -205,3 +205,11 @@ def test_pipes_in_and_a_closed_pipe_out(run):
     done = subprocess.run(command, shell=True, capture_output=True, text=True, check=True)
     assert done.stdout.startswith("#")
     assert done.stderr == ""
+
+
+def test_audit_has_the_same_default_as_in_python(run, sample):
+    pparc.write_treebank(sample[:60], "sample.conllu")
+    suspects = pparc.audit(pparc.read_treebank("sample.conllu"), pretrained=False)
+    listed = run("audit sample.conllu --pretrained none --json").json
+    assert listed
+    assert [row["probability"] for row in listed] == [suspect.probability for suspect in suspects]

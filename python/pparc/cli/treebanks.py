@@ -126,7 +126,7 @@ def _list_suspects(options: Options) -> None:
     names = options.model, options.pretrained
     english_model = next(filter(None, map(english_only, names)), None)
     language, _ = document_language(sentences, options.language, english_model)
-    is_default = options.model is None and language != ENGLISH and options.pretrained is None
+    is_default = options.model is None and (language == ENGLISH or options.pretrained is None)
     model = None
     if not is_default or settings.are_given(options):
         name = options.model or DEFAULT_MODEL

@@ -180,7 +180,7 @@ def audit(
     opinions = []
     if model or language == ENGLISH or not second_model:
         # With `enrich` it ranks from the gold tags, and finds more errors than a joint network.
-        own_model = model or ContextRanker(enrich="pos", threads=threads)
+        own_model = model or ContextRanker(enrich="pos", tagger=False, threads=threads)
         opinions.append(_out_of_fold(own_model, instances, folds))
     if second_model:
         opinions.append(_allowing_for_conventions(_predict(second_model, instances), instances))
