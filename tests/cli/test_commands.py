@@ -111,7 +111,11 @@ def test_attach_as_json_table_and_text(run):
     assert (pp["preposition"], pp["object"], pp["head"]) == ("with", "knife", "cut")
     assert [text[slice(*pp[f"{part}_offsets"])] for part in ("object", "head")] == ["knife", "cut"]
     listed = pp["probability"] + sum(a["probability"] for a in pp["alternatives"])
-    assert 0.99 < listed < 1.0001  # Each of the other words is under 0.001.
+    found = pparc.load_model("balanced").attach(pparc.tokenize(text))[-1]
+    (whole,) = (each for each in found if each.object == pp["object_position"])
+    left_out = [probability for _, probability in whole.alternatives[len(pp["alternatives"]) :]]
+    assert all(probability < 0.001 for probability in left_out)
+    assert listed + sum(left_out) == pytest.approx(1)
     Path("text").write_text(text, "utf-8-sig")
     assert run("attach --file text --json").json == [pp | {"document": "text"}]
     (row,) = csv.DictReader(io.StringIO(run("attach --tsv", text).out), dialect="excel-tab")
