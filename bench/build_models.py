@@ -13,7 +13,7 @@ from common import ROOT, cached_model
 from english_transformers import accurate, balanced, with_roles
 from fast import fast, halfway
 from multilingual import multilingual
-from pparc.models.stored import BUNDLED
+from pparc.catalogue.stored import BUNDLED
 
 DATA = ROOT / "python" / "pparc" / "data"
 

@@ -15,10 +15,10 @@ from pathlib import Path
 
 import pparc
 from common import Results, data
+from pparc.attaching.texts import iter_phrases
 from pparc.cli.main import main as command
 from pparc.corpus.conventions import case_pps
-from pparc.workflows.attaching import iter_phrases
-from pparc.workflows.model_choice import ModelChoice
+from pparc.loading.model_choice import ModelChoice
 
 CORRECTIONS = 100
 

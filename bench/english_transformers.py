@@ -16,12 +16,12 @@ import contrasts
 import pparc
 import supersenses
 from common import ROOT, cached_model, must_build
+from pparc.analysers.transformer.output_layers import OutputLayers
+from pparc.analysers.transformer.refitting import with_calibrated_roles, with_role_layer
 from pparc.corpus.batch import Batch, Indices
 from pparc.corpus.roles import SUPERSENSE_NUMBERS, SUPERSENSES, gold_supersenses
-from pparc.models.pipeline.segments import Floats
+from pparc.models.segments import Floats
 from pparc.models.training.supervision import Supervision
-from pparc.models.transformer.output_layers import OutputLayers
-from pparc.models.transformer.refitting import with_calibrated_roles, with_role_layer
 from pparc.text.shown import without_markup
 from streusle import ewt_with_supersenses
 from teaching_text import shards

@@ -11,8 +11,8 @@ import frames
 import pparc
 from common import vectors
 from english_transformers import taught_shards
-from pparc.models.context.joint_training import TABLES
-from pparc.models.context.network_arrays import LARGEST_WEIGHT, matrix_arrays, matrix_in
+from pparc.analysers.network_arrays import LARGEST_WEIGHT, matrix_arrays, matrix_in
+from pparc.analysers.recurrent.training import TABLES
 from pparc.models.training.supervision import Supervision
 from streusle import ewt_with_supersenses
 

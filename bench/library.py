@@ -18,7 +18,7 @@ from typing import Any
 
 import pparc
 from common import ROOT, Results, arguments, change, data, publish
-from pparc.models.stored import DATA
+from pparc.catalogue.stored import DATA
 
 FAST, EXAMPLES = DATA / "fast.pparc", ROOT / "examples" / "library"
 LINKING = ["-I", pparc.get_include(), pparc.get_library()]

@@ -24,6 +24,11 @@ import regex
 
 import pparc
 from common import Results, arguments, cached_model, data, publish
+from pparc.analysers.transformer.pretrained import read_tokenizer
+from pparc.analysers.transformer.storage import EncoderChanges
+from pparc.attaching.evaluation import _gold_objects, _scored
+from pparc.attaching.rows import decide, rows_of
+from pparc.catalogue.stored import REPAIR_WEIGHTS
 from pparc.corpus.conventions import (
     Convention,
     base_relation,
@@ -33,15 +38,10 @@ from pparc.corpus.conventions import (
 )
 from pparc.corpus.multiword import SurfaceToken, offsets_in_text
 from pparc.corpus.sentence import batches
-from pparc.models.stored import REPAIR_WEIGHTS
 from pparc.models.training.trainer import Epoch, Trainer
-from pparc.models.transformer.pretrained import read_tokenizer
-from pparc.models.transformer.storage import EncoderChanges
 from pparc.text import language
 from pparc.text.tokenising.learnt_rules import LearntRules
 from pparc.text.tokenising.tokenizer import _has_text, _spaced_as_in_text
-from pparc.workflows.rows import decide, rows_of
-from pparc.workflows.text_evaluation import _gold_objects, _scored
 
 RESULTS = Results("multilingual")
 BASE = "FacebookAI/xlm-roberta-base"

@@ -22,9 +22,9 @@ import pparc
 from common import ROOT, Results, arguments, data, figures, must_build, publish
 from pparc.adapters.marked import MarkedHook
 from pparc.adapters.rows import arc_rows
-from pparc.workflows.experiment import Trial
-from pparc.workflows.hooking import pp_hooks
-from pparc.workflows.prediction import annotate, annotate_out_of_fold
+from pparc.experiment.hooking import pp_hooks
+from pparc.experiment.running import Trial
+from pparc.predicting.columns import annotate, annotate_out_of_fold
 
 RESULTS = Results("parsers")
 # Each has over 1,000 adpositions in its test file. They were chosen before any was measured.

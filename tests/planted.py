@@ -4,7 +4,7 @@ import numpy as np
 
 import pparc
 from pparc.corpus.formats.tuples import Fragment, from_fragments
-from pparc.workflows.loading import DATA
+from pparc.loading.files import DATA
 
 SAMPLE = DATA / "sample.conllu"
 VERBS = ["ate", "cut", "served", "stirred"]

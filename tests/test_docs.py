@@ -11,7 +11,7 @@ import pytest
 
 import pparc
 from pparc.cli.main import argument_parser, main
-from pparc.workflows.loading import bundled_vectors
+from pparc.loading.files import bundled_vectors
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -6,8 +6,9 @@ from pathlib import Path
 import pparc
 
 LAYERS = [
-    *("_native", "base", "corpus", "text", "vectors", "models"),
-    *("parsing", "evaluation", "workflows", "adapters", "cli"),
+    *("_native", "base", "corpus", "text", "vectors", "models", "analysers", "rankers"),
+    *("catalogue", "parsing", "evaluation", "loading", "attaching", "predicting", "adapting"),
+    *("treebanks", "experiment", "timing", "adapters", "cli"),
 ]
 HEAVY = {"gensim", "scipy", "nltk", "sklearn", "torch", "transformers", "spacy", "jinja2", "pooch"}
 

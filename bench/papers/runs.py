@@ -13,9 +13,9 @@ import numpy as np
 
 import pparc
 from common import data, vectors
+from pparc.catalogue.kinds import new_model
 from pparc.corpus.named.datasets import resolve
-from pparc.models.catalogue import new_model
-from pparc.workflows.experiment import run_experiment
+from pparc.experiment.running import run_experiment
 
 Figures = dict[str, Any]
 Locate = Callable[[str], Path]  # from the name of a set of vectors

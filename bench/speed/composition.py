@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn import functional
 
 import pparc
-from pparc.models.neural.vector_model import Phase
 from pparc.models.training.supervision import Supervision
+from pparc.rankers.vector_model import Phase
 from speed.race import Race, Runner, agree
 from speed.setting import (
     Setting,

@@ -3,7 +3,7 @@
 import numpy as np
 
 import pparc
-from pparc.models.stored import DATA
+from pparc.catalogue.stored import DATA
 from speed.race import Process, Race, Remote, Runner, agree
 from speed.setting import Setting, present
 from teaching_text import shards

@@ -12,10 +12,10 @@ import torch
 import pparc
 from common import cached_model, data, vectors
 from pparc.corpus.named.datasets import resolve
+from pparc.loading.files import DATA
 from pparc.models.neural.inputs import Table
 from pparc.models.neural.weights import Weights
 from pparc.models.training.config import TrainingConfig
-from pparc.workflows.loading import DATA
 from speed.race import Absent
 
 ADAM_DECAYS = (0.9, 0.98)

@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.nn import functional
 
 import pparc
-from pparc.models.neural.vector_model import Phase
 from pparc.models.neural.weights import Weights
 from pparc.models.training.config import TrainingConfig
 from pparc.models.training.supervision import Supervision
+from pparc.rankers.vector_model import Phase
 from speed.race import Race, Runner, agree
 from speed.setting import Setting, cut, longs, our_epoch, runs, shuffled, uncached, with_unknown
 

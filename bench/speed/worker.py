@@ -51,8 +51,8 @@ def pparc_text(model: str, source: str, count: str) -> Work:
 
 
 def pparc_corpus(model: str, source: str) -> Work:
-    from pparc.workflows.attaching import iter_phrases
-    from pparc.workflows.model_choice import ModelChoice
+    from pparc.attaching.texts import iter_phrases
+    from pparc.loading.model_choice import ModelChoice
 
     def work(threads: int) -> None:
         choice = ModelChoice(model, threads=threads)

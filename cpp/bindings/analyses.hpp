@@ -30,7 +30,7 @@ struct GivenPPs {
   std::vector<std::vector<runtime::PP>> of_sentence;
 };
 
-// pparc/models/pipeline/decisions.py's `Request`.
+// pparc/models/decisions.py's `Request`.
 struct Request {
   explicit Request(py::handle request);
 

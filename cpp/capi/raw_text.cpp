@@ -1,4 +1,4 @@
-// The session's PPs of raw text, which are those that pparc/workflows/rows.py lists.
+// The session's PPs of raw text, which are those that pparc/attaching/rows.py lists.
 #include "capi/session.hpp"
 #include "runtime/clauses.hpp"
 #include "runtime/phrases.hpp"

@@ -1,7 +1,14 @@
 """The public names, which `pparc` serves as its own."""
 
+from pparc.adapting.edited_rows import read_corrections
+from pparc.adapting.teaching import teach
+from pparc.analysers.transformer.analyser import TransformerRanker
+from pparc.attaching.evaluation import evaluate_from_text
+from pparc.attaching.phrases import Phrase
+from pparc.attaching.texts import attach, attach_many
 from pparc.base.errors import InputError, MissingExtra, ModelFileError, PparcError, PparcWarning
 from pparc.base.library import get_include, get_library
+from pparc.catalogue.context import ContextRanker
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import Convention
 from pparc.corpus.extraction import extract
@@ -14,22 +21,24 @@ from pparc.corpus.named.datasets import DownloadError
 from pparc.corpus.sentence import Sentence
 from pparc.evaluation.accuracy import compare_models, evaluate
 from pparc.evaluation.scores import compare, score
-from pparc.models.context.context_ranker import ContextRanker
+from pparc.experiment.running import run_experiment
+from pparc.loading.files import load, load_model, load_parser
 from pparc.models.model import Model
-from pparc.models.papers.backoff import BackOff
-from pparc.models.papers.closest import Closest
-from pparc.models.papers.hpcd import HC, HPC, HPCD, HPCDN, HPCL, HPCN, HPCT
-from pparc.models.papers.scorer import Scorer
-from pparc.models.papers.svm import SVMRanker
-from pparc.models.papers.tensor_product import TensorProduct
 from pparc.models.training.distillation import read_taught
-from pparc.models.transformer.transformer_ranker import TransformerRanker
 from pparc.parsing.hook import PPArcHook, StackHook
 from pparc.parsing.parser import Parser
 from pparc.parsing.protocol import Hook
 from pparc.parsing.repair import repair, tune_repair_weight
+from pparc.rankers.baselines.backoff import BackOff
+from pparc.rankers.baselines.closest import Closest
+from pparc.rankers.baselines.svm import SVMRanker
+from pparc.rankers.papers.hpcd import HC, HPC, HPCD, HPCDN, HPCL, HPCN, HPCT
+from pparc.rankers.papers.scorer import Scorer
+from pparc.rankers.papers.tensor_product import TensorProduct
 from pparc.text.tagging.tagger import Tagger
 from pparc.text.tokenising.tokenizer import Tokenizer, tokenize
+from pparc.treebanks.auditing import audit
+from pparc.treebanks.suggestions import apply_audit
 from pparc.vectors.clusters import read_clusters
 from pparc.vectors.encoders.encoder import Encoder, TokenStates
 from pparc.vectors.enrichment import Enrichment
@@ -39,15 +48,6 @@ from pparc.vectors.table import Vectors
 from pparc.vectors.training.skipgram import train_vectors
 from pparc.vectors.transforms import concatenate as concatenate_vectors
 from pparc.vectors.transforms import reduce_dimensions
-from pparc.workflows.attaching import attach, attach_many
-from pparc.workflows.auditing import audit
-from pparc.workflows.edited_rows import read_corrections
-from pparc.workflows.experiment import run_experiment
-from pparc.workflows.loading import load, load_model, load_parser
-from pparc.workflows.phrases import Phrase
-from pparc.workflows.suggestions import apply_audit
-from pparc.workflows.teaching import teach
-from pparc.workflows.text_evaluation import evaluate_from_text
 
 __all__ = [
     "HC",

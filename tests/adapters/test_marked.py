@@ -5,7 +5,7 @@ import planted
 import pparc
 from pparc.adapters.marked import MarkedHook
 from pparc.adapters.rows import arc_rows
-from pparc.workflows.prediction import annotate, annotate_out_of_fold
+from pparc.predicting.columns import annotate, annotate_out_of_fold
 from trees import soup
 
 

@@ -13,7 +13,7 @@ import pparc.api
 from pparc.base import modelfile
 from pparc.base.modelfile import Saveable, read_model_file, read_parts, write_model_file
 from pparc.base.schema import SCHEMA
-from pparc.models.pipeline.ranker import Ranker
+from pparc.rankers.scoring import Ranker
 
 
 @pytest.fixture

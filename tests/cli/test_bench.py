@@ -8,7 +8,7 @@ import pytest
 
 import pparc
 import released
-from pparc.workflows import benchmark
+from pparc.timing import benchmark
 
 MODEL = released.FOLDER / "hc.pparc"  # with no tagger
 

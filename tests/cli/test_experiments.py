@@ -5,8 +5,8 @@ import pytest
 
 import pparc
 from pparc.corpus.conventions import gold_pps
+from pparc.experiment import hooking
 from pparc.models.model import Model
-from pparc.workflows import hooking
 
 QUICK = "--order 1 --epochs 2 --threads 1"
 EXPERIMENT = f"experiment --train train.conllu --test test.conllu {QUICK}"

@@ -34,7 +34,7 @@ def test_names_load_at_first_use():
 
 def test_the_loader_alone_knows_every_kind_of_file():
     done = python(
-        "import pparc.workflows.loading; from pparc.base.modelfile import Saveable\n"
+        "import pparc.loading.files; from pparc.base.modelfile import Saveable\n"
         "before = set(Saveable._kinds); import pparc.api; print(set(Saveable._kinds) - before)"
     )
     assert done.stdout == "set()\n", done.stderr

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import released
-from pparc.workflows import streaming
+from pparc.predicting import streaming
 
 PPARC = [sys.executable, "-m", "pparc"]
 MODEL = released.FOLDER / "context.pparc"

@@ -5,12 +5,12 @@ import shutil
 import pytest
 
 import pparc
+from pparc.attaching.phrases import Phrase, Phrases
 from pparc.corpus.attachment import Attachment
 from pparc.evaluation.accuracy import evaluate
 from pparc.evaluation.experiment import Experiment
 from pparc.evaluation.scores import compare, score
 from pparc.evaluation.tsv import write_tsv
-from pparc.workflows.phrases import Phrase, Phrases
 from trees import Prefers, Scripted, soup, tree
 
 

@@ -9,7 +9,7 @@ import planted
 import pparc
 import released
 from pparc.base.modelfile import read_model_file
-from pparc.models import stored
+from pparc.catalogue import stored
 
 pytestmark = pytest.mark.filterwarnings("ignore::pparc.PparcWarning")
 

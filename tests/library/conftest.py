@@ -1,6 +1,6 @@
 import pytest
 
-from pparc.models.stored import DATA
+from pparc.catalogue.stored import DATA
 
 
 @pytest.fixture(scope="session")

@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose
 import planted
 import pparc
 from pparc.base import extension
+from pparc.catalogue.kinds import MODELS, new_model
 from pparc.corpus.formats.tuples import Fragment, from_fragments
-from pparc.models.catalogue import MODELS, new_model
 
 # The transformer needs an encoder, and makes these promises in test_transformer.py.
 VARIANTS = {name: (name, {}) for name in MODELS if name != "transformer"} | {

@@ -12,9 +12,9 @@ import planted
 import pparc
 from pparc.corpus.batch import Batch
 from pparc.corpus.instances import WordTuples
-from pparc.models.pipeline.pairs import Pairs
-from pparc.models.pipeline.ranker import Ranker, Supplies
-from pparc.models.pipeline.stages import ranked
+from pparc.rankers.pairs import Pairs
+from pparc.rankers.pipeline import ranked
+from pparc.rankers.scoring import Ranker, Supplies
 
 
 @dataclass(eq=False)

@@ -10,8 +10,8 @@ import pytest
 
 import planted
 import pparc
+from pparc.models import calibration, segments
 from pparc.models.neural.weights import Weights
-from pparc.models.pipeline import calibration, segments
 
 
 def hpcd(**settings):

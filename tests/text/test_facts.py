@@ -5,10 +5,10 @@ import pytest
 import pparc
 from plain_facts import PlainClauses
 from pparc import Convention
+from pparc.attaching.phrases import TABLE_COLUMNS, table_row
 from pparc.corpus.conventions import PP, case_pps
 from pparc.corpus.sentence import Source
 from pparc.text.constituents import constituents, predicates
-from pparc.workflows.phrases import TABLE_COLUMNS, table_row
 from trees import random_tree, tree
 
 UD = Convention()

@@ -7,9 +7,9 @@ import pytest
 
 import pparc
 from pparc.base import extension
+from pparc.predicting.columns import annotate
 from pparc.text.shown import shown_positions, without_markup
 from pparc.text.tokenising.tokenizer import Origin, Tokenizer, tokenize
-from pparc.workflows.prediction import annotate
 
 
 def shown(text, language="en"):

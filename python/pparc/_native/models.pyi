@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.corpus.sentence import Sentence
-from pparc.models.pipeline.decisions import Request
+from pparc.models.decisions import Request
 
 _Floats = NDArray[np.float32]
 _Ints = NDArray[np.int32]

@@ -14,9 +14,9 @@ from pparc.base.files import StrPath
 from pparc.corpus.formats.treebank import iter_treebank
 from pparc.corpus.instances import Indices
 from pparc.corpus.sentence import Sentence
-from pparc.models.papers.closest import Closest
 from pparc.parsing.hook import PPArcHook
 from pparc.parsing.protocol import Hook, feature_names_of, is_in_sample
+from pparc.rankers.baselines.closest import Closest
 
 _Key = tuple[tuple[str, ...], ...]
 

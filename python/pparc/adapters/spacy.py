@@ -22,19 +22,19 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span, Token
 from spacy.util import minibatch
 
+from pparc.attaching.phrases import Phrase
+from pparc.attaching.rows import decide, rows_of
 from pparc.base.files import StrPath
+from pparc.catalogue.stored import BUNDLED, is_bundled, load_model
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import Convention, detect_convention
 from pparc.corpus.sentence import Sentence, batches
+from pparc.loading.model_choice import ModelChoice
 from pparc.models.model import Model
-from pparc.models.stored import BUNDLED, is_bundled, load_model
 from pparc.parsing.repair import Advice, Repairer, check_weight, default_weight
 from pparc.parsing.scheme import Scheme
 from pparc.text.language import language_of
 from pparc.text.shown import shown_positions, without_markup
-from pparc.workflows.model_choice import ModelChoice
-from pparc.workflows.phrases import Phrase
-from pparc.workflows.rows import decide, rows_of
 
 _MODEL_FILE = "model.pparc"
 

@@ -76,6 +76,12 @@ def warn_skipped(unit: str, which: object, reason: object) -> None:
     warnings.warn(SkippedInput(f"skipped the {unit} {which}: {reason}", unit), stacklevel=3)
 
 
+def require_list(value: object, items: str) -> None:
+    """Refuse a string where a list is expected, since it would be read as its letters."""
+    if isinstance(value, str | bytes):
+        raise InputError(f"expected {items}, but found the string {value[:40]!r}", "give a list")
+
+
 def require(module: str, extra: str) -> ModuleType:
     """Import a module that comes with one of pparc's extras."""
     try:

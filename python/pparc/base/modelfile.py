@@ -20,7 +20,6 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from pparc.base import migration, quantisation
-from pparc.base.arguments import checked
 from pparc.base.errors import ModelFileError, PparcError
 from pparc.base.files import StrPath, atomic_write, rereadable
 from pparc.base.schema import State as State
@@ -62,7 +61,6 @@ class Saveable:
         restored: Self = construct(cls, state)
         return restored
 
-    @checked
     def save(self, path: StrPath, *, quantise: bool = False) -> None:
         """Write one self-contained file, atomically.
 

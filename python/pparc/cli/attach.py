@@ -8,6 +8,15 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 
+from pparc.attaching.phrases import (
+    TABLE_COLUMNS,
+    Phrase,
+    PhrasePage,
+    most_doubtful,
+    readable_lines,
+    table_row,
+)
+from pparc.attaching.texts import iter_phrases
 from pparc.base.errors import InputError
 from pparc.base.files import display_name
 from pparc.cli import options as flags
@@ -16,15 +25,6 @@ from pparc.corpus.named.datasets import resolve
 from pparc.corpus.sentence import Sentence
 from pparc.evaluation.tsv import write_tsv
 from pparc.text.reading import TextReader
-from pparc.workflows.attaching import iter_phrases
-from pparc.workflows.phrases import (
-    TABLE_COLUMNS,
-    Phrase,
-    PhrasePage,
-    most_doubtful,
-    readable_lines,
-    table_row,
-)
 
 _PATH = re.compile(r"[^\s<]*(?:[/\\][\w.-]*|\.[a-z]\w{0,7})|(?:\.{0,2}|~)/[^\n]*\.\w{1,8}", re.I)
 

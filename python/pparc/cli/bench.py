@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from functools import partial
 
 from pparc.base.errors import InputError
+from pparc.catalogue.stored import DATA
 from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
 from pparc.corpus.formats.treebank import iter_treebank
 from pparc.corpus.sentence import Sentence
+from pparc.loading.model_choice import default_model
 from pparc.models.model import Model
-from pparc.models.stored import DATA
 from pparc.text.language import ENGLISH, document_language
-from pparc.workflows.benchmark import SECONDS, run_benchmark
-from pparc.workflows.model_choice import default_model
+from pparc.timing.benchmark import SECONDS, run_benchmark
 
 
 def register(commands: Commands) -> None:

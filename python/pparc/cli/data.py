@@ -17,7 +17,7 @@ from pparc.corpus.named.datasets import fetch, locate
 from pparc.corpus.named.upstream import CATALOGUE
 from pparc.corpus.sentence import batches
 from pparc.evaluation.breakdown import percent
-from pparc.workflows.description import describe
+from pparc.loading.description import describe
 
 
 def register(commands: Commands) -> None:

@@ -4,8 +4,8 @@ from pparc.base.errors import InputError
 from pparc.cli import options as flags
 from pparc.cli.options import Commands, Options, command, show
 from pparc.cli.parsing import parser_flags, treebanks, untrained_parser
-from pparc.workflows.demo import run_demo
-from pparc.workflows.experiment import run_experiment
+from pparc.experiment.demo import run_demo
+from pparc.experiment.running import run_experiment
 
 
 def register(commands: Commands) -> None:

@@ -4,8 +4,14 @@ from __future__ import annotations
 
 import os
 
+from pparc.adapting.correcting import correct
+from pparc.adapting.edited_rows import holds_rows, read_corrections
+from pparc.adapting.teaching import teach
+from pparc.attaching.evaluation import evaluate_from_text
 from pparc.base.errors import InputError, warn
 from pparc.base.files import rereadable
+from pparc.catalogue.kinds import DEFAULT_MODEL, MODELS
+from pparc.catalogue.stored import Changes, Corrections, base_of, english_replay
 from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
@@ -14,19 +20,13 @@ from pparc.corpus.formats.sources import read_data
 from pparc.corpus.instances import Instances
 from pparc.corpus.named.datasets import resolve
 from pparc.evaluation.accuracy import compare_models, evaluate
-from pparc.models.catalogue import DEFAULT_MODEL, MODELS
+from pparc.loading.model_choice import english_only
 from pparc.models.model import Model
-from pparc.models.neural.vector_model import VectorModel
-from pparc.models.stored import Changes, Corrections, base_of, english_replay
 from pparc.models.training.distillation import read_taught
+from pparc.rankers.vector_model import VectorModel
 from pparc.text.language import document_language
 from pparc.text.shown import without_markup
 from pparc.vectors.files.formats import save_vectors
-from pparc.workflows.correcting import correct
-from pparc.workflows.edited_rows import holds_rows, read_corrections
-from pparc.workflows.model_choice import english_only
-from pparc.workflows.teaching import teach
-from pparc.workflows.text_evaluation import evaluate_from_text
 
 
 def register(commands: Commands) -> None:

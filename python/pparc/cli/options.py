@@ -16,9 +16,9 @@ from pparc.corpus.formats.sources import FORMATS, iter_named_treebank, read_data
 from pparc.corpus.instances import Instances
 from pparc.corpus.named.datasets import resolve
 from pparc.corpus.sentence import Sentence
+from pparc.loading.model_choice import ModelChoice, english_only
 from pparc.models.model import Model
 from pparc.text.reading import TextReader
-from pparc.workflows.model_choice import ModelChoice, english_only
 
 Options = argparse.Namespace
 Flags = Callable[[argparse.ArgumentParser], object]

@@ -12,7 +12,7 @@ from pparc.base.kinds import Kind
 from pparc.cli.options import Options
 from pparc.corpus.formats.tuples import belinkov_prefix
 from pparc.corpus.named.datasets import locate
-from pparc.workflows.description import file_kind
+from pparc.loading.description import file_kind
 
 _OUTPUTS = ("output", "html", "export_vectors", "checkpoint")
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 import argparse
 
 from pparc.base.errors import InputError
+from pparc.catalogue.kinds import DEFAULT_MODEL
+from pparc.catalogue.stored import BUNDLED, is_bundled
 from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
 from pparc.corpus.sentence import Sentence
-from pparc.models.catalogue import DEFAULT_MODEL
+from pparc.experiment.hooking import model_for, pp_hooks
 from pparc.models.model import Model
-from pparc.models.stored import BUNDLED, is_bundled
 from pparc.models.training.folds import FOLDS
 from pparc.parsing.hook import MODES
 from pparc.parsing.parser import Parser
-from pparc.workflows.hooking import model_for, pp_hooks
 
 
 def register(commands: Commands) -> None:

@@ -4,12 +4,12 @@ from pparc.base.errors import InputError
 from pparc.cli import options as flags
 from pparc.cli.options import Commands, Options, command
 from pparc.corpus.formats.treebank import write_treebank
+from pparc.loading.files import able_to_tag
 from pparc.models.training.folds import FOLDS
 from pparc.parsing.hook import MODES, PPArcHook, StackHook
+from pparc.predicting.columns import annotate, annotate_out_of_fold
+from pparc.predicting.streaming import serve
 from pparc.text.shown import as_written
-from pparc.workflows.loading import able_to_tag
-from pparc.workflows.prediction import annotate, annotate_out_of_fold
-from pparc.workflows.streaming import serve
 
 
 def register(commands: Commands) -> None:

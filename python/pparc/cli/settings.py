@@ -10,16 +10,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from pparc.base.errors import InputError, warn
+from pparc.catalogue.kinds import MODELS, new_model
 from pparc.cli.options import Options, positive, side_encoding
 from pparc.corpus.named.datasets import resolve
-from pparc.models.catalogue import MODELS, new_model
+from pparc.loading.files import BUNDLED, load_model
 from pparc.models.model import Model
-from pparc.models.papers.beta import BETAS
+from pparc.rankers.papers.beta import BETAS
 from pparc.vectors.encoders.encoder import Encoder
 from pparc.vectors.enrichment import Enrichment
 from pparc.vectors.files.formats import load_vectors
 from pparc.vectors.table import Vectors
-from pparc.workflows.loading import BUNDLED, load_model
 
 _SHARED = ("seed", "threads", "epochs")  # these serve the parser too, so a model may ignore them
 _OWN = ("dim", "relearn", "beta", "penalty", "strength", "clusters", "members")

@@ -4,6 +4,7 @@ from itertools import chain
 
 from pparc.base.errors import InputError, warn_skipped
 from pparc.base.progress import note
+from pparc.catalogue.kinds import DEFAULT_MODEL
 from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
@@ -11,17 +12,16 @@ from pparc.corpus.formats.treebank import write_treebank
 from pparc.evaluation.breakdown import format_table
 from pparc.evaluation.scores import compare, score
 from pparc.evaluation.tsv import write_tsv
-from pparc.models.catalogue import DEFAULT_MODEL
+from pparc.loading.files import load_parser
+from pparc.loading.model_choice import ModelChoice, english_only
 from pparc.models.model import Model
 from pparc.models.training.folds import FOLDS
 from pparc.parsing.repair import default_weight, repair, tune_repair_weight
 from pparc.text.language import ENGLISH, document_language
 from pparc.text.shown import parse_as_written
-from pparc.workflows.auditing import Audit, Suspect, audit
-from pparc.workflows.loading import load_parser
-from pparc.workflows.model_choice import ModelChoice, english_only
-from pparc.workflows.reviews import COLUMNS, read_review
-from pparc.workflows.suggestions import apply_audit
+from pparc.treebanks.auditing import Audit, Suspect, audit
+from pparc.treebanks.reviews import COLUMNS, read_review
+from pparc.treebanks.suggestions import apply_audit
 
 _PATTERNS_SHOWN = 5
 

@@ -11,7 +11,6 @@ from typing import Any, ClassVar, NamedTuple, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.corpus.batch import Batch, ranges
 from pparc.corpus.batch import Indices as Indices
@@ -223,7 +222,6 @@ class Instances:
         order = np.argsort(places, kind="stable")
         return self._subset(order[places[order] >= 0], kept)
 
-    @checked
     def split(self, fraction: float = 0.1) -> tuple[Instances, Instances]:
         """Training and held-out parts. The second is the last `fraction` of the sentences."""
         total = len(self.sentences)

@@ -11,7 +11,7 @@ from numbers import Integral
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pparc.base.errors import InputError
+from pparc.base.errors import InputError, require_list
 from pparc.base.limits import MAX_SENTENCE_WORDS
 
 if TYPE_CHECKING:
@@ -141,8 +141,7 @@ class Sentence:
         self, items: Mapping[int, Mapping[str, object]], *, drop: Iterable[str] = ()
     ) -> Sentence:
         """A copy with `{position: {key: value}}` added to MISC, and keys in `drop` removed."""
-        if isinstance(drop, str):
-            raise InputError(f"`drop` is the string {drop!r}", "give a list of keys")
+        require_list(drop, "keys to drop")
         misc = list(self.misc or [BLANK] * len(self))
         stale = set(drop)
         for position in range(1, len(self) + 1) if stale and self.misc else items:

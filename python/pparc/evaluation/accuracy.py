@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError, warn
 from pparc.base.files import StrPath
 from pparc.corpus.conventions import Convention
@@ -162,7 +161,6 @@ class ModelComparison(Report):
         ]
 
 
-@checked
 def evaluate(
     model: PPModel,
     data: Data,
@@ -216,7 +214,6 @@ def evaluate(
     )
 
 
-@checked
 def compare_models(
     first: PPModel,
     second: PPModel,

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from operator import eq
 from typing import Any
 
-from pparc.base.arguments import checked
 from pparc.base.errors import warn
 from pparc.corpus.conventions import PP, Convention, gold_pps
 from pparc.corpus.sentence import Sentence
@@ -121,7 +120,6 @@ class Comparison(Report):
         )
 
 
-@checked
 def score(
     gold: Treebank,
     system: Treebank,
@@ -148,7 +146,6 @@ def score(
     return scorer.result()
 
 
-@checked
 def compare(
     gold: Treebank,
     before: Treebank,

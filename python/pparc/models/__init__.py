@@ -1,1 +1,1 @@
-"""The PP attachment models, behind one interface."""
+"""What the two families of models share: their interface, their decisions and their training."""

@@ -12,7 +12,6 @@ from typing import Any, ClassVar, Self, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError, warn
 from pparc.base.files import StrPath
 from pparc.base.modelfile import Saveable
@@ -25,16 +24,16 @@ from pparc.corpus.extraction import extract
 from pparc.corpus.formats.treebank import require_tags
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence, batches
-from pparc.models.context.object_finder import ObjectFinder
+from pparc.models import segments
+from pparc.models.decisions import Decisions, Request
 from pparc.models.estimator import Estimator
-from pparc.models.pipeline import segments
-from pparc.models.pipeline.decisions import Decisions, Request
-from pparc.models.pipeline.metadata import TrainingMetadata, rule_of
-from pparc.models.pipeline.ranker import Ranker, Supplies
-from pparc.models.pipeline.stages import Pipeline, complete_tags
+from pparc.models.metadata import TrainingMetadata, rule_of
 from pparc.models.training.distillation import tagger_data
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Callback, Epoch, Trainer
+from pparc.rankers.context.object_finder import ObjectFinder
+from pparc.rankers.pipeline import Pipeline, complete_tags
+from pparc.rankers.scoring import Ranker, Supplies
 from pparc.text.tagging.tagger import Tagger
 from pparc.text.tokenising.tokenizer import Tokenizer, learnt_tokenizers
 
@@ -76,7 +75,6 @@ class Model(Estimator, Saveable):
     def __getstate__(self) -> State:
         return vars(self) | {"fold_cache": {}}
 
-    @checked
     def fit(
         self,
         instances: Data,

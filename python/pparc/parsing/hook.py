@@ -13,15 +13,15 @@ from pparc.base.errors import InputError
 from pparc.base.files import StrPath
 from pparc.base.modelfile import Saveable
 from pparc.base.progress import note
+from pparc.catalogue.stored import as_model
 from pparc.corpus.batch import Batch, Indices, iter_checked, offsets_of
 from pparc.corpus.conventions import Convention
 from pparc.corpus.sentence import Sentence, batches
+from pparc.models.decisions import Decisions
 from pparc.models.model import Model
-from pparc.models.pipeline.decisions import Decisions
-from pparc.models.pipeline.segments import Floats, best, spread
-from pparc.models.pipeline.stages import NO_HEADS
-from pparc.models.stored import as_model
+from pparc.models.segments import Floats, best, spread
 from pparc.models.training.folds import FOLDS, in_order, out_of_fold
+from pparc.rankers.pipeline import NO_HEADS
 
 # How many of the core's features each mode has. Stored parsers rely on these, so never change one.
 MODES = {"rich": 12, "plain": 1}

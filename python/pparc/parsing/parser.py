@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base import extension
-from pparc.base.arguments import checked
 from pparc.base.checkpoint import Checkpoint
 from pparc.base.errors import InputError, PparcError
 from pparc.base.files import StrPath
@@ -107,7 +106,6 @@ class Parser(BaseParser, Saveable):
     def relations(self) -> list[str]:
         return self._parts()[1].relations
 
-    @checked
     def fit(
         self,
         train: Iterable[Sentence],
@@ -160,7 +158,6 @@ class Parser(BaseParser, Saveable):
         self._feature_names = [feature_names_of(hook) for hook in hooks]
         return self
 
-    @checked
     def iter_parse(
         self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None = None
     ) -> Iterator[Sentence]:

@@ -9,7 +9,6 @@ from numbers import Real
 from operator import eq
 from typing import NamedTuple, Protocol, TypeGuard
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import PP, Convention, case_pps, gold_pps, settle_convention
@@ -130,7 +129,6 @@ class Repair(Iterator[Sentence]):
         return sentence
 
 
-@checked
 def repair(
     sentences: Iterable[Sentence],
     model: Attacher,
@@ -181,7 +179,6 @@ def repair(
     return Repair(results())
 
 
-@checked
 def tune_repair_weight(
     gold: Iterable[Sentence],
     parsed: Iterable[Sentence],

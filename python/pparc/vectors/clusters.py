@@ -9,7 +9,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, TextFile
 from pparc.base.modelfile import Saveable, State
@@ -65,7 +64,6 @@ class Clusters(Saveable):
         return f"<Clusters: {len(self):,} words>"
 
 
-@checked
 def read_clusters(path: StrPath, *, encoding: str = "utf-8") -> Clusters:
     """Read Brown clusters, for the SVM baseline.
 

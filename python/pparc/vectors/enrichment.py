@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base import extension
-from pparc.base.arguments import checked
-from pparc.base.errors import InputError, warn
+from pparc.base.errors import InputError, require_list, warn
 from pparc.base.files import StrPath
 from pparc.base.modelfile import Saveable, State
 from pparc.base.progress import note
@@ -54,7 +53,6 @@ class Enrichment(Saveable):
 
     kind = "enrichment"
 
-    @checked
     def __init__(
         self,
         parts: bool | str | Iterable[str] = True,
@@ -77,12 +75,12 @@ class Enrichment(Saveable):
         self._settle({}, [])
         self.parts = (*self._asked, *self.given)
 
-    @checked
     def fit(self, instances: Instances, vocabulary: Iterable[str] | None = None) -> Self:
         """Choose the columns, and keep what lexicons say of these words and of `vocabulary`.
 
         With no `vocabulary` the lexicons are kept whole. No lexicon file is needed afterwards.
         """
+        require_list(vocabulary, "words")
         tags: dict[str, list[str]] = {}
         lexicons = list(self.given.values())
         skipped: dict[str, str] = {}

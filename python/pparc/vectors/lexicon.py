@@ -11,7 +11,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError, located
 from pparc.base.files import StrPath, display_name, read_lines
 from pparc.base.modelfile import Saveable, State
@@ -38,7 +37,6 @@ class Lexicon(Saveable):
 
     kind = "lexicon"
 
-    @checked
     def __init__(
         self, name: str, entries: Mapping[str, Iterable[str]], *, frames: bool = False
     ) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base import extension
-from pparc.base.errors import InputError
+from pparc.base.errors import InputError, require_list
 
 UNKNOWN = -1
 # Answers for other spellings are remembered up to this many, so that streams stay in fixed memory.
@@ -64,8 +64,7 @@ class WordIndex:
         return _Answers(self)
 
     def rows(self, words: Iterable[str]) -> NDArray[np.int32]:
-        if isinstance(words, str):
-            raise InputError(f"expected words, but found the string {words[:40]!r}", "give a list")
+        require_list(words, "words")
         try:
             listed = words if type(words) is list else list(words)
             return extension.models.look_up(listed, self._answers)

@@ -9,8 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pparc.base.arguments import checked
-from pparc.base.errors import InputError
+from pparc.base.errors import InputError, require_list
 from pparc.base.limits import MAX_DIMENSIONS
 from pparc.base.modelfile import Saveable
 from pparc.vectors.lookup import UNKNOWN, WordIndex
@@ -28,8 +27,8 @@ class Vectors(Saveable):
 
     kind = "vectors"
 
-    @checked
     def __init__(self, words: Iterable[str], matrix: ArrayLike) -> None:
+        require_list(words, "words")
         self.words = list(words)
         try:
             with np.errstate(over="ignore"):
@@ -92,7 +91,6 @@ class Vectors(Saveable):
         known = self.rows(words) != UNKNOWN
         return 100 * float(known.mean()) if len(known) else 100.0
 
-    @checked
     def subset(self, keep_words: Iterable[str] = (), commonest: int = 0) -> Vectors:
         """The first `commonest` rows and those that `keep_words` use, in their present order."""
         kept = np.arange(len(self)) < commonest

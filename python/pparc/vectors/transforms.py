@@ -7,7 +7,6 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.vectors.table import Vectors
 
@@ -29,7 +28,6 @@ def lower_case(vectors: Vectors) -> Vectors:
     return Vectors(words, vectors.lookup(words))
 
 
-@checked
 def reduce_dimensions(vectors: Vectors, dim: int) -> Vectors:
     """Centre the vectors, and project them on their first principal components.
 
@@ -62,7 +60,6 @@ def compact(vectors: Vectors, dim: int) -> Vectors:
     return normalise(reduce_dimensions(normalise(vectors), dim))
 
 
-@checked
 def concatenate(sets: Iterable[Vectors], *, balance: bool = True) -> Vectors:
     """Join sets side by side, over all their words. A set that lacks a word gives zeros.
 

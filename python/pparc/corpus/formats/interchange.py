@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError, require
 from pparc.corpus.formats.conll import format_sentence, parse_sentence
 from pparc.corpus.multiword import surface_tokens, word_offsets
@@ -27,7 +26,6 @@ def from_conllu(tokens: Any) -> Sentence:
     return parse_sentence(Source(None, 1, tokens.serialize().strip("\n")))
 
 
-@checked
 def to_conllu(sentence: Sentence) -> Any:
     """Make a `conllu.TokenList`.
 

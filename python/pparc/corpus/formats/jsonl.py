@@ -15,7 +15,6 @@ from typing import Any
 
 import numpy as np
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, TextFile, atomic_write
 from pparc.base.limits import MAX_CANDIDATES
@@ -34,7 +33,6 @@ _SENTENCE_COLUMNS = {"words": str, "tags": str, "fine_tags": str, "heads": int, 
 _REMEDY = "write each line as `pparc extract` does"
 
 
-@checked
 def write_instances(instances: Instances | Iterable[Instances], path: StrPath) -> int:
     """Write a set of instances, or a stream of sets, and give the number of lines.
 

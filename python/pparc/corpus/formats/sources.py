@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, TextFile
 from pparc.base.kinds import Kind, wrong_kind
@@ -27,7 +26,6 @@ _FORMAT_OF = {
 }
 
 
-@checked
 def read_data(
     data: StrPath, *, encoding: str = "utf-8", skip_invalid: bool = False, format: str | None = None
 ) -> list[Sentence] | Instances:

@@ -7,11 +7,11 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from pparc.base.arguments import checked
-from pparc.base.errors import InputError
+from pparc.base.errors import InputError, require_list
 from pparc.base.files import StrPath, TextFile, atomic_write, split_lines
 from pparc.base.kinds import Kind, wrong_kind
 from pparc.base.limits import MAX_LINE_BYTES, MAX_SENTENCE_BYTES
+from pparc.corpus.batch import iter_checked
 from pparc.corpus.formats.conll import filled_columns, format_sentence, parse_sentence
 from pparc.corpus.formats.skipping import Skipped
 from pparc.corpus.sentence import CONLLU_COLUMNS, Sentence, Source, check_tree
@@ -21,7 +21,6 @@ _COMMENTS = re.compile(r"(?:#[^\n]*(?:\n|\Z))*")
 _DECLARATION = re.compile(r"^# *global\.columns *=(.*)$", re.MULTILINE)
 
 
-@checked
 def read_treebank(
     path: StrPath, *, encoding: str = "utf-8", skip_invalid: bool = False
 ) -> list[Sentence]:
@@ -39,7 +38,6 @@ def read_treebank(
     return list(iter_treebank(path, encoding=encoding, skip_invalid=skip_invalid))
 
 
-@checked
 def iter_treebank(
     path: StrPath, *, encoding: str = "utf-8", skip_invalid: bool = False
 ) -> Iterator[Sentence]:
@@ -98,7 +96,6 @@ def sentences_in(
     skipped.report()
 
 
-@checked
 def write_treebank(sentences: Iterable[Sentence], path: StrPath) -> None:
     """Write CoNLL-U, keeping every line and column that was read and has not been replaced.
 
@@ -111,8 +108,9 @@ def write_treebank(sentences: Iterable[Sentence], path: StrPath) -> None:
     Example:
         >>> pparc.write_treebank(pparc.iter_treebank("train.conllu"), "train.conllu.gz")
     """
+    require_list(sentences, "sentences")
     with atomic_write(path) as stream:
-        for text in format_treebank(sentences):
+        for text in format_treebank(iter_checked(sentences)):
             stream.write(text)
 
 

@@ -15,7 +15,7 @@ from pparc.base.errors import InputError, warn
 from pparc.base.modelfile import Saveable
 from pparc.corpus.batch import Indices
 from pparc.corpus.instances import Instances
-from pparc.models.pipeline.segments import Floats
+from pparc.models.segments import Floats
 from pparc.vectors.encoders.encoder import Encoder, TokenStates
 from pparc.vectors.enrichment import Enrichment
 from pparc.vectors.table import Vectors

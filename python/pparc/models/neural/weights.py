@@ -10,7 +10,7 @@ from pparc.base import extension
 from pparc.base.errors import InputError
 from pparc.base.modelfile import Saveable
 from pparc.base.resources import memory_bytes
-from pparc.models.pipeline.segments import Floats
+from pparc.models.segments import Floats
 
 _NETWORKS = ("Composition", "Tensor", "Context", "Joint")
 _COPIES_IN_TRAINING = 8  # the optimiser's state, gradients, the best and the mean so far

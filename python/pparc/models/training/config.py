@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pparc.base.errors import InputError
-from pparc.models.pipeline.segments import Floats
+from pparc.models.segments import Floats
 
 OPTIMISERS = ("adagrad", "adagrad_norm", "adamw", "fobos")
 _WARM_UP = 0.1  # of AdamW's one cycle

@@ -22,7 +22,6 @@ from typing import Any
 
 import numpy as np
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath, display_name, read_lines
 from pparc.base.progress import progress
@@ -30,8 +29,8 @@ from pparc.corpus.batch import offsets_of
 from pparc.corpus.instances import Instances
 from pparc.corpus.roles import SUPERSENSE_NUMBERS, SUPERSENSES
 from pparc.corpus.sentence import BLANK, Sentence
-from pparc.models.pipeline.decisions import Decisions
-from pparc.models.pipeline.segments import TOP_K, Floats, TopK, best, spread
+from pparc.models.decisions import Decisions
+from pparc.models.segments import TOP_K, Floats, TopK, best, spread
 from pparc.models.training.supervision import Supervision
 
 VERSION = 1
@@ -84,7 +83,6 @@ def is_taught_line(line: str) -> bool:
     return line.lstrip().startswith('{"taught"')
 
 
-@checked
 def read_taught(path: StrPath, *, encoding: str = "utf-8") -> Supervision:
     """What `teach` wrote, for a model's `fit(..., taught=)`.
 

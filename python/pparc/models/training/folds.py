@@ -19,9 +19,9 @@ from pparc.corpus.batch import Batch
 from pparc.corpus.extraction import extract
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence, batches
+from pparc.models import calibration
+from pparc.models.decisions import Decisions
 from pparc.models.model import Model
-from pparc.models.pipeline import calibration
-from pparc.models.pipeline.decisions import Decisions
 from pparc.models.training.trainer import Trainer
 
 T = TypeVar("T")

@@ -16,7 +16,7 @@ from pparc.corpus.instances import Instances
 from pparc.corpus.roles import gold_supersenses
 from pparc.corpus.sentence import Sentence
 from pparc.models.model import Model
-from pparc.models.pipeline.segments import Floats
+from pparc.models.segments import Floats
 from pparc.models.training.distillation import supervision_of
 from pparc.models.training.supervision import Supervision, TrainingSet
 

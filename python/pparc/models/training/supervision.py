@@ -17,9 +17,9 @@ from pparc.corpus.instances import Instances, WordTuples
 from pparc.corpus.roles import SUPERSENSE_NUMBERS, gold_supersenses
 from pparc.corpus.sentence import Sentence
 from pparc.corpus.tags import WordClass
-from pparc.models.pipeline import segments
-from pparc.models.pipeline.metadata import TrainingMetadata
-from pparc.models.pipeline.segments import Floats, TopK
+from pparc.models import segments
+from pparc.models.metadata import TrainingMetadata
+from pparc.models.segments import Floats, TopK
 
 
 class TrainingSet(NamedTuple):

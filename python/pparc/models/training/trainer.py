@@ -19,7 +19,7 @@ from pparc.base.files import StrPath
 from pparc.base.modelfile import State
 from pparc.base.progress import progress
 from pparc.corpus.batch import Indices
-from pparc.models.pipeline.segments import Floats
+from pparc.models.segments import Floats
 from pparc.models.training.config import TrainingConfig
 
 if TYPE_CHECKING:

@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base import extension
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError, PparcError
 from pparc.base.modelfile import Saveable, State
 from pparc.base.progress import progress
@@ -82,7 +81,6 @@ class Tagger(Saveable):
         self._details: list[list[Detail]] = []
         self._tag_weights = self._detail_weights = np.zeros(0, np.int8)
 
-    @checked
     def fit(self, train: Iterable[Sentence], dev: Iterable[Sentence] | None = None) -> Self:
         """Learn from tagged sentences. With `dev`, keep the epoch that tags it best."""
         train = _tagged(train)
@@ -101,7 +99,6 @@ class Tagger(Saveable):
         self._detail_weights = self._train(20, *(second for _, second in sets))
         return self
 
-    @checked
     def tag(self, sentences: Iterable[Sentence]) -> list[Sentence]:
         """Copies with predicted `tags`, and `fine_tags` if the training set had them."""
         return [
@@ -144,7 +141,6 @@ class Tagger(Saveable):
             tagged += tagger.fit(sentences[:start] + sentences[end:]).tag(sentences[start:end])
         return tagged
 
-    @checked
     def score(self, sentences: Iterable[Sentence]) -> float:
         """The percentage of words that get their own tag."""
         gold = _tagged(sentences)

@@ -10,7 +10,6 @@ from functools import partial
 from itertools import islice
 from typing import Any, Self
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.modelfile import Saveable
 from pparc.corpus.multiword import SurfaceToken, offsets_in_text, surface_tokens
@@ -55,7 +54,6 @@ class Tokenizer(Saveable):
     word_f1: float | None = None
 
     @classmethod
-    @checked
     def learn(cls, treebank: Iterable[Sentence], language: str = "en") -> Self | None:
         """The tokeniser of a treebank; None if it has no `# text` lines, or they are no help."""
         sentences = list(islice(filter(_has_text, treebank), _MOST_SENTENCES_LEARNT))
@@ -134,7 +132,6 @@ def choose_tokenizer(
 _ENGLISH = Tokenizer()
 
 
-@checked
 def tokenize(
     text: str, *, language: str | None = None, one_per_line: bool = False, model: Any = None
 ) -> list[Sentence]:

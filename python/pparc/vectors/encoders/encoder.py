@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError
 from pparc.base.modelfile import Saveable
 from pparc.base.progress import progress
@@ -49,7 +48,6 @@ class Encoder(Saveable):
 
     kind = "encoder"
 
-    @checked
     def __init__(
         self,
         name: str | os.PathLike[str],
@@ -85,7 +83,6 @@ class Encoder(Saveable):
         self._transformer: FrozenTransformer | None = None
         self._running = threading.Lock()
 
-    @checked
     def states(self, sentences: Sequence[Sentence]) -> NDArray[np.float32]:
         """One row for each word of `sentences`, in order."""
         keys = [self._key(sentence) for sentence in sentences]
@@ -100,7 +97,6 @@ class Encoder(Saveable):
         packed = b"".join(found.get(key, b"") for key in keys)  # no words, no entry
         return np.frombuffer(packed, "<f2").reshape(-1, self.dim).astype(np.float32)
 
-    @checked
     def precompute(self, sentences: Sequence[Sentence]) -> None:
         """Fill the cache file ahead of need. An interrupted call loses one batch at most."""
         if self._disk is None:
@@ -176,13 +172,11 @@ class TokenStates(Saveable):
 
     kind = "token-states"
 
-    @checked
     def __init__(self, dim: int) -> None:
         if dim < 1:
             raise InputError(f"token states cannot have {dim} dimensions", "give at least 1")
         self.dim = int(dim)
 
-    @checked
     def states(self, sentences: Sequence[Sentence]) -> NDArray[np.float32]:
         """One row for each word of `sentences`, in order."""
         rows = [np.empty((0, self.dim), np.float32)]

@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from pparc.base import files
-from pparc.base.arguments import checked
-from pparc.base.errors import InputError, ModelFileError, require, require_gensim
+from pparc.base.errors import InputError, ModelFileError, require, require_gensim, require_list
 from pparc.base.files import COMPRESSED_SUFFIXES, StrPath
 from pparc.base.kinds import Kind, binary_kind, wrong_kind
 from pparc.base.modelfile import read_model_file
@@ -25,7 +24,6 @@ from pparc.vectors.table import Vectors
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 
 
-@checked
 def load_vectors(
     path: StrPath,
     *,
@@ -47,6 +45,7 @@ def load_vectors(
     Example:
         >>> vectors = pparc.load_vectors("vectors.bin", words=["spoon"], limit=50_000)
     """
+    require_list(words, "words")
     name = files.display_name(path)
     selection = RowSelection(name, words, limit)
     if os.path.isdir(path):
@@ -75,7 +74,6 @@ def load_vectors(
         return word2vec.read_text(files.split_lines(text, name), selection)
 
 
-@checked
 def save_vectors(vectors: Vectors, path: StrPath, *, binary: bool | None = None) -> None:
     """Write vectors in word2vec's text or binary format.
 

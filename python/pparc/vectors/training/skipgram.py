@@ -13,7 +13,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import IO, Any
 
-from pparc.base.arguments import checked
 from pparc.base.errors import InputError, require_gensim
 from pparc.base.limits import MAX_DIMENSIONS
 from pparc.base.progress import progress
@@ -39,7 +38,6 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 _SPOOL_BATCH = 2000
 
 
-@checked
 def train_vectors(
     sentences: Iterable[Sequence[str] | Sentence],
     dim: int = 100,

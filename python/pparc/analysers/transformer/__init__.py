@@ -1,0 +1,1 @@
+"""The analyser whose encoder is a fine-tuned transformer."""

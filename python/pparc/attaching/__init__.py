@@ -1,0 +1,1 @@
+"""From raw text to rows of PPs: the work of `pparc attach`."""

@@ -1,0 +1,89 @@
+"""The hooks that a parser of some treebank gets from a PP model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pparc.base.files import StrPath
+from pparc.base.progress import logger
+from pparc.catalogue.stored import load_model
+from pparc.corpus.batch import Batch, Indices
+from pparc.corpus.conventions import Convention, settle_convention
+from pparc.corpus.extraction import extract
+from pparc.corpus.sentence import Sentence, batches
+from pparc.loading.model_choice import default_model, english_only
+from pparc.models.decisions import Decisions
+from pparc.models.model import Model
+from pparc.models.training.folds import FOLDS
+from pparc.parsing.hook import ModelHook, PPArcHook, StackHook
+from pparc.text.language import document_language
+
+steps = logger.getChild("steps")  # apart from other notes, so that the demo can show only these
+
+
+def model_for(
+    treebank: Sequence[Sentence],
+    named: Model | StrPath | None = None,
+    language: str | None = None,
+    threads: int | None = None,
+) -> Model:
+    """The named model, if it suits the treebank's language; or else that language's default."""
+    if named is None or english_only(named):
+        language, _ = document_language(treebank, language, english_only(named))
+        if named is None:
+            named = default_model(language)
+            steps.info(f"the treebank's language is {language!r}, so the PP model is {named}")
+    return named if isinstance(named, Model) else load_model(named, threads=threads)
+
+
+def pp_hooks(
+    model: Model,
+    train: list[Sentence],
+    dev: list[Sentence] | None,
+    convention: Convention | str | None = None,
+    *,
+    mode: str = "rich",
+    stack: bool | None = None,
+    folds: int = FOLDS,
+) -> list[ModelHook]:
+    """A `PPArcHook`, and a `StackHook` if `stack`: by default, if the model predicts every head.
+
+    A model that is not trained is trained on the treebank.
+    """
+    convention, _ = settle_convention(train, convention)
+    if stack is None:
+        stack = model.knows_heads if model.is_fitted else model.can_learn_heads
+    hooks: list[ModelHook] = [PPArcHook(model, convention.heads, mode=mode, folds=folds)]
+    if stack:
+        hooks.append(StackHook(model, folds=folds))
+    if not model.is_fitted:
+        steps.info(f"training the PP model ({model.kind})")
+        model.fit(extract(train, convention=convention), dev)
+    elif first := next((sentence for sentence in train if sentence.words), None):
+        model.decide(first.blind())  # Any download happens now, before a parser is trained.
+    return hooks
+
+
+@dataclass
+class RememberingHook:
+    """Stands in for a hook, so that its model reads a treebank once for any number of parsers."""
+
+    hook: ModelHook
+    decided: dict[str, list[Decisions]]  # by the sentences' digest, for all hooks on that model
+
+    @property
+    def feature_names(self) -> list[str]:
+        return self.hook.feature_names
+
+    def features(self, sentences: list[Sentence]) -> list[Indices]:
+        model, digest = self.hook.model, Batch(sentences).digest()
+        if digest not in self.decided:
+            self.decided[digest] = [
+                model.decide(batch, heads=model.knows_heads) for batch in batches(sentences)
+            ]
+        return [rows for decisions in self.decided[digest] for rows in self.hook.rows(decisions)]
+
+    def cross_fit(self, train: Iterable[Sentence]) -> list[Indices]:
+        return self.hook.cross_fit(train)  # The model itself remembers this.
+
+    def is_in_sample(self, train: list[Sentence]) -> bool:
+        return self.hook.is_in_sample(train)

@@ -1,0 +1,1 @@
+"""Opening saved files, describing them, and choosing the model for a text."""

@@ -1,0 +1,84 @@
+"""Opening anything that was saved, and the models that come with the package."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from pparc.base.errors import ModelFileError, warn
+from pparc.base.files import StrPath
+from pparc.catalogue.stored import BUNDLED as BUNDLED
+from pparc.catalogue.stored import DATA as DATA
+from pparc.catalogue.stored import Changes, is_bundled, read_saved
+from pparc.catalogue.stored import load_model as load_model
+from pparc.corpus.sentence import Sentence
+from pparc.models.model import Model
+from pparc.parsing.hook import ModelHook
+from pparc.parsing.model_parser import ModelParser
+from pparc.parsing.parser import Parser
+from pparc.parsing.protocol import Hook
+from pparc.vectors.table import Vectors
+
+
+def load(path: StrPath, hooks: Iterable[Hook] = ()) -> Any:
+    """Open a model, parser, hook or tagger that `save` wrote, or a bundled model by name.
+
+    Args:
+        path: The file, or the name.
+        hooks: pparc's own hooks are saved inside a parser. Hand back any of yours here.
+
+    Example:
+        >>> model = pparc.load("fast")
+    """
+    if is_bundled(path):
+        return load_model(path)
+    content = read_saved(path)
+    hooks = list(hooks)
+    if isinstance(content, Changes):
+        content = content.applied(path)
+    if isinstance(content, Parser) and hooks:
+        content.restore_hooks(hooks)
+    elif hooks:
+        raise ModelFileError("this is no parser, so it takes no hooks", path=path)
+    return content
+
+
+def load_parser(path: StrPath = "fast", *, threads: int | None = None) -> Any:
+    """A `Parser`, or a `ModelParser` for a PP model that predicts whole trees.
+
+    Args:
+        path: A file or a bundled model's name.
+        threads: By default, as many as the machine allows.
+
+    Example:
+        >>> (tree,) = pparc.load_parser().parse(pparc.tokenize("Put it on the shelf."))
+    """
+    content = load(path)
+    if isinstance(content, Model) and content.knows_heads:
+        return ModelParser(content.set_params(threads=threads))
+    if not isinstance(content, Parser):
+        remedy = "give a file from `pparc train-parser`"
+        raise ModelFileError(f"this is a {content.kind} model, not a parser", remedy, path)
+    content.threads = threads
+    for hook in content.hooks:
+        if isinstance(hook, ModelHook):
+            hook.model.threads = threads
+    return content
+
+
+def able_to_tag(model: Model, text: Iterable[Sentence]) -> tuple[Model, Iterator[Sentence]]:
+    """The model, with `fast` as its tagger if it has none and the text needs one; and the text."""
+    stream = iter(text)
+    first = list(islice(stream, 1))
+    if first and first[0].tags is None and not model.has_tagger:
+        warn("the input has no tags and the model no tagger, so the English `fast` tags it")
+        model = copy.copy(model).set_params(tagger=load_model("fast"))
+    return model, chain(first, stream)
+
+
+def bundled_vectors() -> Vectors:
+    """English word vectors: the lexicon of `fast`."""
+    vectors: Vectors = load_model("fast").ranker.lexicon()
+    return vectors

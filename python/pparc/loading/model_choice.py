@@ -1,0 +1,104 @@
+"""Which model reads a text: the one that is named, or else the default for its language."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import TypeVar
+
+from pparc.base.files import StrPath
+from pparc.catalogue.stored import as_model, bundled_name, is_bundled, load_model
+from pparc.corpus.sentence import Sentence, batches
+from pparc.models.model import Model
+from pparc.parsing.model_parser import ModelParser
+from pparc.text.language import ENGLISH, document_language, language_code, language_of
+from pparc.text.reading import TextReader
+
+MULTILINGUAL = "multilingual"
+_REQUESTS_SAMPLED = 20
+
+T = TypeVar("T")
+
+_bundled = functools.lru_cache(maxsize=8)(load_model)
+
+
+def default_model(language: str) -> str:
+    """The bundled model that is used, everywhere, when none is named."""
+    return "balanced" if language == ENGLISH else MULTILINGUAL
+
+
+def english_only(model: object) -> str | None:
+    """The name of a bundled English model, if that is what is named."""
+    return None if (name := bundled_name(model)) == MULTILINGUAL else name
+
+
+@dataclass
+class ModelChoice:
+    """What the user said of the model and the language. Either may be left to the text.
+
+    A bundled model is opened once, and shared: copy it before changing it.
+    """
+
+    named: Model | StrPath | None = None
+    language: str | None = None
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        self.language = self.language and language_code(self.language)
+        self.model = None if self.named is None else self._opened(self.named)
+        self._requests: list[Sentence] = []
+
+    def reader(self) -> TextReader:
+        """A reader that notes each document's language, and refuses one that will not suit."""
+        tokenizers = self.model.tokenizers if self.model else {}
+        return TextReader(tokenizers, self.language, english_only(self.named))
+
+    def for_language(self, language: str | None) -> Model:
+        return self.model or self._opened(default_model(language or ENGLISH))
+
+    def for_document(self, sentences: Iterable[Sentence]) -> tuple[Model, Iterator[Sentence]]:
+        """The model for one text or treebank; and its sentences, still whole."""
+        language, stream = document_language(sentences, self.language, english_only(self.named))
+        if self.named is None and language == ENGLISH:
+            stream = map(_still_english, stream)
+        return self.for_language(language), stream
+
+    def for_request(self, sentence: Sentence) -> Model:
+        """Where there is no reading ahead, the language is that of the requests so far."""
+        if len(self._requests) < _REQUESTS_SAMPLED:
+            self._served, _ = self.for_document([*self._requests, sentence])
+            self._requests.append(sentence)
+        return self._served
+
+    def map(
+        self, run: Callable[[Model, list[Sentence]], Iterable[T]], batch: Sequence[Sentence]
+    ) -> Iterator[T]:
+        """A result for each of a reader's sentences, in order, from one `run` of each model."""
+        languages = list(map(language_of, batch))
+        models = {language: self.for_language(language) for language in set(languages)}
+        chosen = [models[language] for language in languages]
+        results = {
+            model: iter(run(model, list(compress(batch, (own is model for own in chosen)))))
+            for model in dict.fromkeys(chosen)
+        }
+        return (next(results[model]) for model in chosen)
+
+    def iter_parse(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        for batch in batches(sentences):
+            yield from self.map(lambda model, own: ModelParser(model).iter_parse(own), batch)
+
+    def _opened(self, model: Model | StrPath) -> Model:
+        if isinstance(model, Model):
+            return model
+        if is_bundled(model):
+            return _bundled(str(model), threads=self.threads)
+        return as_model(model).set_params(threads=self.threads)
+
+
+def _still_english(sentence: Sentence) -> Sentence:
+    if (language := language_of(sentence)) not in (None, ENGLISH):
+        finding = f"a document in {language!r} follows English ones, and one model must read all"
+        raise sentence.error(finding, f"pass --model {MULTILINGUAL}, or --language en")
+    return sentence

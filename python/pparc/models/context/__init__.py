@@ -1,1 +1,0 @@
-"""The context ranker, a BiLSTM over the whole sentence."""

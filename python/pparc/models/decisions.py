@@ -1,0 +1,88 @@
+"""What a model is asked about some sentences, and all that it says of them, as columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise, repeat
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pparc.corpus.attachment import Attachment
+from pparc.corpus.batch import Batch, Indices
+from pparc.corpus.conventions import Convention
+from pparc.corpus.instances import Instances
+from pparc.corpus.roles import best_roles
+from pparc.corpus.sentence import Sentence
+from pparc.models.segments import Floats, TopK
+
+if TYPE_CHECKING:
+    from pparc._native.models import Columns
+
+
+class Request(NamedTuple):
+    """The core reads these in this order."""
+
+    calibration: NDArray[np.float64]  # weighs each candidate's logits
+    threshold: float  # A tree has the PPs that are at least this likely.
+    trees: bool
+    heads: bool
+    pins: Indices | None  # for each word, the head that a tree must give it, or -1
+    threads: int
+
+
+@dataclass(eq=False)
+class Decisions:
+    instances: Instances  # the PPs that were found, in tagged sentences
+    probabilities: NDArray[np.float64]  # per candidate
+    object_probabilities: Floats  # per PP
+    heads: TopK | None = None  # every word's likeliest heads, if they were asked for
+    trees: list[Sentence] | None = None  # likewise; with tags, heads and relations
+    supersenses: Floats | None = None  # PPs × `SUPERSENSES`, if the model knows roles
+
+    @classmethod
+    def of(cls, columns: Columns, request: Request, convention: Convention, rule: str) -> Decisions:
+        """From what the core's decoder gives."""
+        sentences, pps, probabilities, pp_probabilities, heads, supersenses = columns
+        found = Instances.unlabelled(Batch(sentences), *pps, convention, rule)
+        trees = sentences if request.trees else None
+        top = heads and TopK(*heads)
+        return cls(found, probabilities, pp_probabilities, top, trees, supersenses)
+
+    def ranking(self) -> NDArray[np.intp]:
+        """The candidates' indices, each PP's best first; of equals, the later."""
+        backwards = -np.arange(len(self.probabilities))
+        return np.lexsort((backwards, -self.probabilities, self.instances.instance_of))
+
+    def attachments(self, least: float = 0.0) -> list[list[Attachment]]:
+        """Each sentence's PPs, in the order of their prepositions.
+
+        Alternatives after the first are left out if their probability is below `least`.
+        """
+        found = self.instances
+        before = found.starts[found.sentence_of] - 1
+        order = self.ranking()
+        rank = np.arange(len(order)) - found.offsets[found.instance_of]
+        order = order[(rank < 2) | ~(self.probabilities[order] < least)]
+        owners = found.instance_of[order]
+        heads = (found.candidates[order] - before[owners]).tolist()
+        ranked = list(zip(heads, self.probabilities[order].tolist(), strict=True))
+        result: list[list[Attachment]] = [[] for _ in found.sentences]
+        meanings = (
+            repeat((), len(found)) if self.supersenses is None else best_roles(self.supersenses)
+        )
+        for sentence, preposition, child, pp_probability, (first, end), meaning in zip(
+            found.sentence_of.tolist(),
+            (found.prepositions - before).tolist(),
+            (found.objects - before).tolist(),
+            self.object_probabilities.tolist(),
+            pairwise(np.searchsorted(owners, np.arange(len(found) + 1)).tolist()),
+            meanings,
+            strict=True,
+        ):
+            (head, probability), others = ranked[first], tuple(ranked[first + 1 : end])
+            result[sentence].append(
+                Attachment(head, preposition, child, probability, others, pp_probability, *meaning)
+            )
+        return result

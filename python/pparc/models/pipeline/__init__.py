@@ -1,1 +1,0 @@
-"""The stages of a trained model, from sentences to decisions."""

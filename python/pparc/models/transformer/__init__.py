@@ -1,1 +1,0 @@
-"""The transformer ranker: a fine-tuned encoder under a biaffine parser."""

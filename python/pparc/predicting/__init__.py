@@ -1,0 +1,1 @@
+"""A hook's features as text, for a parser in another process."""

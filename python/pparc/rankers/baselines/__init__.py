@@ -1,0 +1,1 @@
+"""The simple models with which the two papers compare theirs."""

@@ -1,0 +1,77 @@
+"""The context ranker's network for input that the joint one cannot learn from: word tuples, marked
+PPs without trees, a transformer's states, enriched vectors, and the papers' candidates."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from pparc.base import extension
+from pparc.corpus.batch import Batch
+from pparc.corpus.conventions import Convention
+from pparc.corpus.instances import Instances
+from pparc.corpus.tags import WORD_CLASSES
+from pparc.models.decisions import Decisions, Request
+from pparc.models.metadata import TrainingMetadata
+from pparc.models.segments import Floats
+from pparc.rankers.context.bilstm import Encoded, Featuriser
+from pparc.rankers.context.prepositions import possible_prepositions
+from pparc.rankers.pipeline import ranked
+from pparc.rankers.scoring import Supplies
+from pparc.rankers.vector_model import VectorRanker
+
+
+@dataclass(eq=False, kw_only=True)
+class TaggedNetwork(VectorRanker):
+    """It needs tags, points from prepositions to their objects, and ranks a rule's candidates."""
+
+    featuriser: Featuriser
+    knows_heads: bool
+    whole: bool  # as in `TrainingMetadata`
+    convention: Convention
+
+    @property
+    def supplies(self) -> Supplies:
+        if not self.whole:
+            return Supplies.NOTHING
+        return Supplies.PPS | Supplies.HEADS if self.knows_heads else Supplies.PPS
+
+    def logits(self, instances: Instances, threads: int) -> Floats:
+        return self._logits(self._encoded(instances, threads), instances)
+
+    def decide(self, batch: Batch, request: Request, metadata: TrainingMetadata) -> Decisions:
+        encoded = self._encoded(Instances.none_in(batch), request.threads)
+        forms = self.featuriser.other_prepositions
+        pairs = encoded.pairs(
+            possible_prepositions(batch, forms),
+            consult_heads=self.knows_heads and self.convention.heads == "ud",
+        )
+        logits = partial(self._logits, encoded)
+        pps = ranked(batch, pairs, logits, request, metadata, stranded=forms is not None)
+        return self._parsed(encoded, pps, request) if request.heads or request.trees else pps
+
+    def _encoded(self, instances: Instances, threads: int) -> Encoded:
+        return Encoded(self.members, self.featuriser.text(instances), instances.batch, threads)
+
+    def _logits(self, encoded: Encoded, instances: Instances) -> Floats:
+        """The ranker's score and, if the network knows trees, the log-probability of the arc."""
+        scores, batch = encoded.rank(instances), encoded.batch
+        if not self.knows_heads:
+            return scores[:, None]
+        rows = batch.rows[instances.arcs(self.convention)[0]][instances.instance_of]
+        arcs = encoded.heads[rows + batch.places[instances.candidates]]
+        return np.column_stack([scores, np.log(arcs)])
+
+    def _parsed(self, encoded: Encoded, pps: Decisions, request: Request) -> Decisions:
+        relations, found = list(self.featuriser.relations), pps.instances
+        no_layer = np.zeros((len(relations), 0), np.float32), np.zeros(len(relations), np.float32)
+        decoder = extension.models.Decoder(
+            ([], [], relations), self.convention.flags, *no_layer, WORD_CLASSES
+        )
+        none, zeros = np.empty(0, np.float32), np.zeros(len(found.words), np.float32)
+        scores = none, none, zeros, np.log(encoded.heads), encoded.relation_logits(), none
+        given = found.arrays, pps.probabilities, pps.object_probabilities
+        columns = decoder.decide(tuple(found.batch), scores, request, given)
+        return Decisions.of(columns, request, self.convention, str(found.candidate_rule))

@@ -1,0 +1,109 @@
+"""The discrete things that a sentence network embeds: each word's form, ending, shape and tags."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import chain, repeat
+from typing import Self
+
+import numpy as np
+
+from pparc.base.modelfile import Saveable, State
+from pparc.corpus.batch import Indices
+from pparc.corpus.instances import Instances, WordTuples
+from pparc.models.segments import Floats
+
+WIDTHS = {"form": 32, "ending": 16, "shape": 8, "tag": 16, "detail": 24}
+
+_MOST_SYMBOLS = 20_000
+_MOST_REMEMBERED = 200_000
+_REPEATS = re.compile(r"(.)\1+")
+
+
+def _shape(word: str) -> str:
+    kinds = (
+        "9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in word[:12]
+    )
+    return _REPEATS.sub(r"\1", "".join(kinds))[:4]
+
+
+_SPELLINGS: dict[str, Callable[[str], str]] = {
+    "form": str.lower,
+    "ending": lambda word: word[-3:].lower(),
+    "shape": _shape,
+}
+
+
+def _details(instances: Instances) -> Iterable[str]:
+    """Fine tags; in a word tuple, which has none, the tags of the words that were left out."""
+    if isinstance(instances, WordTuples):
+        return instances.next_tags
+    return chain.from_iterable(s.fine_tags or repeat("", len(s)) for s in instances.sentences)
+
+
+class Vocabulary(Saveable):
+    """Numbers each channel's symbols from 1, commonest first. 0 is for all others."""
+
+    kind = "vocabulary"
+
+    def __init__(self, counts: dict[str, dict[str, int]]) -> None:
+        self._counts = {channel: counts[channel] for channel in WIDTHS}
+        self._numbers = {
+            channel: {symbol: number for number, symbol in enumerate(found, 1)}
+            for channel, found in self._counts.items()
+        }
+        self._encoded: dict[tuple[str, str, str], bytes] = {}
+
+    @classmethod
+    def fit(cls, instances: Instances) -> Self:
+        words = Counter(instances.words)
+        counts = {channel: Counter[str]() for channel in _SPELLINGS}
+        for channel, spell in _SPELLINGS.items():
+            for word, count in words.items():
+                counts[channel][spell(word)] += count
+        counts |= {"tag": Counter(instances.tags), "detail": Counter(_details(instances))}
+        if not isinstance(instances, WordTuples):
+            del counts["detail"][""]
+        return cls(
+            {
+                channel: {s: n for s, n in found.most_common(_MOST_SYMBOLS) if n > 1}
+                for channel, found in counts.items()
+            }
+        )
+
+    @property
+    def channels(self) -> list[tuple[int, int]]:
+        """The size and width of each embedding table."""
+        return [(len(self._counts[channel]) + 1, width) for channel, width in WIDTHS.items()]
+
+    def dropout(self, floor: float) -> list[Floats]:
+        """How often each symbol is hidden in training. Rare ones teach what unknown ones mean."""
+        return [
+            np.array([0, *(floor + (1 - floor) / (1 + n) for n in found.values())], np.float32)
+            for found in self._counts.values()
+        ]
+
+    def __call__(self, instances: Instances) -> list[Indices]:
+        """For each channel, the number of each word's symbol."""
+        if len(self._encoded) > _MOST_REMEMBERED:
+            self._encoded = {}
+        known = self._encoded
+        tokens = zip(instances.words, instances.tags, _details(instances), strict=True)
+        packed = b"".join([known.get(token) or self._encode(token) for token in tokens])
+        return list(np.frombuffer(packed, np.int32).reshape(-1, len(WIDTHS)).T.copy())
+
+    def _encode(self, token: tuple[str, str, str]) -> bytes:
+        symbols = *(spell(token[0]) for spell in _SPELLINGS.values()), *token[1:]
+        numbers = map(dict.get, self._numbers.values(), symbols, repeat(0))
+        packed = self._encoded[token] = array("i", numbers).tobytes()
+        return packed
+
+    def _state(self) -> State:
+        return self._counts
+
+    @classmethod
+    def _restore(cls, state: State) -> Self:
+        return cls(state)

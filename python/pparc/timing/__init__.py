@@ -1,0 +1,1 @@
+"""How fast pparc runs on this machine: the work of `pparc bench`."""

@@ -1,0 +1,1 @@
+"""Auditing a treebank's PPs, and writing the accepted suggestions back."""

@@ -1,1 +1,0 @@
-"""Whole jobs, each built from the parts before it."""

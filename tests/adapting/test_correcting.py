@@ -1,0 +1,143 @@
+import copy
+import csv
+import json
+
+import numpy as np
+import pytest
+
+import planted
+import pparc
+from pparc.adapting import correcting
+from pparc.adapting.correcting import correct
+from pparc.attaching.phrases import TABLE_COLUMNS, table_row
+from pparc.base.modelfile import read_model_file, write_model_file
+from pparc.base.patches import difference, patched
+from pparc.catalogue.stored import Changes
+from pparc.cli.main import main
+from pparc.corpus.conventions import PP
+from pparc.corpus.extraction import instances_of
+from pparc.loading.description import describe
+
+TEXT = "She ate the soup with a spoon. - He put the lid on the box in the box."
+
+
+@pytest.fixture(scope="module")
+def fast():
+    return pparc.load_model("fast", threads=1)
+
+
+@pytest.fixture(scope="module")
+def phrases(fast):
+    return pparc.attach(TEXT, fast)
+
+
+def triples(instances):
+    return [(pp.head, pp.preposition, pp.object) for pp in instances]
+
+
+def write(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+@pytest.mark.parametrize("form", ["list", "lines", "\t", ";", "few columns"])
+def test_an_edited_head_is_read_from_every_form(form, fast, phrases, tmp_path):
+    rows, path = [pp.as_dict() for pp in phrases], tmp_path / "rows"
+    table = [list(TABLE_COLUMNS), *map(table_row, phrases)]
+    rows[0]["head"] = table[1][TABLE_COLUMNS.index("head")] = "Soup"
+    if form == "list":
+        path.write_text(json.dumps(rows, indent=2))
+    elif form == "lines":
+        write(path, rows)
+    elif form == "few columns":
+        write(path, [{k: rows[0][k] for k in ("preposition", "object", "head", "sentence")}])
+    else:
+        with path.open("w", encoding="utf-8-sig", newline="") as file:
+            csv.writer(file, delimiter=form).writerows([["My corrections"], *table, []])
+    unedited = [] if form == "few columns" else [pp.attachment[:3] for pp in phrases[1:]]
+    assert triples(pparc.read_corrections(path, fast)) == [(4, 5, 7), *unedited]
+
+
+def test_a_repeated_head_is_told_by_position_or_offsets_or_else_refused(fast, tmp_path):
+    row = {
+        "sentence": "a box near a box with a lid",
+        "preposition": "with",
+        "object": "lid",
+        "head": "box",
+    }
+    for more in ({"head_position": 2}, {"head_offsets": [12, 15], "sentence_offsets": [10, 37]}):
+        assert triples(pparc.read_corrections(write(tmp_path / "r", [row | more]), fast)) == [
+            (2, 6, 8)
+        ]
+    with pytest.raises(pparc.InputError, match=r"r:1: .* 2 times; set head_position to 2 or 5"):
+        pparc.read_corrections(write(tmp_path / "r", [row]), fast)
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        ({"head": "fork"}, "'fork' is no word"),
+        ({"head": "spoon"}, "three words"),
+        ({"head": "She"}, "another head"),
+        ({"role": "tool"}, "no role 'tool'; use one of time, place"),
+        ({"supersense": "Tool"}, "no supersense 'Tool'"),
+        ({"sentence": None, "sentence_words": 3}, "no sentence"),
+    ],
+)
+def test_a_bad_row_is_named(edit, message, fast, phrases, tmp_path):
+    path = write(tmp_path / "rows", [phrases[0].as_dict(), phrases[0].as_dict() | edit])
+    with pytest.raises(pparc.InputError, match=f"rows:2: .*{message}"):
+        pparc.read_corrections(path, fast)
+
+
+def test_rows_correct_a_bundled_model_in_a_small_file(fast, phrases, tmp_path, capsys):
+    rows = write(tmp_path / "rows", [phrases[0].as_dict() | {"head": "soup"}])
+    output = tmp_path / "mine.pparc"
+    main(["train", str(rows), "--from", "fast", "--epochs", "12", "-o", str(output), "--json"])
+    out, err = capsys.readouterr()
+    facts = json.loads(out)
+    assert "holds the sentences of your corrections as plain text" in err
+    assert describe(output)["corrected_sentences_held_as_plain_text"] == 1
+    assert (facts["training_accuracy_before"], facts["training_accuracy_after"]) == (0, 100)
+    assert (facts["held_out"], facts["accuracy_after"]) == (0, None)
+    assert output.stat().st_size < 3e6
+    heads = [pp.head for pp in pparc.attach(TEXT, pparc.load(output))]
+    assert heads == ["soup", *(pp.head for pp in phrases[1:])]
+
+    stale = read_model_file(output)
+    Changes(stale.base, "of an earlier release", [], stale.corrections).save(output)
+    assert [pp.head for pp in pparc.attach(TEXT, pparc.load_model(output))] == heads
+
+
+def test_accuracy_is_measured_by_a_run_that_has_not_seen_the_sentences(fast, monkeypatch):
+    monkeypatch.setattr(correcting, "_LEAST_HELD_OUT", 1)
+    wrong = [planted.sentence("ate", dish, "fork", False) for dish in planted.DISHES]
+    unrelated = pparc.Sentence(["cut", "them", "on", "Monday"], ["VERB", "PRON", "ADP", "PROPN"])
+    pps = [[PP(3, 4, 6)]] * 4 + [[PP(2, 3, 4)]]
+    sentences = fast.tag([s.blind() for s in [*wrong, unrelated]])
+    _, facts = correct(fast, instances_of(sentences, pps, "wide", fast.convention))
+    assert facts["training_accuracy_after"] >= 80
+    assert (facts["held_out"], facts["accuracy_before"], facts["accuracy_after"]) == (1, 0, 0)
+
+
+def test_corrections_without_sentences_are_refused(ranker):
+    with pytest.raises(pparc.InputError, match="have no sentences"):
+        copy.copy(ranker).fine_tune(planted.tuples(4), 1)
+
+
+def test_a_patch_restores_what_changed_and_shares_the_rest(tmp_path):
+    random = np.random.default_rng(0)
+    large, same = random.normal(size=(2, 400, 300)).astype(np.float32)
+    old = {"large": large, "same": same, "parts": [planted.vectors(), pparc.Convention()]}
+    new = {
+        "large": large + random.normal(0, 0.01, large.shape).astype(np.float32),
+        "same": same.copy(),
+        "parts": [planted.vectors(5), pparc.Convention("preposition")],
+    }
+    write_model_file(difference(old, new), tmp_path / "patch")
+    found = patched(old, read_model_file(tmp_path / "patch"))
+    assert (tmp_path / "patch").stat().st_size < 130_000
+    assert found["same"] is same
+    assert np.abs(found["large"] - new["large"]).max() < 3e-4
+    assert (found["parts"][0].dim, found["parts"][1].heads) == (5, "preposition")
+    assert difference(old, copy.deepcopy(old)) == []

@@ -1,0 +1,377 @@
+"""The transformer ranker, on a tiny encoder with random weights."""
+
+import json
+import multiprocessing
+import pickle
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import planted
+import pparc
+from pparc.analysers.targets import UNKNOWN, WordTargets
+from pparc.analysers.transformer import pretrained, storage
+from pparc.analysers.transformer.subwords import PieceTokenizer
+from pparc.corpus.batch import Batch
+from pparc.corpus.roles import with_supersenses
+from pparc.corpus.sentence import check_tree
+from pparc.models.training.trainer import Trainer
+
+torch = pytest.importorskip("torch")
+
+WORDS = [*planted.VERBS, *planted.DISHES, *planted.TOOLS, *planted.FOODS, "she", "with", "the"]
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("PPARC_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+def tiny_encoder(folder, kind="bert", **settings):
+    import tokenizers
+    import transformers
+
+    pieces = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "##s", *WORDS]
+    numbers = {piece: number for number, piece in enumerate(pieces)}
+    tokenizer = tokenizers.BertWordPieceTokenizer(numbers)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    sizes |= {"num_hidden_layers": 3, "max_position_embeddings": 50, "initializer_range": 0.1}
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(kind, vocab_size=len(pieces), **sizes | settings)
+    model = transformers.AutoModel.from_config(config).eval()
+    model.save_pretrained(folder)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return model
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("encoder")
+    tiny_encoder(folder)
+    return str(folder)
+
+
+def untrained(encoder, **settings):
+    defaults = {"epochs": 4, "batch_size": 128, "learning_rate": 3e-3, "threads": 1}
+    return pparc.TransformerRanker(encoder, **defaults | settings)
+
+
+@pytest.fixture(scope="module")
+def model(encoder):
+    return untrained(encoder).fit(map(with_role, planted.sentences()))
+
+
+def with_role(sentence):
+    return with_supersenses(sentence, {4: "Instrument" if sentence.heads[5] == 2 else "Ensemble"})
+
+
+def role_accuracy(model):
+    gold = planted.sentences(40, seed=1)
+    wanted = ["means" if sentence.heads[5] == 2 else "other" for sentence in gold]
+    found = [pp.role for pps in model.attach(bare(gold)) for pp in pps if pp.preposition == 4]
+    return np.mean(np.equal(found, wanted))
+
+
+def bare(sentences):
+    return [pparc.Sentence(sentence.words) for sentence in sentences]
+
+
+def random_sentences(count, longest):
+    random = np.random.default_rng(0)
+    words = [*WORDS, "Soups", "WITH", "zzz", "[SEP]", "\x00", "\ud800", "x" * 5000]
+    picks = (random.integers(len(words), size=n) for n in random.integers(longest, size=count))
+    return [pparc.Sentence([words[i] for i in pick]) for pick in picks]
+
+
+def test_one_pass_gives_tags_pps_and_a_tree(model):
+    gold = planted.sentences(40, seed=1)
+    decisions = model.decide(bare(gold), trees=True)
+    assert decisions.trees == gold
+    for sentence, (pp,) in zip(gold, decisions.attachments(), strict=True):
+        assert (pp.head, pp.preposition, pp.object) == (sentence.heads[5], 4, 6)
+        assert pp.probability + sum(other for _, other in pp.alternatives) == pytest.approx(1)
+    assert model.pipeline.tagger is model.pipeline.finder is None
+    assert role_accuracy(model) == 1
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "padding", "bfloat16", "shards", "no epsilon"])
+def test_the_engine_gives_the_states_that_transformers_does(kind, tmp_path):
+    from pparc.analysers.transformer.engine import Engine
+
+    settings = {"pad_token_id": 3} if kind == "padding" else {}
+    original = tiny_encoder(tmp_path, "bert" if kind == "bert" else "roberta", **settings)
+    name, config = str(tmp_path), tmp_path / "config.json"
+    if kind == "bfloat16":
+        original.bfloat16().save_pretrained(tmp_path)
+        original.float()
+    elif kind == "shards":
+        (tmp_path / "model.safetensors").unlink()
+        original.save_pretrained(tmp_path, max_shard_size="30KB")
+    elif kind == "no epsilon":
+        config.write_text(config.read_text().replace("layer_norm_eps", "unused"))
+    architecture = pretrained.read_architecture(name, None)
+    whole = storage.WholeEncoder.of(
+        pretrained.read_parameters(name, 3), architecture, pretrained.read_tokenizer(name)
+    )
+    (window,) = PieceTokenizer(whole.tokenizer(), architecture).windows(["She", "ate", "soups"])
+    assert (len(window.pieces), window.firsts) == (6, [1, 2, 3])
+    with torch.no_grad():
+        expected = original(torch.tensor([window.pieces])).last_hidden_state[0, window.firsts]
+    assert_allclose(Engine(whole.for_engine).states([window], 1), expected, atol=0.08)
+
+
+def test_running_agrees_with_the_network_that_trains(model, isa):
+    from pparc.analysers.transformer.finetuning import FineTuner, FineTuningConfig, Snapshot
+
+    stored, layers = model.ranker.stored_encoder, model.ranker.output_layers
+    tokenizer = PieceTokenizer(stored.tokenizer(), stored.architecture)
+    start = Snapshot(stored.architecture, layers.labels, stored.parameters(), layers.parameters())
+    twin = FineTuner(start, tokenizer, FineTuningConfig(0, 0, 100, 0, 0, "cpu"), Trainer(0, 1))
+    twin.pp_accuracy([])  # which turns dropout off
+    words = [word for sentence in planted.sentences(12, 3) for word in sentence.words]
+    windows, unknown = tokenizer.windows(words), np.full(len(words), UNKNOWN)
+    assert len(windows) > 1
+    heads = np.roll(np.arange(len(words), dtype=np.int32), 1)
+    pps = np.column_stack([np.arange(len(words)), heads, heads[heads]])
+    columns = unknown, unknown, unknown, heads[:, None], unknown, unknown
+    targets = WordTargets(words, *columns, pps, np.ones(pps.shape, np.float32), pps)
+    with torch.no_grad():
+        expected = twin.logits([(targets, windows)])
+    outputs = model.ranker.outputs(Batch([pparc.Sentence(words)]), 1)
+    layers = model.ranker.output_layers.parameters()
+    hidden = (outputs.as_dependent + outputs.as_head[heads]).clip(min=0)
+    for found, wanted in (
+        (outputs.tags, expected.tags),
+        (outputs.prepositions, expected.prepositions),
+        (outputs.arcs, expected.arcs.log_softmax(-1)),
+        (hidden @ layers["relations.weight"].T + layers["relations.bias"], expected.relations),
+        (model.ranker.output_layers.supersense_logits(outputs.states[pps]), expected.supersenses),
+    ):
+        assert np.abs(found.ravel() - wanted.numpy().ravel()).mean() < 0.03 * wanted.std()
+
+
+def test_answers_ignore_the_batch_and_the_threads(model):
+    sentences = random_sentences(40, 70)
+    together = model.attach(sentences)
+    assert sum(map(len, together)) > 10
+    assert [model.attach([sentence])[0] for sentence in sentences] == together
+    threaded = pickle.loads(pickle.dumps(model)).set_params(threads=3)
+    assert threaded.attach(sentences[::-1])[::-1] == together
+
+
+@pytest.mark.parametrize("point", ["\u064e", "\u0651", "\u0670", "\u0640", "\u05b8"])
+def test_arabic_and_hebrew_points_do_not_change_the_pieces(model, point):
+    stored = model.ranker.stored_encoder
+    keeps_accents = json.dumps(json.loads(stored.tokenizer()) | {"normalizer": None})
+    tokenizer = PieceTokenizer(keeps_accents, stored.architecture)
+    assert tokenizer.windows([f"wi{point}th"]) == tokenizer.windows(["with"])
+    assert tokenizer.windows(["wi\u0301th"]) != tokenizer.windows(["with"])
+
+
+def test_any_words_give_a_tree(model):
+    sentences = [pparc.Sentence([]), *random_sentences(20, 9), *random_sentences(2, 600)]
+    for sentence, tree in zip(sentences, model.decide(sentences, trees=True).trees, strict=True):
+        check_tree(tree)
+        assert tree.heads.count(0) == bool(sentence.words)
+    assert model.attach([]) == []
+    assert model.attach([pparc.Sentence([])]) == [[]]
+
+
+def test_works_in_a_forked_child(model):
+    sentences = bare(planted.sentences(200, 2))
+    threaded = pickle.loads(pickle.dumps(model)).set_params(threads=2)
+    expected = threaded.attach(sentences)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(threaded.attach(sentences) != expected), daemon=True
+    )
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+@pytest.mark.parametrize("kind", ["whole", "changes"])
+def test_a_saved_model_runs_without_pytorch(encoder, kind, tmp_path):
+    model = untrained(encoder, storage=kind).fit(planted.sentences())
+    model.save(tmp_path / "model")
+    test = bare(planted.sentences(20, 1))
+    assert pparc.load(tmp_path / "model").attach(test) == model.attach(test)
+    code = (
+        "import sys, pparc; (pp,) = pparc.attach('she ate soup with the fork', sys.argv[1]);"
+        "print(pp.head, 'torch' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code, tmp_path / "model"], capture_output=True)
+    assert done.stdout.split() == [b"ate", b"False"]
+
+
+def test_two_bits_keep_most_of_a_change_and_all_of_its_size():
+    change = np.random.default_rng(0).normal(size=(8, 256)).astype(np.float32)
+    change[0] = 0
+    restored = storage._from_two_bits(*storage._to_two_bits(change))
+    assert np.square(restored - change).mean() < 0.14 * np.square(change).mean()
+    assert_allclose((restored * change).sum(1), np.square(change).sum(1), rtol=1e-4, atol=1e-6)
+
+
+def test_changes_refuse_another_base(tmp_path):
+    original = tiny_encoder(tmp_path)
+    model = untrained(str(tmp_path), storage="changes", epochs=1).fit(planted.sentences(20))
+    original.embeddings.LayerNorm.bias.data += 1
+    original.save_pretrained(tmp_path)
+    with pytest.raises(pparc.InputError, match="not the encoder that this model was trained from"):
+        model.ranker.stored_encoder.parameters()
+
+
+@pytest.fixture(scope="module")
+def changed(encoder):
+    return pickle.dumps(untrained(encoder, storage="changes", epochs=1).fit(planted.sentences(20)))
+
+
+def answers(pickled):
+    return pickle.loads(pickled).attach(bare(planted.sentences(5)))
+
+
+@pytest.mark.parametrize("name", ["model.bin", "tokenizer.json", "config.json", "checksums.json"])
+def test_a_damaged_cache_is_made_again(changed, name):
+    expected = answers(changed)
+    path = pickle.loads(changed).ranker.stored_encoder.for_engine() / name
+    whole = path.read_bytes()
+    for damaged in (whole[:20], whole[:-9] + b"7" + whole[-8:]):
+        path.write_bytes(damaged)
+        assert answers(changed) == expected
+        assert path.read_bytes() == whole
+
+
+def test_an_unwritable_cache_costs_only_time(changed, tmp_path, monkeypatch):
+    expected = answers(changed)
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("PPARC_CACHE", str(tmp_path / "file"))
+    with pytest.warns(pparc.PparcWarning, match="merged on every run"):
+        assert answers(changed) == expected
+
+
+def test_changes_refuse_another_tokenizer(changed, tmp_path, monkeypatch):
+    monkeypatch.setenv("PPARC_CACHE", str(tmp_path))
+    monkeypatch.setattr(pretrained, "read_tokenizer", lambda name: "{}")
+    with pytest.raises(pparc.InputError, match="not the encoder that this model was trained from"):
+        answers(changed)
+
+
+def test_starting_the_engine_leaves_pytorchs_threads_alone(changed):
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    try:
+        answers(changed)
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(before)
+
+
+def test_parameters_of_the_wrong_shape_never_reach_the_engine(model):
+    stored = model.ranker.stored_encoder
+    for name, array in stored.arrays.items():
+        with pytest.raises(pparc.ModelFileError):
+            replace(stored, arrays=stored.arrays | {name: array[:-1]}).for_engine()
+
+
+def test_an_interrupted_fit_resumes_to_the_same_bytes(encoder, tmp_path, monkeypatch):
+    from pparc.analysers.transformer import finetuning
+
+    train, checkpoint = planted.sentences(60), tmp_path / "checkpoint"
+    untrained(encoder).fit(train).save(tmp_path / "straight")
+    steps, step = [], finetuning.FineTuner._step
+
+    def interrupted(*arguments):
+        steps.append(None)
+        if len(steps) == 7:
+            raise KeyboardInterrupt
+        return step(*arguments)
+
+    monkeypatch.setattr(finetuning, "_SECONDS_BETWEEN_CHECKPOINTS", -1)
+    monkeypatch.setattr(finetuning.FineTuner, "_step", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        untrained(encoder).fit(train, checkpoint=checkpoint)
+    untrained(encoder).fit(train, checkpoint=checkpoint).save(tmp_path / "resumed")
+    assert len(steps) == 4 * 4 + 1
+    assert (tmp_path / "straight").read_bytes() == (tmp_path / "resumed").read_bytes()
+
+
+def test_learns_from_word_tuples(encoder):
+    model = untrained(encoder).fit(planted.tuples())
+    assert model.score(planted.tuples(60, 1)) >= 95
+    assert not model.knows_heads
+    gold = planted.sentences(20, 1)
+    assert [pp.head for (pp,) in model.attach(gold)] == [sentence.heads[5] for sentence in gold]
+
+
+def test_learns_where_prepositions_are_heads(encoder):
+    def converted(sentence):
+        heads = [*sentence.heads[:3], sentence.heads[5], 6, 4]
+        relations = ["subj", "root", "comp:obj", "mod", "det", "comp:obj"]
+        return sentence.replace(heads=heads, relations=relations)
+
+    model = untrained(encoder, epochs=8).fit(list(map(converted, planted.sentences())))
+    gold = planted.sentences(20, 1)
+    found = [(pp.head, pp.preposition, pp.object) for (pp,) in model.attach(bare(gold))]
+    assert found == [(sentence.heads[5], 4, 6) for sentence in gold]
+
+
+def test_a_student_learns_what_only_its_teacher_knows(encoder, model, tmp_path):
+    pparc.teach(model, bare(planted.sentences(300, 5)), tmp_path / "taught")
+    tools = [sentence for sentence in planted.sentences(20) if sentence.heads[5] == 2]
+    student = untrained(encoder, taught_epochs=4)
+    student.fit(tools, taught=pparc.read_taught(tmp_path / "taught"))
+    assert student.score(pparc.extract(planted.sentences(60, 1))) >= 95
+    assert role_accuracy(student) >= 0.95
+
+
+def test_a_treebank_adapts_it_to_new_labels(model, tmp_path):
+    relabelled = [
+        sentence.replace(relations=["nsubj:new", *sentence.relations[1:]])
+        for sentence in planted.sentences(100, 4)
+    ]
+    adapted = pickle.loads(pickle.dumps(model)).fine_tune(relabelled, epochs=6)
+    adapted.save(tmp_path / "adapted")
+    (tree,) = pparc.load_parser(tmp_path / "adapted").parse(bare(relabelled[:1]))
+    assert tree.relations == relabelled[0].relations
+    assert role_accuracy(adapted) >= 0.95
+
+
+def test_a_model_without_roles_gains_them_from_edited_rows(encoder, tmp_path):
+    model = untrained(encoder).fit(planted.sentences())
+    phrases = [pparc.attach(sentence.text, model)[0] for sentence in planted.sentences(30, 2)]
+    assert {(pp.role, pp.role_probability, pp.supersense) for pp in phrases} == {(None,) * 3}
+    rows = [pp.as_dict() | {"role": "means" if pp.relation == "obl" else "other"} for pp in phrases]
+    (tmp_path / "rows").write_text(json.dumps(rows))
+    assert role_accuracy(model.fine_tune(pparc.read_corrections(tmp_path / "rows", model), 2)) == 1
+
+
+def test_serves_as_a_hook_out_of_fold(model):
+    train = planted.sentences()
+    rows = pparc.PPArcHook(model, mode="plain").cross_fit(train)
+    right = [own.tolist() == [[6, s.heads[5], 0]] for own, s in zip(rows, train, strict=True)]
+    assert np.mean(right) > 0.8
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"layers": 9}, "has no layer 9"),
+        ({"frozen_layers": 9}, "up to 3 frozen layers"),
+        ({"storage": "some"}, "use whole or changes"),
+        ({"device": "abacus"}, "cannot use the device"),
+        ({"epochs": 0}, "above zero"),
+        ({"learning_rate": 1e18}, "diverged"),
+    ],
+)
+def test_bad_settings_are_named(encoder, settings, message):
+    with pytest.raises(pparc.InputError, match=message):
+        untrained(encoder, **settings).fit(planted.sentences(60))
+
+
+def test_another_family_of_encoders_is_refused(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "gpt2"}')
+    with pytest.raises(pparc.InputError, match="is not built as BERT is"):
+        untrained(str(tmp_path)).fit(planted.sentences(10))
