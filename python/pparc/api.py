@@ -35,6 +35,7 @@ from pparc.rankers.baselines.svm import SVMRanker
 from pparc.rankers.papers.hpcd import HC, HPC, HPCD, HPCDN, HPCL, HPCN, HPCT
 from pparc.rankers.papers.scorer import Scorer
 from pparc.rankers.papers.tensor_product import TensorProduct
+from pparc.text.language import in_language
 from pparc.text.tagging.tagger import Tagger
 from pparc.text.tokenising.tokenizer import Tokenizer, tokenize
 from pparc.treebanks.auditing import audit
@@ -102,6 +103,7 @@ __all__ = [
     "from_spacy",
     "get_include",
     "get_library",
+    "in_language",
     "iter_treebank",
     "load",
     "load_model",

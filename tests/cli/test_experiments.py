@@ -91,9 +91,8 @@ def test_a_parser_is_stacked_if_its_model_predicts_every_head(run, flags, kinds)
 def test_another_language_gets_multilingual_and_no_english_model(monkeypatch):
     monkeypatch.setattr(hooking, "load_model", lambda name, threads: name)
     assert hooking.model_for(french()) == "multilingual"
-    assert hooking.model_for(french(), "fast", "en") == "fast"
     with pytest.raises(pparc.InputError, match="knows only English"):
-        hooking.model_for(french(), "fast")
+        hooking.pp_hooks(pparc.load_model("fast"), french(), None)
 
 
 @pytest.mark.parametrize("line", [EXPERIMENT, "train-parser train.conllu -o parser"])

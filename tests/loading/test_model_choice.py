@@ -21,7 +21,9 @@ def opened(monkeypatch):
 
     def load(name, threads=None):
         names.append(name)
-        return pparc.load_model("fast")
+        model = pparc.load_model("fast")
+        model.metadata.languages += ("de",) * (name == "multilingual")
+        return model
 
     monkeypatch.setattr(model_choice, "_bundled", load)
     monkeypatch.setattr(auditing, "load_model", load)
@@ -36,7 +38,11 @@ def german(tmp_path):
     ]
     words, tags, heads, relations = map(list, zip(*map(str.split, rows), strict=True))
     tree = pparc.Sentence(words, tags, list(map(int, heads)), relations)
-    pparc.write_treebank([tree], tmp_path / "de.conllu")
+    more = ["und", "träumt", "gern", "von", "fetten", "kleinen", "grauen", "Mäusen"]
+    long = pparc.Sentence(
+        words + more, tags + ["X"] * 8, tree.heads + [3] * 8, relations + ["dep"] * 8
+    )
+    pparc.write_treebank([tree, long], tmp_path / "de.conllu")
     return str(tmp_path / "de.conllu")
 
 
@@ -90,12 +96,35 @@ def test_an_english_model_is_refused_unless_the_user_insists(german, command, ca
 def test_an_opened_english_model_is_refused_too():
     model = pparc.load_model("fast")
     for text, language in (GERMAN, None), (ENGLISH, "de"):
-        with pytest.raises(pparc.InputError, match="'fast' knows only English"):
+        with pytest.raises(pparc.InputError, match="knows only English"):
             pparc.attach(text, model, language=language)
+
+
+def test_attach_repair_and_hooks_refuse_alike_unless_the_language_is_noted(german):
+    model, trees = pparc.load_model("fast"), pparc.read_treebank(german)
+    assert model.languages == ("en",)
+    for use in model.attach, pparc.PPArcHook(model).features, lambda s: [*pparc.repair(s, model)]:
+        with pytest.raises(pparc.InputError, match="knows only English, and the text is in 'de'"):
+            use(trees)
+        assert len(use(list(pparc.in_language(trees, "en")))) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Great pasta carbonara al dente", "c' est la vie , mon ami", "lol u r gr8 thx m8", "ツ"],
+)
+def test_an_odd_sentence_alone_in_a_batch_is_not_refused(text):
+    assert len(pparc.load_model("fast").attach([pparc.Sentence(text.split())])) == 1
+
+
+def test_training_stores_the_language(sample, german, tmp_path):
+    pparc.Closest(tagger=False).fit(sample).save(tmp_path / "model")
+    assert pparc.load_model(tmp_path / "model").languages == ("en",)
+    assert pparc.Closest(tagger=False).fit(pparc.read_treebank(german) * 2).languages == ("de",)
 
 
 def test_one_model_does_not_go_on_into_another_language(opened, tmp_path, capsys):
     lines = (json.dumps({"text": text}) for text in (ENGLISH, GERMAN))
     (tmp_path / "mixed.jsonl").write_text("\n".join(lines))
     assert main(["predict", str(tmp_path / "mixed.jsonl")])
-    assert "--model multilingual" in capsys.readouterr().err
+    assert "`multilingual`" in capsys.readouterr().err

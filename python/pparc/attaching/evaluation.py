@@ -25,10 +25,9 @@ from pparc.evaluation.accuracy import warn_if_trained_on
 from pparc.evaluation.breakdown import format_table, percent
 from pparc.evaluation.reliability import Bin, calibration_error, reliability
 from pparc.evaluation.report import Figure, Page, Report
-from pparc.loading.model_choice import english_only
 from pparc.models.model import Model
 from pparc.text.constituents import constituents
-from pparc.text.language import document_language
+from pparc.text.language import check_language, document_language
 
 _GENRE = re.compile(r"(?:GUM_)?([A-Za-z][A-Za-z.]*)(?:[-_.]|\d)")
 _MOST_GENRES = 30
@@ -158,7 +157,8 @@ def evaluate_from_text(
     genres = [_genre(sentence) for sentence in sentences]
     if running_text:
         texts, starts, genres = [" ".join(texts)], [0], [""]
-    language, _ = document_language(sentences, language, english_only(model))
+    language, _ = document_language(sentences, language)
+    check_language(model.languages, language, sentences[0].place()[0])
     listed = attach_many(progress(texts, desc="attaching", unit="text"), model, language=language)
     rows = zip(listed, starts, genres, strict=True)
     return _scored(gold, [(pp, start, genre) for pps, start, genre in rows for pp in pps])

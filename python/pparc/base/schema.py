@@ -26,7 +26,14 @@ SCHEMA = {
     # What any model has
     "Pipeline": _keys("ranker", "calibration", "finder", "tagger", training="metadata"),
     "TrainingMetadata": _keys(
-        "whole", "convention", "candidate_rule", "tags", "common_words", "common_share", "seen"
+        "whole",
+        "convention",
+        "candidate_rule",
+        "tags",
+        "common_words",
+        "common_share",
+        "seen",
+        "languages",
     ),
     "Convention": _keys("heads", "side"),
     "ObjectFinder": _keys("featuriser", "weights"),
@@ -80,7 +87,7 @@ SCHEMA = {
     "AttachmentCounts": _keys("keys", "counts", "convention"),
     "Nearness": _keys("convention"),
     # The parser and its hooks
-    "Encoding": _keys("tagger", "columns", "lemmas", "common_words"),
+    "Encoding": _keys("tagger", "columns", "lemmas", "common_words", "languages"),
     "ParsingModel": _keys("search", "tree", "labeller", "relations", "relation_uses"),
     "Search": _keys("order", "projective", "pruners", "beam_heads", "beam_width"),
     "PPArcHook": _keys("model", "convention", "mode", "folds"),

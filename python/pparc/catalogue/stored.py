@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import pparc.catalogue.kinds  # noqa: F401 (a file can hold only classes that are imported)
 from pparc.base.errors import InputError, ModelFileError
@@ -27,13 +26,13 @@ from pparc.corpus.instances import Instances
 from pparc.corpus.roles import gold_supersenses, with_supersenses
 from pparc.corpus.sentence import Sentence
 from pparc.models.model import Model
+from pparc.text.language import ENGLISH, trained_languages
 from pparc.text.tagging.tagger import Tagger
 
 DATA = Path(__file__).parents[1] / "data"
 REPAIR_WEIGHTS = DATA / "repair_weights.json"  # of the bundled models; bench/treebanks.py writes it
 BUNDLED = ("fast", "balanced", "accurate", "multilingual")
 _UNFETCHED = (Kind.GIT_LFS, Kind.MARKUP, Kind.COMPRESSED)  # perhaps the right model, got wrongly
-_NAMES: WeakKeyDictionary[object, str] = WeakKeyDictionary()  # of the bundled rankers that are open
 
 
 class Corrections(NamedTuple):
@@ -122,8 +121,12 @@ def load_model(path: StrPath = "fast", *, threads: int | None = None) -> Model:
             raise ModelFileError(f"this {read_saved(file).kind} holds no PP model", remedy, path)
     if tagger and not model.has_tagger:
         model.tagger = tagger
+    if Path(file).parent == DATA and not model.languages:
+        is_multilingual = Path(file).stem == "multilingual"
+        model.metadata.languages = (
+            (*sorted(trained_languages()),) if is_multilingual else (ENGLISH,)
+        )
     if is_bundled(path):
-        _NAMES[model.ranker] = str(path)
         weights = json.loads(REPAIR_WEIGHTS.read_bytes())
         model.repair_weights = tuple(weights.get(path, model.repair_weights))
     return model.set_params(threads=threads)
@@ -137,13 +140,6 @@ def as_model(model: Model | StrPath) -> Model:
         remedy = 'give one, such as HPCD(), a file, or a bundled name such as "fast"'
         raise InputError(f"{type(model).__name__} is no PP model", remedy)
     return model
-
-
-def bundled_name(model: Any) -> str | None:
-    """The bundled model that this names, or that it was opened as and still is."""
-    if isinstance(model, Model):
-        return _NAMES.get(model.ranker) if model.is_fitted else None
-    return str(model) if is_bundled(model) else None
 
 
 def base_of(path: StrPath) -> str | None:

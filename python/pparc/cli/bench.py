@@ -42,7 +42,7 @@ def bench(options: Options) -> None:
     def read(model: Model) -> Iterable[Sentence]:
         if options.input is None:
             return (Sentence(s.words) for s in iter_treebank(DATA / "sample.conllu"))
-        return text or flags.text_or_treebank(options, model, name)
+        return text or flags.text_or_treebank(options, model)
 
     load = partial(settings.saved_model, options, name or default_model(ENGLISH))
     show(options, run_benchmark(load, read, options.threads, options.seconds))

@@ -20,11 +20,9 @@ from pparc.corpus.formats.sources import read_data
 from pparc.corpus.instances import Instances
 from pparc.corpus.named.datasets import resolve
 from pparc.evaluation.accuracy import compare_models, evaluate
-from pparc.loading.model_choice import english_only
 from pparc.models.model import Model
 from pparc.models.training.distillation import read_taught
 from pparc.rankers.vector_model import VectorModel
-from pparc.text.language import document_language
 from pparc.text.shown import without_markup
 from pparc.vectors.files.formats import save_vectors
 
@@ -151,8 +149,6 @@ def run_eval(options: Options) -> None:
         show(options, evaluate_from_text(model, gold, **how))
         return
     data = flags.labelled_data(options, options.data)
-    if isinstance(data, list) and (name := english_only(model) or english_only(options.against)):
-        document_language(data, options.language, name)
     how = {"threshold": options.threshold, "convention": options.convention}
     if options.against:
         other = settings.saved_model(options, options.against)

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from pparc.base.files import StrPath, atomic_write, open_binary, unless_erasing
@@ -16,8 +17,9 @@ from pparc.corpus.formats.sources import FORMATS, iter_named_treebank, read_data
 from pparc.corpus.instances import Instances
 from pparc.corpus.named.datasets import resolve
 from pparc.corpus.sentence import Sentence
-from pparc.loading.model_choice import ModelChoice, english_only
+from pparc.loading.model_choice import ModelChoice
 from pparc.models.model import Model
+from pparc.text.language import in_language
 from pparc.text.reading import TextReader
 
 Options = argparse.Namespace
@@ -117,23 +119,30 @@ def side_encoding(options: Options, path: StrPath) -> str:
 
 
 def treebank(options: Options, name: str) -> Iterator[Sentence]:
-    return unless_erasing(iter_named_treebank(name, **how_to_read(options)), name, _output(options))
+    sentences = _in_given_language(options, iter_named_treebank(name, **how_to_read(options)))
+    return unless_erasing(sentences, name, _output(options))
 
 
 def labelled_data(options: Options, name: str) -> list[Sentence] | Instances:
-    return read_data(name, format=options.format, **how_to_read(options))
+    data = read_data(name, format=options.format, **how_to_read(options))
+    if isinstance(data, Instances):
+        return replace(data, sentences=list(_in_given_language(options, data.sentences)))
+    return list(_in_given_language(options, data))
 
 
-def text_reader(options: Options, model: Any = None, name: str | None = None) -> TextReader:
+def _in_given_language(options: Options, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    language = vars(options).get("language")
+    return in_language(sentences, language) if language else iter(sentences)
+
+
+def text_reader(options: Options, model: Any = None) -> TextReader:
     """For the model or parser that the user named, if any."""
     how = chosen(options, "one_per_line", "raw", "text_field", "id_field") | how_to_read(options)
-    return TextReader(model and model.tokenizers, options.language, english_only(name), **how)
+    return TextReader(model, options.language, **how)
 
 
-def text_or_treebank(
-    options: Options, model: Any = None, name: str | None = None
-) -> Iterator[Sentence]:
-    sentences = text_reader(options, model, name).file(resolve(options.input))
+def text_or_treebank(options: Options, model: Any = None) -> Iterator[Sentence]:
+    sentences = text_reader(options, model).file(resolve(options.input))
     return unless_erasing(sentences, options.input, _output(options))
 
 
@@ -144,7 +153,7 @@ def model_choice(options: Options) -> ModelChoice:
 def model_and_text(options: Options) -> tuple[Model, Iterator[Sentence]]:
     """The model that is named or that suits the input; and the input, raw text or a treebank."""
     choice = model_choice(options)
-    return choice.for_document(text_or_treebank(options, choice.model, options.model))
+    return choice.for_document(text_or_treebank(options, choice.model))
 
 
 def _output(options: Options) -> str:

@@ -67,7 +67,7 @@ def untrained_parser(options: Options, train: list[Sentence]) -> tuple[Parser, M
     name = options.pp or (DEFAULT_MODEL if settings.given_flags(options) else None)
     if name is None or is_bundled(name):
         settings.warn_unused(options, f"{name} is already trained")
-        return parser, model_for(train, name, options.language, options.threads)
+        return parser, model_for(train, name, options.threads)
     model = settings.named_or_saved(options, name, vectors)
     return parser, model if model.is_fitted else model.set_params(tagger=False)
 

@@ -13,7 +13,7 @@ from pparc.evaluation.breakdown import format_table
 from pparc.evaluation.scores import compare, score
 from pparc.evaluation.tsv import write_tsv
 from pparc.loading.files import load_parser
-from pparc.loading.model_choice import ModelChoice, english_only
+from pparc.loading.model_choice import ModelChoice
 from pparc.models.model import Model
 from pparc.models.training.folds import FOLDS
 from pparc.parsing.repair import default_weight, repair, tune_repair_weight
@@ -79,7 +79,7 @@ def register(commands: Commands) -> None:
 def parse(options: Options) -> None:
     """Parse a treebank or raw text, and write CoNLL-U."""
     parser = options.parser and load_parser(options.parser, threads=options.threads)
-    text = flags.counted(flags.text_or_treebank(options, parser, options.parser), "parsing")
+    text = flags.counted(flags.text_or_treebank(options, parser), "parsing")
     choice = ModelChoice(None, options.language, options.threads)
     trees = parse_as_written(parser.iter_parse if parser else choice.iter_parse, text)
     write_treebank(trees, options.output)
@@ -123,9 +123,7 @@ def _list_suspects(options: Options) -> None:
     reviews = (read_review(f, flags.side_encoding(options, f)) for f in options.reviewed or ())
     review = list(chain.from_iterable(reviews))
     sentences = list(flags.treebank(options, options.treebank))
-    names = options.model, options.pretrained
-    english_model = next(filter(None, map(english_only, names)), None)
-    language, _ = document_language(sentences, options.language, english_model)
+    language, _ = document_language(sentences, options.language)
     is_default = options.model is None and (language == ENGLISH or options.pretrained is None)
     model = None
     if not is_default or settings.are_given(options):

@@ -135,7 +135,9 @@ class Sentence:
 
     def blind(self) -> Sentence:
         """A copy from which no trace of the tree can be read."""
-        return self.replace(heads=None, relations=None, misc=None, source=None)
+        language = self.source and self.source.language
+        source = Source(None, 1, "", language=language) if language else None
+        return self.replace(heads=None, relations=None, misc=None, source=source)
 
     def with_misc(
         self, items: Mapping[int, Mapping[str, object]], *, drop: Iterable[str] = ()

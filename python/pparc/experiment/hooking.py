@@ -10,7 +10,7 @@ from pparc.corpus.batch import Batch, Indices
 from pparc.corpus.conventions import Convention, settle_convention
 from pparc.corpus.extraction import extract
 from pparc.corpus.sentence import Sentence, batches
-from pparc.loading.model_choice import default_model, english_only
+from pparc.loading.model_choice import default_model
 from pparc.models.decisions import Decisions
 from pparc.models.model import Model
 from pparc.models.training.folds import FOLDS
@@ -18,20 +18,19 @@ from pparc.parsing.hook import ModelHook, PPArcHook, StackHook
 from pparc.text.language import document_language
 
 steps = logger.getChild("steps")  # apart from other notes, so that the demo can show only these
+_TRIAL_SENTENCES = 20
 
 
 def model_for(
     treebank: Sequence[Sentence],
     named: Model | StrPath | None = None,
-    language: str | None = None,
     threads: int | None = None,
 ) -> Model:
-    """The named model, if it suits the treebank's language; or else that language's default."""
-    if named is None or english_only(named):
-        language, _ = document_language(treebank, language, english_only(named))
-        if named is None:
-            named = default_model(language)
-            steps.info(f"the treebank's language is {language!r}, so the PP model is {named}")
+    """The named model, or else the default for the treebank's language."""
+    if named is None:
+        language, _ = document_language(treebank)
+        named = default_model(language)
+        steps.info(f"the treebank's language is {language!r}, so the PP model is {named}")
     return named if isinstance(named, Model) else load_model(named, threads=threads)
 
 
@@ -58,8 +57,8 @@ def pp_hooks(
     if not model.is_fitted:
         steps.info(f"training the PP model ({model.kind})")
         model.fit(extract(train, convention=convention), dev)
-    elif first := next((sentence for sentence in train if sentence.words), None):
-        model.decide(first.blind())  # Any download happens now, before a parser is trained.
+    else:  # Any download, or refusal of the language, comes now, before a parser is trained.
+        model.decide([sentence.blind() for sentence in train[:_TRIAL_SENTENCES]])
     return hooks
 
 

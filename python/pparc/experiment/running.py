@@ -84,8 +84,8 @@ class Trial:
         inputs = [*self.train, *(self.dev or ()), *self.gold]
         self.folder = None if folder is None else _ready(Path(folder), inputs)
         self.unparsed = [
-            Sentence(s.words, states=s.states) if parser.predicted_tags else s.blind()
-            for s in self.gold
+            Sentence(s.words, states=s.states, source=s.source) if parser.predicted_tags else s
+            for s in map(Sentence.blind, self.gold)
         ]
         self.parses: dict[str, list[Sentence]] = {}
         self._tagger: Tagger | None = None

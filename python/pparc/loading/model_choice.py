@@ -9,11 +9,11 @@ from itertools import compress
 from typing import TypeVar
 
 from pparc.base.files import StrPath
-from pparc.catalogue.stored import as_model, bundled_name, is_bundled, load_model
+from pparc.catalogue.stored import as_model, is_bundled, load_model
 from pparc.corpus.sentence import Sentence, batches
 from pparc.models.model import Model
 from pparc.parsing.model_parser import ModelParser
-from pparc.text.language import ENGLISH, document_language, language_code, language_of
+from pparc.text.language import ENGLISH, document_language, in_language, language_code, language_of
 from pparc.text.reading import TextReader
 
 MULTILINGUAL = "multilingual"
@@ -27,11 +27,6 @@ _bundled = functools.lru_cache(maxsize=8)(load_model)
 def default_model(language: str) -> str:
     """The bundled model that is used, everywhere, when none is named."""
     return "balanced" if language == ENGLISH else MULTILINGUAL
-
-
-def english_only(model: object) -> str | None:
-    """The name of a bundled English model, if that is what is named."""
-    return None if (name := bundled_name(model)) == MULTILINGUAL else name
 
 
 @dataclass
@@ -52,25 +47,22 @@ class ModelChoice:
 
     def reader(self) -> TextReader:
         """A reader that notes each document's language, and refuses one that will not suit."""
-        tokenizers = self.model.tokenizers if self.model else {}
-        return TextReader(tokenizers, self.language, english_only(self.named))
+        return TextReader(self.model, self.language)
 
     def for_language(self, language: str | None) -> Model:
         return self.model or self._opened(default_model(language or ENGLISH))
 
     def for_document(self, sentences: Iterable[Sentence]) -> tuple[Model, Iterator[Sentence]]:
         """The model for one text or treebank; and its sentences, still whole."""
-        language, stream = document_language(sentences, self.language, english_only(self.named))
-        if self.named is None and language == ENGLISH:
-            stream = map(_still_english, stream)
+        language, stream = document_language(sentences, self.language)
         return self.for_language(language), stream
 
-    def for_request(self, sentence: Sentence) -> Model:
-        """Where there is no reading ahead, the language is that of the requests so far."""
+    def for_request(self, sentence: Sentence) -> tuple[Model, Iterator[Sentence]]:
+        """As `for_document`, where there is no reading ahead: the requests so far decide."""
         if len(self._requests) < _REQUESTS_SAMPLED:
-            self._served, _ = self.for_document([*self._requests, sentence])
+            self._served, _ = document_language([*self._requests, sentence], self.language)
             self._requests.append(sentence)
-        return self._served
+        return self.for_language(self._served), in_language([sentence], self._served)
 
     def map(
         self, run: Callable[[Model, list[Sentence]], Iterable[T]], batch: Sequence[Sentence]
@@ -95,10 +87,3 @@ class ModelChoice:
         if is_bundled(model):
             return _bundled(str(model), threads=self.threads)
         return as_model(model).set_params(threads=self.threads)
-
-
-def _still_english(sentence: Sentence) -> Sentence:
-    if (language := language_of(sentence)) not in (None, ENGLISH):
-        finding = f"a document in {language!r} follows English ones, and one model must read all"
-        raise sentence.error(finding, f"pass --model {MULTILINGUAL}, or --language en")
-    return sentence

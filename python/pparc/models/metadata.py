@@ -17,10 +17,10 @@ from pparc.corpus.conventions import Convention
 from pparc.corpus.formats.tuples import as_tuples
 from pparc.corpus.instances import Instances, WordTuples
 from pparc.corpus.sentence import Sentence
+from pparc.text.language import ENOUGH_WORDS, check_batch, languages_in, spread
 
 _COMMON_WORDS = 200
 _SAMPLE = 2_000
-_ENOUGH_WORDS = 200  # to judge a text's language by
 _TELLING_LENGTH = 6  # shorter sentences, such as "Thank you .", recur by chance
 
 
@@ -36,7 +36,10 @@ def rule_of(train: Instances) -> str:
 
 @dataclass(eq=False)
 class TrainingMetadata(Saveable):
-    """`whole` is false after training on word tuples. `seen` has a hash of each sentence."""
+    """`whole` is false after training on word tuples. `seen` has a hash of each sentence.
+
+    `languages` is empty if they are not known, as in older files.
+    """
 
     kind = "training"
 
@@ -47,6 +50,7 @@ class TrainingMetadata(Saveable):
     common_words: frozenset[str]
     common_share: float
     seen: NDArray[np.uint32]
+    languages: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, train: Instances) -> Self:
@@ -59,6 +63,7 @@ class TrainingMetadata(Saveable):
             frozenset(common),
             sum(common.values()) / len(train.words),
             np.empty(0, np.uint32),
+            languages_in(train.sentences),
         ).including(train)
 
     def including(self, instances: Instances) -> Self:
@@ -81,7 +86,7 @@ class TrainingMetadata(Saveable):
         return strange if 2 * len(strange) > len(tags) else []
 
     def check(self, instances: Instances | Batch, *, needs_tags: bool) -> None:
-        """Warn of what would quietly give poor results."""
+        """Refuse another language, and warn of whatever else would give poor results."""
         if self.whole and isinstance(instances, WordTuples):
             warn("the model learnt from whole sentences, and these instances are bare word tuples")
         batch = instances if isinstance(instances, Batch) else instances.batch
@@ -90,8 +95,11 @@ class TrainingMetadata(Saveable):
                 f"the input has tags such as {strange[0]}, and the model knows"
                 f" {', '.join(sorted(self.tags)[:4])}...; give it those tags, or none"
             )
-        words = batch.words[:_SAMPLE]
-        if len(words) >= _ENOUGH_WORDS:
-            share = sum(word.lower() in self.common_words for word in words) / len(words)
-            if share < 0.4 * self.common_share and self.common_share < 0.9:
-                warn("the model's commonest words are rare in the input; is it another language?")
+        check_batch(self.languages, batch, is_strange=self._is_strange(spread(batch.words)))
+
+    def _is_strange(self, words: Sequence[str]) -> bool:
+        """Whether the commonest words of training are rare here. A tiny data set has no others."""
+        if len(words) < ENOUGH_WORDS or self.common_share >= 0.9:
+            return False
+        common = sum(map(self.common_words.__contains__, map(str.lower, words)))
+        return common < 0.4 * self.common_share * len(words)

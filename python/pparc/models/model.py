@@ -275,6 +275,11 @@ class Model(Estimator, Saveable):
         return self.metadata.convention
 
     @property
+    def languages(self) -> tuple[str, ...]:
+        """The codes of the languages that the model learnt from; empty if they are not known."""
+        return self.metadata.languages if self.is_fitted else ()
+
+    @property
     def candidate_rule(self) -> str:
         return self.metadata.candidate_rule
 

@@ -19,6 +19,11 @@ class BaseParser(ABC):
 
     tokenizers: dict[str, Tokenizer]  # as in `Model`
 
+    @property
+    @abstractmethod
+    def languages(self) -> tuple[str, ...]:
+        """As in `Model`."""
+
     def parse(
         self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None = None
     ) -> list[Sentence]:

@@ -12,11 +12,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.base.errors import InputError, warn
+from pparc.base.errors import InputError
 from pparc.corpus.batch import Batch, offsets_of
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.corpus.tags import WordClass, word_classes
 from pparc.parsing.protocol import HookRows
+from pparc.text.language import ENOUGH_WORDS, check_batch, languages_in
 from pparc.text.tagging.hashing import Hashes, Integers, Lookup, flatten, hash_texts
 from pparc.text.tagging.tagger import Tagger
 
@@ -77,6 +78,7 @@ class Encoding:
     columns: tuple[str, ...]
     lemmas: Lookup  # by word and tag, where the lemma is not the word
     common_words: Hashes
+    languages: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.tagger, Tagger):
@@ -93,7 +95,8 @@ class Encoding:
         inflected = (lemmas != words) & (lemmas != hash_texts([BLANK]))
         distinct, counts = np.unique(words, return_counts=True)
         common = distinct[np.argsort(-counts, kind="stable")[:_COMMON_WORDS]]
-        return cls(tagger, columns, Lookup.of((words ^ tags)[inflected], lemmas[inflected]), common)
+        lookup = Lookup.of((words ^ tags)[inflected], lemmas[inflected])
+        return cls(tagger, columns, lookup, common, languages_in(train))
 
     def with_tags(self, sentences: list[Sentence]) -> list[Sentence]:
         """The sentences, those without tags or with only fine ones replaced by tagged copies."""
@@ -118,13 +121,13 @@ class Encoding:
             analyses[:, _MORPHOLOGY:_KIND] = np.frombuffer(codes, "<u4").reshape(-1, 3)
         return Corpus(Batch(sentences).starts, forms, analyses, *hook_rows)
 
-    def check_input(self, corpus: Corpus) -> None:
+    def check_input(self, sentences: list[Sentence], corpus: Corpus) -> None:
         words, tags = corpus.forms[:_SAMPLE, 0], corpus.analyses[:_SAMPLE, _TAG]
         if len(tags) >= _FEWEST_TAGS and np.isin(tags, hash_texts(self.tagger.tags)).mean() < 0.5:
             finding = f"most tags are not the parser's ({', '.join(self.tagger.tags[:4])}, ...)"
             raise InputError(finding, "remove them to use its own tagger")
-        if len(words) == _SAMPLE and np.isin(words, self.common_words).mean() < 0.03:
-            warn("hardly any word is one of the parser's commonest; is this another language?")
+        is_strange = len(words) >= ENOUGH_WORDS and np.isin(words, self.common_words).mean() < 0.03
+        check_batch(self.languages, Batch.of(sentences), is_strange=bool(is_strange))
 
     def _completed(self, sentences: list[Sentence]) -> list[Sentence]:
         fine, morphology = "fine_tags" in self.columns, "morphology" in self.columns

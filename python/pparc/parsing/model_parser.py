@@ -20,6 +20,10 @@ class ModelParser(BaseParser):
     def __init__(self, model: Model) -> None:
         self.model, self.tokenizers = model, model.tokenizers
 
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.model.languages
+
     def iter_parse(
         self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None = None
     ) -> Iterator[Sentence]:

@@ -89,6 +89,10 @@ class Parser(BaseParser, Saveable):
         self._trained: tuple[Encoding, ParsingModel] | None = None
 
     @property
+    def languages(self) -> tuple[str, ...]:
+        return self._trained[0].languages if self._trained else ()
+
+    @property
     def hooks(self) -> list[Hook]:
         for hook, names in zip(self._hooks, self._feature_names, strict=False):
             if hook is None:
@@ -145,7 +149,7 @@ class Parser(BaseParser, Saveable):
         if dev:
             dev = tagger.tag(dev) if self.predicted_tags else encoding.with_tags(dev)
             dev_trees = Trees.of(dev, encoding.encode(dev, hook_rows(hooks, dev)))
-            encoding.check_input(dev_trees.corpus)
+            encoding.check_input(dev, dev_trees.corpus)
         else:
             first = min(size, len(sentences) - 1)  # A single sentence has to serve as both.
             dev_trees = Trees.of(sentences[first:], corpus.cut(first, len(sentences)))
@@ -234,7 +238,7 @@ class Parser(BaseParser, Saveable):
             batch = encoding.with_tags(batch)
             corpus = encoding.encode(batch, hook_rows(hooks, batch))
             if number == 0:
-                encoding.check_input(corpus)
+                encoding.check_input(batch, corpus)
             yield _Batch(batch, corpus, pins)
 
     def _finish(

@@ -97,6 +97,6 @@ def _reply(
     if all(line.startswith("#") for line in text.split("\n")):
         return text
     sentence = parse_sentence(request._replace(text=text))
-    hook.model, sentences = able_to_tag(choice.for_request(sentence), [sentence])
+    hook.model, sentences = able_to_tag(*choice.for_request(sentence))
     (marked,) = annotate(hook, sentences, stack=stack)
     return format_sentence(marked)

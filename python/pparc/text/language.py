@@ -1,4 +1,4 @@
-"""The language of a document, as it is given or detected."""
+"""The language of a document, as it is given or detected, and whether a model can read it."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ import functools
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import regex
 
-from pparc.base.errors import InputError
+from pparc.base.errors import InputError, warn
 from pparc.base.modelfile import read_model_file
+from pparc.corpus.batch import Batch, iter_checked
 from pparc.corpus.sentence import Sentence, Source
 
 ENGLISH = "en"
@@ -23,7 +24,11 @@ _CODE = regex.compile(r"([a-z]{2,3})(?:[-_][a-z\d]+)*")
 # Written standards that one treebank serves.
 _ALIASES = {"nb": "no", "nn": "no", "arz": "ar", "ary": "ar", "wuu": "zh", "yue": "zh", "hbo": "he"}
 _EXCERPTS, _EXCERPT_LENGTH = 6, 300
-_SAMPLE_SENTENCES = 60
+_SAMPLE_SENTENCES, _SAMPLE_WORDS = 60, 300
+_TRAINING_SAMPLES = 4
+# A batch may be one odd sentence, so it is judged only if it has this many foreign words.
+_FEWEST_FOREIGN_WORDS = 6
+ENOUGH_WORDS = 50  # to tell whether a model's commonest words are rare in a text
 _NOT_PROSE = regex.compile(r"(?<!\S)\S*?(?:[/\\@_=<>]|\w\.\w)\S*+")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+")
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
@@ -41,6 +46,8 @@ _FEWEST_WORDS, _LEAST_UNKNOWN_SHARE = 3, 0.25
 _ODDS_OF_ENGLISH = 10  # beforehand, against any other language
 _ODDS_OF_TRAINED = 3  # of a language that `multilingual` learnt from, against one that it did not
 
+T = TypeVar("T")
+
 
 @functools.cache
 def english_words() -> frozenset[str]:
@@ -50,7 +57,7 @@ def english_words() -> frozenset[str]:
 
 @functools.cache
 def trained_languages() -> frozenset[str]:
-    return frozenset([ENGLISH, *(path.name.partition(".")[0] for path in TOKENIZERS.glob("*"))])
+    return frozenset([ENGLISH, *(path.stem for path in TOKENIZERS.glob("*"))]) - {UNTRAINED}
 
 
 @functools.cache
@@ -60,18 +67,57 @@ def bundled_tokenizer(language: str) -> Any:
     return read_model_file(TOKENIZERS / f"{name}.pparc")
 
 
-def settle_language(
-    text: str, given: str | None, english_model: str | None = None, path: str | None = None
-) -> str:
-    """The language that is given, or else the text's. An `english_model` refuses any other."""
-    language = language_code(given) if given else detect_language(text)
-    if english_model and language != ENGLISH:
-        raise InputError(
-            f"the model {english_model!r} knows only English, and the text is in {language!r}",
-            "name no model, so that `multilingual` reads it; or insist, with --language en",
-            path,
-        )
-    return language
+def settle_language(text: str, given: str | None) -> str:
+    """The language that is given, or else the text's."""
+    return language_code(given) if given else detect_language(text)
+
+
+def check_language(
+    known: Sequence[str], language: str | None, path: str | None = None, *, is_strange: bool = False
+) -> None:
+    """Refuse a text that a model cannot read. This is the only such check.
+
+    Args:
+        known: The languages that the model learnt from. A model of several is open to any other.
+        language: That of the text, or None if there is too little of it to tell.
+        path: The text's file, for the message.
+        is_strange: Whether the model's commonest words are rare in the text. Only English is told
+            apart reliably, so a model of another language refuses nothing without this evidence.
+    """
+    if is_strange and (not known or (len(known) == 1 and language is None)):
+        warn("the model's commonest words are rare in the input; is it another language?")
+    if len(known) != 1 or language in (None, known[0]) or not (is_strange or ENGLISH in known):
+        return
+    name = "English" if ENGLISH in known else repr(known[0])
+    raise InputError(
+        f"the model knows only {name}, and the text is in {language!r}",
+        f"use the model `multilingual`; or insist, with --language {known[0]} or pparc.in_language",
+        path,
+    )
+
+
+def check_batch(known: Sequence[str], batch: Batch, *, is_strange: bool) -> None:
+    """Apply `check_language` to sentences, whether or not a reader has noted their language."""
+    by_language = {language_of(sentence): sentence for sentence in batch}
+    for language, sentence in by_language.items():
+        if language is None and len(known) == 1 and (is_strange or ENGLISH in known):
+            language = _evident_language(spread(batch.words))
+        check_language(known, language, sentence.place()[0], is_strange=is_strange)
+
+
+def languages_in(sentences: Sequence[Sentence]) -> tuple[str, ...]:
+    """The languages of training data: as they are noted, or else from samples all through it."""
+    found = set(map(language_of, sentences))
+    if None in found:
+        step = max(len(sentences) // _TRAINING_SAMPLES + 1, 10 * _SAMPLE_SENTENCES)
+        parts = (sentences[start : start + step] for start in range(0, len(sentences), step))
+        found.update(_evident_language(spread(Batch(spread(part)).words)) for part in parts)
+    return tuple(sorted(filter(None, found)))
+
+
+def spread(items: Sequence[T]) -> Sequence[T]:
+    """A few hundred of the items at most, from all through them."""
+    return items[:: len(items) // _SAMPLE_WORDS + 1]
 
 
 def language_code(given: str) -> str:
@@ -111,20 +157,32 @@ def sample_text(sentences: Iterable[Sentence]) -> str:
 
 
 def document_language(
-    sentences: Iterable[Sentence], given: str | None = None, english_model: str | None = None
+    sentences: Iterable[Sentence], given: str | None = None
 ) -> tuple[str, Iterator[Sentence]]:
-    """As `settle_language`, unless a reader has settled it; and the sentences, still whole."""
+    """Settle the language of a text or a treebank. Return it, and the sentences with it noted."""
     stream = iter(sentences)
     opening = list(islice(stream, 1))
-    if not (opening and (language := language_of(opening[0]))):
-        opening += islice(stream, _SAMPLE_SENTENCES - 1)
-        path = opening[0].place()[0] if opening else None
-        language = settle_language(sample_text(opening), given, english_model, path)
-    return language, chain(opening, stream)
+    if opening and not given and (language := language_of(opening[0])):
+        return language, chain(opening, stream)
+    opening += islice(stream, _SAMPLE_SENTENCES - 1)
+    language = settle_language(sample_text(opening), given)
+    return language, _noted(chain(opening, stream), language)
 
 
 def in_language(sentences: Iterable[Sentence], language: str) -> Iterator[Sentence]:
-    """The same sentences, with the language noted in the source of each."""
+    """Yield the sentences with their language noted, so that no model or hook detects it.
+
+    Args:
+        sentences: They are left as they are.
+        language: A code such as "en".
+
+    Example:
+        >>> pps = model.attach(pparc.in_language(sentences, "en"))
+    """
+    return _noted(map(Sentence.replace, iter_checked(sentences)), language_code(language))
+
+
+def _noted(sentences: Iterable[Sentence], language: str) -> Iterator[Sentence]:
     for sentence in sentences:
         sentence.source = (sentence.source or Source(None, 1, ""))._replace(language=language)
         yield sentence
@@ -138,6 +196,16 @@ def lacks_spaces(words: Sequence[str]) -> bool:
     """Whether most of the text is in a script that puts no spaces between words."""
     text = "".join(words)
     return not text.isascii() and 2 * len(_UNSPACED.findall(text)) > len(text)
+
+
+def _evident_language(words: Sequence[str]) -> str | None:
+    """The language of some words, or None unless there is ample evidence of it."""
+    unknown = set(words).difference(english_words())
+    foreign = sum(word == word.lower() and bool(_WORD.fullmatch(word)) for word in unknown)
+    looks_foreign = foreign >= max(_FEWEST_FOREIGN_WORDS, len(words) / 10)
+    if looks_foreign and (language := detect_language(" ".join(words))) != ENGLISH:
+        return language
+    return ENGLISH if 50 * sum(map(_ONLY_ENGLISH.__contains__, words)) > len(words) else None
 
 
 def _excerpts(text: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -18,7 +18,7 @@ from pparc.corpus.formats.tables import has_columns
 from pparc.corpus.formats.treebank import sentences_in
 from pparc.corpus.sentence import Sentence
 from pparc.text.documents import files_under, iter_documents
-from pparc.text.language import document_language, in_language, lacks_spaces, settle_language
+from pparc.text.language import check_language, document_language, lacks_spaces, settle_language
 from pparc.text.tokenising.assembly import Origin
 from pparc.text.tokenising.tokenizer import Tokenizer, choose_tokenizer
 
@@ -32,17 +32,15 @@ class TextReader:
     """Reads text for a model or a parser, with its tokeniser.
 
     Args:
-        tokenizers: The model's own, by language; "" is that of the one treebank that it learnt
-            from.
+        model: A model or a parser. Its own tokeniser is used, and a document in a language that it
+            cannot read is refused.
         language: Chooses the tokeniser. By default, each document's is detected.
-        english_model: The name of the model, if it is to be refused any other language.
         raw: Read every file as plain text, whatever it seems to be.
         text_field: In JSON or a table; like `id_field`, it marks a file of any name as such.
     """
 
-    tokenizers: Mapping[str, Tokenizer] | None = None
+    model: Any = None
     language: str | None = None
-    english_model: str | None = None
     one_per_line: bool = False
     raw: bool = False
     encoding: str = "utf-8"
@@ -53,7 +51,7 @@ class TextReader:
     def text(self, text: Any, origin: Origin | None = None) -> list[Sentence]:
         """The sentences of a string, or those that a spaCy or Stanza document already has."""
         if not isinstance(text, str) and (given := document_sentences(text)) is not None:
-            return list(self._with_language(given))
+            return list(self._with_language(given, None))
         if not isinstance(text, str):
             raise InputError(f"expected text, but found {type(text).__name__}", "give one string")
         language, tokenizer = self._tokenizer(text, origin.path if origin else None)
@@ -93,7 +91,8 @@ class TextReader:
             return self._prose(file)
         if not self.one_per_line:
             if file.kind is Kind.TREEBANK:
-                return self._with_language(sentences_in(file, skip_invalid=self.skip_invalid))
+                sentences = sentences_in(file, skip_invalid=self.skip_invalid)
+                return self._with_language(sentences, file.name)
             _require_text(file)
         return self._records(file) if file.kind in _RECORDS else self._prose(file)
 
@@ -114,12 +113,18 @@ class TextReader:
 
     def _tokenizer(self, text: str, path: str | None) -> tuple[str, Tokenizer]:
         """The language of a document that begins with this text, and the tokeniser for it."""
-        language = settle_language(text, self.language, self.english_model, path)
-        return language, choose_tokenizer(self.tokenizers or {}, language, text, path)
+        language = settle_language(text, self.language)
+        self._check(language, path)
+        tokenizers = self.model.tokenizers if self.model else {}
+        return language, choose_tokenizer(tokenizers, language, text, path)
 
-    def _with_language(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        language, stream = document_language(sentences, self.language, self.english_model)
-        return in_language(stream, language)
+    def _with_language(self, sentences: Iterable[Sentence], path: str | None) -> Iterator[Sentence]:
+        language, stream = document_language(sentences, self.language)
+        self._check(language, path)
+        return stream
+
+    def _check(self, language: str, path: str | None) -> None:
+        check_language(self.model.languages if self.model else (), language, path)
 
 
 def _in_one_treebank(sentences: Iterable[Sentence]) -> Iterator[Sentence]:

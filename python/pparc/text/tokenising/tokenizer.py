@@ -152,8 +152,9 @@ def tokenize(
     if model is not None and not hasattr(model, "tokenizers"):
         raise InputError(f"{type(model).__name__} is no model or parser", "open one with load")
     tokenizers = model.tokenizers if model else {}
-    tokenizer = choose_tokenizer(tokenizers, settle_language(text, language), text)
-    return tokenizer(text, one_per_line=one_per_line)
+    code = settle_language(text, language)
+    origin = Origin(language=code if language else None)
+    return choose_tokenizer(tokenizers, code, text)(text, one_per_line=one_per_line, origin=origin)
 
 
 def _folded(word: str) -> str:
