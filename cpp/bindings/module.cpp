@@ -41,6 +41,7 @@ PYBIND11_MODULE(core, module) {
   pparc::bind_context(models);
   pparc::bind_joint(models);
   pparc::bind_runtime(models);
+  pparc::bind_subwords(models);
   pparc::bind_trees(models);
   pparc::bind_features(models);
   pybind11::module_ text = module.def_submodule("text");

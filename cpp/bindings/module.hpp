@@ -10,6 +10,7 @@ void bind_pp_networks(pybind11::module_& module);
 void bind_context(pybind11::module_& module);
 void bind_joint(pybind11::module_& module);
 void bind_runtime(pybind11::module_& module);
+void bind_subwords(pybind11::module_& module);
 void bind_trees(pybind11::module_& module);
 void bind_features(pybind11::module_& module);
 

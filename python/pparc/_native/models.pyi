@@ -248,3 +248,16 @@ def read_phrases(
     word_classes: _Classes,
     is_english: Sequence[bool],
 ) -> tuple[_Ints, dict[int, list[int]]]: ...
+
+class SubwordTokenizer:
+    """Cuts words into subwords, by the arrays of `subword_tables.compile_tokenizer`."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[np.generic]]) -> None: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def opening(self) -> int: ...
+    @property
+    def closing(self) -> int: ...
+    def cut(self, words: list[str]) -> tuple[_Ints, _Ints]:
+        """A row of four ids for each word, padded with -1; and each word's casing."""
