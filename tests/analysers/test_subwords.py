@@ -246,6 +246,15 @@ def test_damaged_arrays_are_refused_or_harmless(kind):
             assert -1 <= ids.min() <= ids.max() < tokenizer.size
 
 
+def test_merges_that_are_chosen_to_collide_are_refused():
+    rights = np.arange(1 << 18, dtype=np.uint64)
+    rights = rights[(rights * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)) % 8192 < 64]
+    merges = np.outer(rights, [0, 1, 0]).astype(np.int32)
+    size = np.array([1 << 18], np.int32)
+    with pytest.raises(InputError, match="equal hashes"):
+        SubwordTokenizer(tiny("bytes")[1] | {"subwords.merges": merges, "subwords.size": size})
+
+
 @pytest.mark.parametrize(
     "path", sorted(Path(__file__).parents[1].glob("formats/*/transformer.pparc"))
 )

@@ -8,6 +8,10 @@ namespace {
 
 constexpr size_t kMostMerges = 1 << 22;
 
+size_t hash_of_pair(int32_t left, int32_t right) {
+  return (uint64_t(left) << 22 ^ uint64_t(right)) * 0x9E3779B97F4A7C15 >> 40;
+}
+
 // The size of the first match of GPT-2's pattern:
 // 's|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+
 size_t first_token_size(std::string_view text, const CharacterTable& characters) {
@@ -44,14 +48,18 @@ BytePairs::BytePairs(const NamedArrays& arrays, int32_t size)
       "subwords.byte_ids", "has a value that is not a subword");
   slots_.assign(std::bit_ceil(2 * n_merges + 1), kNoRank);
   for (size_t rank = 0; rank < n_merges; ++rank) {
-    slots_[slot_of(merges_[3 * rank], merges_[3 * rank + 1])] = static_cast<int32_t>(rank);
+    const int32_t left = merges_[3 * rank], right = merges_[3 * rank + 1];
+    const size_t slot = slot_of(left, right);
+    const size_t probes = (slot - hash_of_pair(left, right)) & (slots_.size() - 1);
+    if (probes > kMostProbes)
+      NamedArrays::require(false, "subwords.merges", "has too many equal hashes");
+    slots_[slot] = static_cast<int32_t>(rank);
   }
 }
 
 // The slot that holds the rank of this pair, or the empty one where it belongs.
 size_t BytePairs::slot_of(int32_t left, int32_t right) const {
-  const uint64_t hash = (uint64_t(left) << 22 ^ uint64_t(right)) * 0x9E3779B97F4A7C15;
-  for (size_t slot = hash >> 40;; ++slot) {
+  for (size_t slot = hash_of_pair(left, right);; ++slot) {
     slot &= slots_.size() - 1;
     const int32_t rank = slots_[slot];
     if (rank == kNoRank || (merges_[3 * rank] == left && merges_[3 * rank + 1] == right))

@@ -10,8 +10,9 @@ constexpr size_t kLongestReplacement = 64;
 // `tokenizers` replaces a grapheme cluster as a whole only if it has at most so many bytes.
 constexpr size_t kLongestReplacedCluster = 5;
 
-// These are rules 3 to 9b of Unicode's annex 29, without those for Hangul. The other rules join
-// only clusters that are too long to be replaced as a whole.
+// These are rules 3 to 9b of Unicode's annex 29, without those for Hangul. The other rules only
+// build clusters that are too long to be replaced as a whole. Leaving them out matters only where
+// an accent follows a replaced character at the end of an emoji sequence or an Indic conjunct.
 bool share_cluster(Character left, Character right) {
   if (left.is(kGraphemeControl)) return left.code == '\r' && right.code == '\n';
   return right.is(kGraphemeExtend) || (left.is(kGraphemePrepend) && !right.is(kGraphemeControl));

@@ -27,7 +27,10 @@ StringTable::StringTable(const NamedArrays& arrays, const std::string& name) {
   shift_ = 64 - std::countr_zero(slots_.size());
   for (int32_t number = 0; number < size(); ++number) {
     const uint64_t hash = hash_of((*this)[number]);
-    slots_[slot_of((*this)[number], hash)] = tag_of(hash) | (number + 1);
+    const size_t slot = slot_of((*this)[number], hash);
+    const size_t probes = (slot - (hash >> shift_)) & (slots_.size() - 1);
+    if (probes > kMostProbes) NamedArrays::require(false, name, "has too many equal hashes");
+    slots_[slot] = tag_of(hash) | (number + 1);
   }
 }
 

@@ -11,6 +11,10 @@
 
 namespace pparc::runtime::subwords {
 
+// Chance never puts an entry of a half-empty hash table this far from its first choice of slot.
+// A file that does is refused, since filling its table could take hours.
+inline constexpr size_t kMostProbes = 1000;
+
 class StringTable {
  public:
   static constexpr int32_t kAbsent = -1;

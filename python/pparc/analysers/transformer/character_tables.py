@@ -53,7 +53,7 @@ class Property(IntFlag):
 
 
 class CharacterTables:
-    """Begins with casing and vowel points. Each `add_` method adds what a tokeniser's part needs."""
+    """Begins with casing and vowel points. The `add_` methods add what a tokeniser needs."""
 
     def __init__(self) -> None:
         self._codes = np.concatenate([np.array(codes, "<u4") for codes in _EXAMINED])
@@ -69,7 +69,7 @@ class CharacterTables:
         self._mark_library_class(Property.SPACE, r"\s")
 
     def add_normaliser(self, normaliser: Any) -> None:
-        """Adds a normaliser of `tokenizers` that treats each character alone and leaves "0" as is."""
+        """Adds a normaliser of `tokenizers` that treats each character alone and keeps "0"."""
         characters = self._characters.replace("0", "")
         results = normaliser.normalize_str("0".join(characters)).split("0")
         removed, padded = [], []
