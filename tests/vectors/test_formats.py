@@ -146,7 +146,7 @@ def test_a_limit_stops_the_reading(load):
 @pytest.mark.parametrize(
     ("content", "finding"),
     [
-        ("9 3\n" + GLOVE, "promises 9 rows, not 3"),
+        ("4 3\n" + GLOVE, "promises 4 rows, not 3"),
         ("2 3\n" + GLOVE, "promises 2 rows, not 3"),
         (GLOVE + "the 9 9 9\n", "repeat a word, such as 'the'"),
     ],
@@ -168,6 +168,7 @@ def test_a_word_that_ends_like_a_value_is_kept_with_a_warning(load):
         ("0 3\n", 1, "no vectors"),
         ("1000000000 300\n" + GLOVE, 1, "1,000,000,000 rows"),
         ("3 1000000\n" + GLOVE, 1, "1,000,000 dimensions"),
+        ("5 3\n" + GLOVE, 1, "promises 5 rows, not 3; the file is cut short"),
         ("3 2\n" + GLOVE, 2, "promises 2 values"),
         ("3 4\n" + GLOVE, 2, "expected 4 values, found 3"),
         ("short 1 2\n" + GLOVE, 1, "expected 3 values, found 2"),

@@ -46,9 +46,12 @@ class RowSelection:
                 yield values
         if not seen:
             raise no_vectors(self.path)
-        if promised not in (None, seen):
-            doubt = "; is the file cut short?" if seen < (promised or 0) else ""
-            warn(f"{self.path}: the header promises {promised:,} rows, not {seen:,}{doubt}")
+        if promised is not None and promised != seen:
+            finding = f"the header promises {promised:,} rows, not {seen:,}"
+            if seen < promised - 1:  # Some tools count one row that they do not write.
+                remedy = "the file is cut short, so fetch it again; or else correct the header"
+                raise InputError(finding, remedy, self.path, 1)
+            warn(f"{self.path}: {finding}")
         if repeated:
             warn(
                 f"{self.path}: {len(repeated):,} of the rows repeat a word, such as "
