@@ -37,7 +37,7 @@ def random_tree(rng, longest=30, relations=("case", "case", "obl", "nmod", "obj"
 class Scripted:
     """Hands out the given attachments, a list for each sentence that it is shown."""
 
-    knows_heads, pp_threshold, tag, tokenizers = False, 0.3, list, None
+    knows_heads, pp_threshold, tag, tokenizers, languages = False, 0.3, list, None, ()
 
     def __init__(self, answers, heads="ud"):
         self.answers = iter(answers)

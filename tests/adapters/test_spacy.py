@@ -128,6 +128,18 @@ def test_a_bundled_model_is_only_named(tmp_path):
     assert spacy.load(tmp_path).get_pipe_config("pparc")["model"] is None
 
 
+def test_phrases_follow_tokens_that_are_merged():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("pparc", config={"model": "fast"})
+    doc = nlp("Anna Maria Schmidt flew to Berlin on Monday")
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:3])
+        retokenizer.merge(doc[5:7])
+    for each in doc, spacy.tokens.Doc(nlp.vocab).from_bytes(doc.to_bytes()), doc.copy():
+        assert [span.text for span in each.spans["pps"]] == ["to Berlin on", "Berlin on Monday"]
+        assert [pp.object.text for pp in each._.pps] == ["Berlin on", "Monday"]
+
+
 def test_annotations_survive_serialising_joining_cutting_and_merging(nlp):
     doc = nlp(TEXT)
     expected = described(doc)

@@ -6,6 +6,7 @@ from __future__ import annotations
 import sys
 import tempfile
 import traceback
+import weakref
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -19,7 +20,7 @@ require("spacy", "spacy")
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, Span, SpanGroup, Token
 from spacy.util import minibatch
 
 from pparc.attaching.phrases import Phrase
@@ -56,6 +57,29 @@ class TokenAttachment(NamedTuple):
     negated: bool | None = None
     passive: bool | None = None
     conjuncts: tuple[Token, ...] | None = None
+
+
+class _AlignedGroups(dict[str, SpanGroup]):
+    """The contents of `Doc.spans`, with "pps" made again whenever tokens are merged or split.
+
+    A span holds the numbers of its tokens, which spaCy does not update, and it offers no hook.
+    """
+
+    def __init__(self, doc: Doc, offsets: list[Any]) -> None:
+        super().__init__(doc.spans.data)
+        self._doc, self._offsets = weakref.ref(doc), offsets
+        self._align(doc)
+
+    def __getitem__(self, name: str) -> SpanGroup:
+        doc = self._doc()
+        if super().__getitem__(name) is self._group and doc and len(doc) != self._length:
+            self._align(doc)
+        return super().__getitem__(name)
+
+    def _align(self, doc: Doc) -> None:
+        spans = [doc.char_span(*at, label="PP", alignment_mode="expand") for at in self._offsets]
+        self["pps"] = self._group = SpanGroup(doc, name="pps", spans=spans)
+        self._length = len(doc)
 
 
 class PPAttacher(Pipe):  # type: ignore[misc]
@@ -159,7 +183,7 @@ class PPAttacher(Pipe):  # type: ignore[misc]
             attachments = [of_sentence for of_sentence, _ in answers]
             rows = [pp for _, phrases in answers for pp in phrases]
             _store(doc, sentences, attachments, rows)
-            doc.spans["pps"] = [doc.char_span(*pp.phrase_offsets or (), label="PP") for pp in rows]
+            doc.spans.data = _AlignedGroups(doc, [pp.phrase_offsets for pp in rows])
             if self.correct and any(attachments):
                 self._correct(doc, sentences, attachments)
 
@@ -256,9 +280,9 @@ def _store(
 
     These survive serialising a document, joining it to others and merging its tokens.
     """
-    for token in doc if doc.user_data else ():
-        if token._.pp_record:
-            token._.pp_record = token._.pp_fact_record = None
+    for key in list(doc.user_data):
+        if isinstance(key, tuple) and key[:2] in (("._.", "pp_record"), ("._.", "pp_fact_record")):
+            del doc.user_data[key]
     first, row_of = 0, {(row.head_offsets, row.object_offsets): row for row in rows}
     for sentence, attachments in zip(sentences, found, strict=True):
         spans = sentence.spans or []
@@ -278,13 +302,16 @@ def _fact_record(row: Phrase, origin: int) -> tuple[Any, ...]:
 
 
 def _pp_of(preposition: Token) -> TokenAttachment | None:
-    if not preposition._.pp_record:
+    # spaCy keeps a token's values by its offset, which a merge may have put inside a longer token.
+    doc, offsets = preposition.doc, range(preposition.idx, preposition.idx + len(preposition))
+    origin = next((at for at in offsets if doc.user_data.get(("._.", "pp_record", at, None))), None)
+    if origin is None:
         return None
-    doc, pp = preposition.doc, Attachment(*preposition._.pp_record)
+    pp = Attachment(*doc.user_data["._.", "pp_record", origin, None])
 
     def token_at(distance: int | None) -> Token | None:
         """None for a word that `Span.as_doc` left behind."""
-        start = -1 if distance is None else preposition.idx + distance
+        start = -1 if distance is None else origin + distance
         if not 0 <= start < doc[-1].idx + len(doc[-1]):
             return None
         return doc.char_span(start, start + 1, alignment_mode="expand")[0]
@@ -297,9 +324,9 @@ def _pp_of(preposition: Token) -> TokenAttachment | None:
     tokens: dict[str, Any] = {"head": head, "preposition": preposition, "object": child}
     tokens["alternatives"] = alternatives
     found = TokenAttachment(**pp._asdict() | tokens)
-    if not preposition._.pp_fact_record:
+    if not (fact := doc.user_data.get(("._.", "pp_fact_record", origin, None))):
         return found
-    subject, direct_object, negated, passive, conjuncts = preposition._.pp_fact_record
+    subject, direct_object, negated, passive, conjuncts = fact
     return found._replace(
         subject=token_at(subject),
         direct_object=token_at(direct_object),
