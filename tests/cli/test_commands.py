@@ -47,6 +47,8 @@ def test_extract_train_and_eval(run, files):
     paired = run("eval m test.conllu --against closest --json").json
     assert paired["fixed"] > 10
     assert paired["p_value"] < 0.01
+    table = run("eval m test.conllu --against closest").out
+    assert "closest (baseline)" in table and "m fixes" in table and "First" not in table
 
 
 def test_training_without_vectors_says_so(run, files):

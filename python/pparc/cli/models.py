@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 
 from pparc.adapting.correcting import correct
 from pparc.adapting.edited_rows import holds_rows, read_corrections
@@ -152,7 +153,8 @@ def run_eval(options: Options) -> None:
     how = {"threshold": options.threshold, "convention": options.convention}
     if options.against:
         other = settings.saved_model(options, options.against)
-        show(options, compare_models(other, model, data, options.objects, **how))
+        comparison = compare_models(other, model, data, options.objects, **how)
+        show(options, replace(comparison, names=(f"{options.against} (baseline)", options.model)))
     else:
         show(options, evaluate(model, data, options.objects, **how))
 

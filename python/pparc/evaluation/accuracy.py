@@ -112,7 +112,10 @@ class Evaluation(Report):
 
 @dataclass(frozen=True)
 class ModelComparison(Report):
-    """Two models on the same PPs. `fixed` are those that only the second gets right."""
+    """Two models on the same PPs. `fixed` are those that only the second gets right.
+
+    `names` are what the table and the page call them.
+    """
 
     first: Evaluation
     second: Evaluation
@@ -120,6 +123,7 @@ class ModelComparison(Report):
     broken: int
     p_value: float
     gain_interval: tuple[float, float]
+    names: tuple[str, str] = ("First", "Second")
 
     def as_dict(self) -> dict[str, Any]:
         return dict(as_json(self))
@@ -127,7 +131,8 @@ class ModelComparison(Report):
     def __str__(self) -> str:
         low, high = self.gain_interval
         return (
-            f"{format_table(self._rows())}\nOf {self.first.instances:,} PPs, the second fixes "
+            f"{format_table(self._rows())}\nOf {self.first.instances:,} PPs, "
+            f"{self.names[1]} fixes "
             f"{self.fixed:,} and breaks {self.broken:,} ({format_p(self.p_value)}); "
             f"95% interval of its gain {low:+.1f} to {high:+.1f}"
         )
@@ -136,7 +141,7 @@ class ModelComparison(Report):
         changes = Diagrams("PPs on which they differ")
         for a, b in zip(self.first.decisions, self.second.decisions, strict=True):
             if a.right != b.right:
-                arcs = [a.arc("first"), b.arc("second")]
+                arcs = [a.arc(self.names[0]), b.arc(self.names[1])]
                 changes.add(a.sentence, a.gold, arcs, "fixed" if b.right else "broken")
         gain = self.second.accuracy - self.first.accuracy
         return Page(
@@ -148,7 +153,7 @@ class ModelComparison(Report):
             ],
             table=self._rows(),
             charts={
-                title: {"First": rows, "Second": self.second._breakdowns()[title]}
+                title: {self.names[0]: rows, self.names[1]: self.second._breakdowns()[title]}
                 for title, rows in self.first._breakdowns().items()
             },
             diagrams=changes,
@@ -157,7 +162,7 @@ class ModelComparison(Report):
     def _rows(self) -> list[list[str]]:
         return [["", "Accuracy", "Calibration error"]] + [
             [name, f"{e.accuracy:.2f}", f"{e.calibration_error:.2f}"]
-            for name, e in (("First", self.first), ("Second", self.second))
+            for name, e in zip(self.names, (self.first, self.second), strict=True)
         ]
 
 
