@@ -187,12 +187,20 @@ class Sentences {
  private:
   int size() const { return static_cast<int>(original_.size()); }
 
-  // In NFC, which leaves Latin letters and general punctuation as they are.
+  // In NFC, which leaves Latin letters and general punctuation as they are. A long run of marks
+  // is normalised in parts.
   py::object composed(Text text) const {
     py::object result = to_str(text);
     const auto is_stable = [](char32_t c) { return c < 0x300 || (0x2010 <= c && c < 0x2070); };
     if (PyUnicode_IS_ASCII(result.ptr()) || std::ranges::all_of(text, is_stable)) return result;
-    return py::module_::import("unicodedata").attr("normalize")("NFC", result);
+    const py::object normalise = py::module_::import("unicodedata").attr("normalize");
+    py::list parts;
+    for (int start = 0, end = 0, marks = 0; start < text.size(); start = end, marks = 0) {
+      while (end < text.size() && marks < kMostMarks)
+        marks = is(text[end++], kMark) ? marks + 1 : 0;
+      parts.append(normalise("NFC", to_str(text[{start, end}])));
+    }
+    return py::str().attr("join")(parts);
   }
 
   py::str text_;

@@ -49,8 +49,10 @@ int bracketed_citation(const Paragraph& paragraph, int at, bool is_english) {
   if (end == start && (is_attached || prose[at + 1] == '^')) {
     end = prose.skip(start, kLower, U" ?", 24);  // "[a]", "[citation needed]", but not "walk[ed]"
     const bool is_letter = end == start + 1 && is_any(prose[start], U"abcfgh");
-    const bool is_note = is_letter || prose[at + 1] == '^' || !is(prose[at - 1], kLetter) ||
-                         prose[end - 1] == '?' || prose.has_at(end - 7, U" needed");
+    const bool is_one_word = prose.skip(start, kLower) == end;
+    const bool is_note = is_letter || prose[at + 1] == '^' ||
+                         (is_one_word && is_any(prose[at - 1], U".,;]")) || prose[end - 1] == '?' ||
+                         prose.has_at(end - 7, U" needed");
     if (!is_note || is(prose[end + 1], kLetter)) return at;
   }
   if (end == start || prose[end] != ']') return at;

@@ -109,7 +109,10 @@ void NormalisedText::add(char32_t character, Span origin) {
 
 void NormalisedText::add_mended(char32_t c, Span origin) {
   if (is_invisible(c, text().back())) return;
-  if (is_ligature(c)) {
+  const int size = text().size();
+  if (is(c, kMark) && size - text().skip_back(size, kMark, kMostMarks) == kMostMarks) {
+    origins_.back().end = origin.end;
+  } else if (is_ligature(c)) {
     for (const char32_t letter : kLigatures[c - kFirstLigature]) add(letter, origin);
   } else if (is(c, kSpace)) {
     add(' ', origin);

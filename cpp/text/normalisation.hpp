@@ -9,6 +9,10 @@
 
 namespace pparc::text {
 
+// No language stacks more combining marks than this (UAX #15), and NFC sorts them in quadratic
+// time.
+constexpr int kMostMarks = 30;
+
 // A text with entities decoded, broken words joined, ligatures spelt out and invisible characters
 // dropped. Its only spaces are the plain one, the tab, "\n" and "\r\n".
 class NormalisedText {

@@ -68,7 +68,9 @@ void Tokenizer::read_block(const Block& block) {
   Paragraph paragraph(block_text_);
   const auto set_aside = [&](Span span) { paragraph.set_aside(span); };
   for_each_within(block.leaders, block.span, set_aside);
+  const size_t n_leaders = paragraph.markup().size();
   for_each_within(markup_.hidden, block.span, set_aside);
+  const bool has_tags = paragraph.markup().size() > n_leaders;
   for_each_within(markup_.whole, block.span, [&](Span span) { paragraph.keep_whole(span); });
   set_aside_decoration(paragraph, options_.is_english);
 
@@ -77,7 +79,7 @@ void Tokenizer::read_block(const Block& block) {
   tokens_ = options_.is_english ? cut_english(paragraph.prose()) : segmenter_(paragraph.prose());
   if (options_.is_english) find_english_sentences(paragraph, options_.one_per_line, tokens_);
   // A picture's tag, say, would be read as words for want of any others.
-  if (tokens_.empty() && block_text_.has(kLetter) && !options_.one_per_line) return;
+  if (tokens_.empty() && has_tags && block_text_.has(kLetter) && !options_.one_per_line) return;
   if (!paragraph.markup().empty()) {
     tokens_.insert(tokens_.end(), paragraph.markup().begin(), paragraph.markup().end());
     std::ranges::stable_sort(tokens_, {}, [](const Token& token) { return token.span.start; });

@@ -77,7 +77,9 @@ def test_a_stanza_document_is_taken_as_it_is():
 
 def test_a_parse_gets_its_markup_back():
     parser = pparc.load_parser("fast")
-    (marked,) = parse_as_written(parser.iter_parse, pparc.tokenize("- The **cat** \ufb02ed."))
+    (marked,) = parse_as_written(
+        parser.iter_parse, pparc.tokenize("- The **cat** \ufb02ed.", format="markdown")
+    )
     assert marked.words == ["-", "The", "**", "cat", "**", "\ufb02ed", "."]
     assert (marked.heads, marked.relations[0]) == ([4, 4, 4, 6, 6, 0, 6], "punct")
 

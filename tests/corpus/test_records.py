@@ -24,7 +24,7 @@ def read(tmp_path):
         documents = iter_documents(TextFile(tmp_path / name), None, None)
         return [
             (text.line, text.finding) if isinstance(text, InputError) else (identity, text)
-            for identity, _, text in documents
+            for identity, _, text, _ in documents
         ]
 
     return read
@@ -95,11 +95,60 @@ def test_an_open_quote_in_csv_costs_its_own_row_alone(read):
     ]
 
 
-@pytest.mark.parametrize("cell", ["x" * 200, "x\n" * 200])
-def test_a_cell_past_the_limit_is_refused_at_its_line(read, monkeypatch, cell):
+@pytest.mark.parametrize("cell", ["x" * 400, 'x"\n' * 200, "x," * 200 + "\nb,c"])
+@pytest.mark.parametrize("name", ["c.csv", "c.jsonl", "c.json"])
+def test_a_document_past_the_limit_costs_only_itself(read, monkeypatch, cell, name):
     monkeypatch.setattr(limits, "MAX_DOCUMENT_CHARACTERS", 100)
-    with pytest.raises(InputError, match=r"c.csv:3: the \w+ is longer than 100"):
-        read(quoted([("a", "One"), ("b", cell), ("c", "Three")]), "c.csv")
+    monkeypatch.setattr(files, "_CHUNK_BYTES", 61)
+    rows = [("a", "One"), ("b", cell), ("c", "Three")]
+    lines = [json.dumps({"id": key, "text": text}) for key, text in rows]
+    contents = {
+        "c.csv": quoted(rows),
+        "c.jsonl": "\n".join(lines),
+        "c.json": f"[{','.join(lines)}]",
+    }
+    first, (_, finding), last = read(contents[name], name)
+    assert (first, last) == (rows[0], rows[2]) and "longer than 100" in finding
+
+
+def test_a_long_cell_is_read_and_the_limit_of_the_csv_module_stays(read):
+    limit = csv.field_size_limit()
+    assert read(quoted([("a", "x" * (limit + 1))]), "c.csv") == [("a", "x" * (limit + 1))]
+    assert csv.field_size_limit() == limit
+
+
+@pytest.mark.parametrize("delimiter", "\t,;")
+@pytest.mark.parametrize("name", ["c.csv", "c.tsv"])
+@pytest.mark.parametrize("title", ["", "Reviews by phone, text, or email\n", "Reviews, 2024\n"])
+def test_no_row_and_no_title_is_taken_for_the_heading(read, delimiter, name, title):
+    texts = ["By phone, text, or email", "Call;text;or write", "a|text|id|b", "text", "x,id,text,y"]
+    rows = list(zip("abcde", texts, strict=True))
+    content = title + quoted(rows, delimiter=delimiter)
+    assert read(content, name) == rows
+    with pytest.raises(InputError, match="give --text-field one of key, body"):
+        read(content.replace(f"id{delimiter}text", f"key{delimiter}body", 1), name)
+
+
+def test_a_table_may_have_one_column(read):
+    texts = ["By phone, text, or email", "Call;text;or write"]
+    assert [text for _, text in read("\n".join(["text", *texts]))] == texts
+
+
+@pytest.mark.parametrize(
+    ("value", "layout"),
+    [
+        (["Go.", "Sit."], "a list of strings"),
+        ([["a", "Go."]], "a list of lists"),
+        ({"version": "1", "data": [{"text": "Go."}]}, "holds its records under 'data'"),
+        ({"id": {"0": "a"}, "text": {"0": "Go."}}, "an object of columns"),
+        ({"text": ["Go.", "Sit."]}, "an object of columns"),
+    ],
+)
+def test_any_other_layout_of_json_is_named(read, value, layout):
+    with pytest.raises(InputError, match=layout):
+        read(json.dumps(value), "c.json")
+    with pytest.raises(InputError, match="a list of objects, or one object on each line"):
+        read(json.dumps(value, indent=1), "c.json")
 
 
 @pytest.mark.parametrize(
@@ -124,7 +173,7 @@ def test_a_wide_heading_is_read(read):
         lambda objects: ",\n".join(map(json.dumps, objects)) + "\n]",
     ],
 )
-def test_json_is_read_in_any_layout_and_any_case(read, write, monkeypatch):
+def test_a_list_or_lines_of_objects_are_read_in_any_case(read, write, monkeypatch):
     monkeypatch.setattr(files, "_CHUNK_BYTES", 61)
     assert read(write([{"ID": i, "Text": text} for i, text in ROWS]), "c.json") == ROWS
 

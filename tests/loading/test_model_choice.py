@@ -48,6 +48,7 @@ def german(tmp_path):
 
 def test_each_model_reads_its_own_sentences_once_and_the_order_is_kept(monkeypatch):
     monkeypatch.setattr(model_choice, "_bundled", lambda name, threads: sys.intern(name))
+    monkeypatch.setattr(model_choice.ModelChoice, "prepare", lambda *_: None)
     choice, calls = model_choice.ModelChoice(), []
     texts = [ENGLISH, GERMAN, "Le chat dort sur la table.", ENGLISH]
     batch = [sentence for text in texts for sentence in choice.reader().text(text)]
@@ -66,7 +67,7 @@ def test_rows_have_the_language_that_was_detected_or_given(opened):
     assert pparc.attach(ENGLISH)[0].language == "en" and opened == ["balanced"]
     assert pparc.attach(mixed)[0].as_dict()["language"] == "de"
     assert pparc.attach(ENGLISH, language="FR-ca")[0].language == "fr"
-    assert opened[1:] == ["multilingual"] * 2
+    assert set(opened[1:]) == {"multilingual"}
 
 
 def test_a_german_file_after_an_english_one_gets_its_own_model(opened, tmp_path, capsys):
@@ -74,13 +75,13 @@ def test_a_german_file_after_an_english_one_gets_its_own_model(opened, tmp_path,
         (tmp_path / name).write_text(text, "utf-8")
     assert not main(["attach", "--file", str(tmp_path), "--jsonl"])
     assert json.loads(capsys.readouterr().out.splitlines()[0])["language"] == "en"
-    assert sorted(opened) == ["balanced", "multilingual"]
+    assert set(opened) == {"balanced", "multilingual"}
 
 
 @pytest.mark.parametrize("command", ["parse", "repair", "predict", "audit"])
 def test_every_command_chooses_by_a_treebanks_language(opened, german, command):
     assert not main([command, german])
-    assert opened == ["multilingual"]
+    assert set(opened) == {"multilingual"}
 
 
 @pytest.mark.parametrize(
@@ -121,6 +122,58 @@ def test_training_stores_the_language(sample, german, tmp_path):
     pparc.Closest(tagger=False).fit(sample).save(tmp_path / "model")
     assert pparc.load_model(tmp_path / "model").languages == ("en",)
     assert pparc.Closest(tagger=False).fit(pparc.read_treebank(german) * 2).languages == ("de",)
+
+
+def test_a_document_whose_model_cannot_be_had_is_skipped(monkeypatch, tmp_path, capsys):
+    tries = []
+
+    def load(name, threads=None):
+        if name == "multilingual":
+            tries.append(name)
+            raise pparc.InputError("the hub is out of reach", "connect")
+        return pparc.load_model("fast")
+
+    monkeypatch.setattr(model_choice, "_bundled", load)
+    (tmp_path / "c.tsv").write_text("\n".join(["text", ENGLISH, GERMAN, GERMAN, ENGLISH]), "utf-8")
+    assert main(["attach", "--file", str(tmp_path / "c.tsv"), "--jsonl"]) == 3
+    out, err = capsys.readouterr()
+    assert (len(out.splitlines()), len(tries)) == (2, 1) and "skipped 2 documents" in err
+
+
+def test_a_field_gives_each_record_its_language(opened, tmp_path, capsys):
+    rows = [f"{ENGLISH}\t{code}" for code in ("deu", "", "jp", "en-GB")]
+    (tmp_path / "c.tsv").write_text("\n".join(["text\tLang", *rows]))
+    assert main(["attach", f"--file={tmp_path / 'c.tsv'}", "--jsonl", "--language-field=lang"]) == 3
+    out, err = capsys.readouterr()
+    assert [json.loads(row)["language"] for row in out.splitlines()] == ["de", "en", "en"]
+    assert "'jp' is no language code" in err
+
+
+def test_attach_many_raises_a_refusal_in_its_turn_or_yields_none():
+    texts = [ENGLISH, GERMAN, ENGLISH]
+    results = pparc.attach_many(texts, "fast")
+    assert len(next(results)) == 1
+    with pytest.raises(pparc.InputError, match="index 1: the model knows only English"):
+        next(results)
+    with pytest.warns(pparc.PparcWarning, match="index 1"):
+        found = list(pparc.attach_many(texts, "fast", skip_invalid=True))
+    assert [pps and len(pps) for pps in found] == [1, None, 1]
+
+
+def test_attach_many_refuses_a_table_and_takes_its_column():
+    table = pytest.importorskip("pandas").DataFrame({"text": [ENGLISH, None]})
+    for whole in table, table.to_dict("list"):
+        with pytest.raises(pparc.InputError, match="column names"):
+            pparc.attach_many(whole)
+    with pytest.warns(pparc.PparcWarning, match="index 1"):
+        assert list(map(len, pparc.attach_many(table["text"], "fast"))) == [1, 0]
+
+
+@pytest.mark.filterwarnings("ignore:the input has no tags")
+def test_english_tags_are_lent_only_to_english(german):
+    model = pparc.Closest(tagger=False).fit(pparc.read_treebank(german) * 2)
+    with pytest.raises(pparc.InputError, match="no tagger"):
+        pparc.attach(GERMAN, model)
 
 
 def test_one_model_does_not_go_on_into_another_language(opened, tmp_path, capsys):

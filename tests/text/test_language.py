@@ -6,6 +6,7 @@ import pytest
 import pparc
 from pparc.corpus.multiword import surface_tokens
 from pparc.text import language
+from pparc.text.reading import TextReader
 from pparc.text.tokenising.word_boundaries import WordBoundaries
 
 
@@ -19,6 +20,15 @@ from pparc.text.tokenising.word_boundaries import WordBoundaries
         ("Dinner at Café de Flore in Paris", "en"),
         ("Go to 東京 by train.", "en"),
         ("see https://www.bundesregierung.de/breg-de/themen und-so-weiter.pdf", "en"),
+        ("Great pasta carbonara al dente", "en"),
+        ("Ordered spaghetti aglio e olio", "en"),
+        ("paneer tikka masala, garlic naan", "en"),
+        ("Great ramen ラーメン", "en"),
+        ("¯\\_(ツ)_/¯", "en"),
+        ("ಠ_ಠ", "en"),
+        ("Let α = 0.5, β = 2, γ = 3", "en"),
+        ("我在Apple Store买了iPhone 15 Pro Max和MacBook Air。", "zh"),
+        ("Я купил iPhone Pro Max в Apple Store", "ru"),
         ("Er wohnt in Berlin.", "de"),
         ("Le chat est sur la table.", "fr"),
         ("EL GATO ESTÁ DURMIENDO EN LA MESA DE LA COCINA.", "es"),
@@ -38,9 +48,36 @@ def test_plain_english_does_not_load_the_identifier():
 
 
 def test_a_tag_is_folded_and_a_name_is_refused():
-    assert list(map(language.language_code, ["DE", "pt-BR", "nb_NO"])) == ["de", "pt", "no"]
-    with pytest.raises(pparc.InputError, match="no language code"):
-        pparc.tokenize("Hallo", language="german")
+    tags = ["DE", "pt-BR", "nb_NO", "heb", "iw", "deu", "ger", "cmn", "eng", "pl", "qaf"]
+    codes = ["de", "pt", "no", "he", "he", "de", "de", "zh", "en", "pl", "qaf"]
+    assert list(map(language.language_code, tags)) == codes
+    for wrong in "german", "jp", "xx", "-", "d e":
+        with pytest.raises(pparc.InputError, match="no language code"):
+            pparc.tokenize("Hallo", language=wrong)
+
+
+@pytest.mark.parametrize(
+    ("declared", "text", "code"),
+    [
+        ("es-MX", "Vive en Madrid.", "es"),
+        ("en", "Die Katze schläft auf dem warmen Ofen.", "de"),
+        ("de", "The cat sleeps on the stove.", "en"),
+        ("{{lang}}", "Go to bed.", "en"),
+    ],
+)
+def test_a_page_declares_its_language_unless_the_prose_belies_it(declared, text, code):
+    script = "<script>// this is the code that runs with the page</script>" * 9
+    (sentence,) = TextReader().text(f'<html lang="{declared}">{script}<p>{text}</p>')
+    assert language.language_of(sentence) == code
+
+
+def test_a_long_files_language_is_not_that_of_its_preface(tmp_path):
+    text = (
+        "This licence applies to all copies.\n\n" * 8_000
+        + "Die Katze schläft auf dem Ofen.\n\n" * 40_000
+    )
+    (tmp_path / "book.txt").write_text(text, "utf-8")
+    assert language.language_of(next(TextReader().file(tmp_path / "book.txt"))) == "de"
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,6 @@ def test_spans_cover_every_visible_character():
             rng.choices([*"aB1é😀.,'\"-(@ \t\n\u00a0\u2028\u3000。“”…", "n't", "\n\n", ". "], k=40)
         )
         text = regex.sub(r"-(?=\s)", "+", text)  # No word is broken at a line end.
-        text = regex.sub(r"(?m)^[ \t]+", "", text)  # Nothing is indented, as code would be.
         found = [pair for s in tokenize(text) for pair in zip(s.words, s.spans, strict=True)]
         assert all(word == text[start:end] for word, (start, end) in found), repr(text)
         assert "".join(word for word, _ in found) == "".join(text.split())
@@ -108,7 +107,6 @@ def test_sentences_write_as_a_treebank_which_is_recognised(tmp_path):
             "They were married in Leeds on May 14 . / Ann came .",
         ),
         ("> We wrote\n> to you\n>\n> Bye", "We wrote to you / > / Bye"),
-        ("See _the_ [**docs**](a.md) in `x`, 2 * 3 * 4", "See the docs in x , 2 * 3 * 4"),
         ("A well-\nknown, un-\r\n  happy gym\xad\nnast", "A well - known , unhappy gymnast"),
         ("Of\u200bfice &amp; caf&eacute;&nbsp;isn&#39;t &c;", "Office & café is n't & c ;"),
         ("We went home.The end", "We went home . / The end"),
@@ -134,8 +132,7 @@ def test_offsets_and_written_text_are_true_whatever_was_normalised(tmp_path):
         spans = [span for s in sentences for span in s.spans]
         assert all(a < b for a, b in spans) and spans == sorted(spans)
         covered = {place for span in spans for place in range(*span)}
-        if not regex.search(r"(?m)^ *\t|\[a|```", text):  # Code and bare links are left out.
-            assert all(word.start() in covered for word in regex.finditer("the|B|é", text))
+        assert all(word.start() in covered for word in regex.finditer("the|B|é", text))
         write_treebank(map(as_written, sentences), tmp_path / "t")
         for sentence, read in zip(sentences, read_treebank(tmp_path / "t"), strict=True):
             excerpt = sentence.source.excerpt
@@ -166,6 +163,13 @@ def test_wrapping_lines_changes_nothing(sample):
 def test_long_runs_of_one_thing_finish_and_lose_nothing(unit):
     words = [word for sentence in tokenize(unit * 5_000) for word in sentence.words]
     assert "".join(words) == "".join(unit.split()) * 5_000
+
+
+def test_a_model_is_shown_only_thirty_marks_of_a_run():
+    text = "Go to q" + "\u0301\u0316" * 500 + " now"
+    (sentence,) = tokenize(text)
+    assert (len(sentence.words[2]), sentence.spans[2]) == (31, (6, 1007))
+    assert " ".join(as_written(sentence).words) == sentence.text
 
 
 def test_an_endless_sentence_is_cut_at_its_commas():

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 from pparc.analysers.recurrent.network import JointNetwork
 from pparc.attaching.phrases import Phrase, Phrases
@@ -35,6 +36,7 @@ def attach(
     threshold: float = 0.0,
     predicates: bool = False,
     language: str | None = None,
+    format: str | None = None,
 ) -> Phrases:
     """Find the PPs of a text, and where each attaches.
 
@@ -45,15 +47,19 @@ def attach(
         threshold: Leave out the head wherever its probability is lower.
         predicates: Also list "She is *in Rome*", with the subject as head.
         language: A code such as "fr". By default, it is detected.
+        format: "text", "markdown", "html" or "latex". By default, only closed fences of code and
+            well-formed tags of HTML are markup. With "text", nothing is.
 
     Example:
         >>> [(pp.head, pp.phrase) for pp in pparc.attach("It sold for $2.5 million.")]
         [('sold', 'for $2.5 million')]
     """
     choice = ModelChoice(model, language)
-    return Phrases(iter_phrases(choice, choice.reader().text(text), threshold, predicates))
+    sentences = choice.reader(format=format).text(text)
+    return Phrases(iter_phrases(choice, sentences, threshold, predicates))
 
 
+@overload
 def attach_many(
     texts: Iterable[Any],
     model: Model | StrPath | None = None,
@@ -61,13 +67,30 @@ def attach_many(
     threshold: float = 0.0,
     predicates: bool = False,
     language: str | None = None,
-) -> Iterator[Phrases]:
+    format: str | None = None,
+) -> Iterator[Phrases]: ...
+@overload
+def attach_many(
+    texts: Iterable[Any], model: Model | StrPath | None = None, *, skip_invalid: bool, **how: Any
+) -> Iterator[Phrases | None]: ...
+def attach_many(  # type: ignore[misc]
+    texts: Iterable[Any],
+    model: Model | StrPath | None = None,
+    *,
+    threshold: float = 0.0,
+    predicates: bool = False,
+    language: str | None = None,
+    format: str | None = None,
+    skip_invalid: bool = False,
+) -> Iterator[Phrases | None]:
     """Lazily yield what `attach` gives for each text. Short texts share the model's batches.
 
     Args:
-        texts: Each as for `attach`, in its own language. An item that is not text, such as a
-            missing value, gets an empty list and a warning.
-        model, threshold, predicates, language: As for `attach`.
+        texts: Each as for `attach`, in its own language. A missing value, such as None or NaN,
+            gets an empty list and a warning.
+        model, threshold, predicates, language, format: As for `attach`.
+        skip_invalid: Yield None, with a warning, for a text that `attach` would refuse. By
+            default, the error is raised when that text's turn comes.
 
     Example:
         >>> [len(pps) for pps in pparc.attach_many(["Go to bed.", "Sleep."])]
@@ -75,14 +98,21 @@ def attach_many(
     """
     if isinstance(texts, str | bytes):
         raise InputError("attach_many needs many texts", "give a list of them, or use attach")
+    if isinstance(texts, Mapping) or hasattr(texts, "columns"):
+        finding = f"attach_many would read the column names or keys of this {type(texts).__name__}"
+        raise InputError(finding, 'give the texts themselves, such as table["text"]')
     choice = ModelChoice(model, language)
 
-    def results(group: list[list[Sentence]]) -> list[Phrases]:
-        parts = batches(chain.from_iterable(group), _BATCH_WORDS)
+    def results(group: list[list[Sentence] | None]) -> list[Phrases | None]:
+        parts = batches(chain.from_iterable(filter(None, group)), _BATCH_WORDS)
         found = chain.from_iterable(_rows(choice, part, threshold, predicates) for part in parts)
-        return [Phrases(chain.from_iterable(islice(found, len(text)))) for text in group]
+        return [
+            None if text is None else Phrases(chain.from_iterable(islice(found, len(text))))
+            for text in group
+        ]
 
-    return chain.from_iterable(_map(choice, results, _groups(choice.reader(), texts)))
+    groups = _groups(choice.reader(format=format), texts, skip_invalid)
+    return chain.from_iterable(_map(choice, results, groups))
 
 
 def iter_phrases(
@@ -97,21 +127,33 @@ def iter_phrases(
     return chain.from_iterable(chain.from_iterable(by_batch))
 
 
-def _groups(reader: TextReader, texts: Iterable[Any]) -> Iterator[list[list[Sentence]]]:
+def _groups(
+    reader: TextReader, texts: Iterable[Any], skip_invalid: bool
+) -> Iterator[list[list[Sentence] | None]]:
     """The sentences of each text, in groups of texts that about fill a batch."""
-    group: list[list[Sentence]] = []
+    group: list[list[Sentence] | None] = []
     size = 0
     for index, text in enumerate(texts):
         try:
             group.append(reader.text(text))
         except InputError as error:
+            if not (skip_invalid or _is_missing(text)):
+                yield group
+                finding = f"cannot read the text at index {index}: {error.finding}"
+                raise InputError(finding, f"{error.remedy}; or pass skip_invalid=True") from None
             warn_skipped("text", f"at index {index}", error)
-            group.append([])
-        size += sum(map(len, group[-1])) or 1
+            group.append([] if _is_missing(text) else None)
+        size += sum(map(len, group[-1] or ())) or 1
         if size >= _BATCH_WORDS:
             yield group
             group, size = [], 0
     yield group
+
+
+def _is_missing(value: object) -> bool:
+    """Whether this is None, NaN or pandas's NA."""
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return value is None or is_nan or type(value).__name__ == "NAType"
 
 
 def _rows(
@@ -123,10 +165,9 @@ def _rows(
         if predicates and not (model.knows_heads and model.convention.heads == "ud"):
             remedy = "use a bundled model, or a context ranker trained on Universal Dependencies"
             raise InputError("this model cannot find predicates", remedy)
-        return rows_of(model, decide(model, own, predicates), threshold, predicates)
+        model, sentences = able_to_tag(model, own)
+        return rows_of(model, decide(model, list(sentences), predicates), threshold, predicates)
 
-    if choice.model:
-        choice.model, _ = able_to_tag(choice.model, batch)
     return choice.map(rows, list(map(without_markup, batch)))
 
 

@@ -16,7 +16,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO, Any, TypeVar
 
 from pparc.base import limits
@@ -50,6 +50,12 @@ def display_name(path: StrPath) -> str:
     if isinstance(path, _Copy):
         return path.original
     return "<stdin>" if path == "-" else os.fspath(path)
+
+
+def suffix_of(path: StrPath) -> str:
+    """A name's extension in lower case, before any that says how it is compressed."""
+    suffixes = PurePath(str(path).lower()).suffixes
+    return next((suffix for suffix in suffixes[::-1] if suffix not in COMPRESSED_SUFFIXES), "")
 
 
 @contextmanager
@@ -178,16 +184,18 @@ class TextFile:
         return split_lines(self.chunks(), self.name)
 
     def raw_lines(self) -> Iterator[tuple[int, str]]:
-        """Each line with its own end and its number. Bad bytes arrive as lone surrogates."""
+        """Each line with its own end and its number. Bad bytes arrive as lone surrogates.
+
+        A line that is too long for a document arrives in parts, which share its number.
+        """
         number, size, parts = 1, 0, []
         for piece in self._pieces(translate=False):
             for part in io.StringIO(piece, newline=""):
                 parts.append(part)
-                if (size := size + len(part)) > limits.MAX_DOCUMENT_CHARACTERS:
-                    raise too_long("line", self.name, number)
-                if part[-1] in "\r\n":
+                size, has_ended = size + len(part), part[-1] in "\r\n"
+                if has_ended or size > limits.MAX_DOCUMENT_CHARACTERS:
                     yield number, "".join(parts).removeprefix("\ufeff")
-                    number, size, parts = number + 1, 0, []
+                    number, size, parts = number + has_ended, 0, []
         if last := "".join(parts).removesuffix("\x1a"):
             yield number, last
 

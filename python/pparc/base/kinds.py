@@ -77,7 +77,7 @@ _ROW_SIGNATURES = [
 ]
 _TREEBANK_COMMENT = re.compile(r'"?#\s*(?:global\.columns|sent_id|newdoc|text\s*=)')
 _PROLOGUE = r"(?:\s|<!--.*?-->|<\?.*?\?>)*+"
-_HTML = re.compile(rf"{_PROLOGUE}<(?:!doctype\s+html|html|head|body|meta)\b", re.I | re.DOTALL)
+_HTML = re.compile(rf"{_PROLOGUE}<(?:!doctype\s+html|html)\b", re.I | re.DOTALL)
 _XML = re.compile(rf"\s*<\?xml|{_PROLOGUE}<!doctype", re.I | re.DOTALL)
 _COLUMN_NAME = re.compile(r'"?(?:[^\W\d][^\t"]{0,39}(?<![.!?:])|#)?"?')
 _TITLE_LINES = 6
@@ -89,12 +89,16 @@ def binary_kind(start: bytes) -> Kind | None:
     return next((kind for kind, pattern in _BINARY_SIGNATURES if pattern.match(start)), None)
 
 
+def opens_as_html(text: str) -> bool:
+    return _HTML.match(text) is not None
+
+
 def text_kind(start: str) -> Kind:
     """The kind of a file that begins with this text."""
     lines = [line for line in map(str.strip, start.split("\n")) if line]
     if not lines:
         return Kind.EMPTY
-    if _HTML.match(start):
+    if opens_as_html(start):
         return Kind.MARKUP
     if _XML.match(start):
         return Kind.XML

@@ -60,7 +60,7 @@ def attach(options: Options) -> None:
         remedy = "to read a file, put --file before it; or pass --raw if it is the text"
         raise InputError(f"{options.text!r} seems to be a file's name", remedy)
     choice = flags.model_choice(options)
-    reader = flags.text_reader(options, choice.model)
+    reader = flags.text_reader(options, choice=choice)
     phrases = iter_phrases(
         choice, _sentences(options, reader), options.threshold, options.predicates
     )

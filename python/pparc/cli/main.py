@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 import pparc
 from pparc.base import extension
 from pparc.base.errors import InputError, PparcError, PparcWarning, SkippedInput
-from pparc.base.progress import logger
+from pparc.base.progress import logger, note
 from pparc.base.resources import thread_count
 from pparc.cli import (
     attach,
@@ -60,6 +60,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             extension.instruction_set()
             check_outputs(options)
             options.run(options)
+            if count := sum(reader.code_words for reader in options.readers):
+                words = f"{count:,} word{'s' * (count > 1)}"
+                note(f"left out {words} as code; --format text keeps everything")
     except PparcError as error:
         print(" ".join(str(error).splitlines()), file=sys.stderr)
         return 2

@@ -20,6 +20,7 @@ from pparc.corpus.sentence import Sentence
 from pparc.loading.model_choice import ModelChoice
 from pparc.models.model import Model
 from pparc.text.language import in_language
+from pparc.text.markup.formats import READERS
 from pparc.text.reading import TextReader
 
 Options = argparse.Namespace
@@ -38,7 +39,7 @@ def command(
         description=description,
         epilog=f"example: pparc {example}",
     )
-    parser.set_defaults(command=name, run=run)
+    parser.set_defaults(command=name, run=run, readers=[])
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("-q", "--quiet", action="store_true", help="no notes or progress bars")
     for add in flags:
@@ -93,10 +94,16 @@ def reading(parser: argparse.ArgumentParser) -> None:
 
 
 def raw_text(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--raw", action="store_true", help="the input is text, whatever it seems")
+    parser.add_argument(
+        "--raw", action="store_true", help="the input is plain text, whatever it seems"
+    )
+    parser.add_argument(
+        "--format", choices=READERS, help="of the text; by default, a file's extension says"
+    )
     parser.add_argument("--one-per-line", action="store_true", help="each line is one sentence")
     parser.add_argument("--text-field", metavar="F", help="in JSON or a table (default: text)")
     parser.add_argument("--id-field", metavar="F", help="in JSON or a table (default: id)")
+    parser.add_argument("--language-field", metavar="F", help="has each record's language code")
     language(parser)
 
 
@@ -135,14 +142,26 @@ def _in_given_language(options: Options, sentences: Iterable[Sentence]) -> Itera
     return in_language(sentences, language) if language else iter(sentences)
 
 
-def text_reader(options: Options, model: Any = None) -> TextReader:
-    """For the model or parser that the user named, if any."""
-    how = chosen(options, "one_per_line", "raw", "text_field", "id_field") | how_to_read(options)
-    return TextReader(model, options.language, **how)
+def text_reader(
+    options: Options, model: Any = None, choice: ModelChoice | None = None
+) -> TextReader:
+    """For the model or parser that the user named, or else for those that `choice` will open.
+
+    It is kept in `options.readers`, for the closing note.
+    """
+    fields = chosen(options, "text_field", "id_field", "language_field")
+    how = chosen(options, "format", "one_per_line", "raw") | fields | how_to_read(options)
+    reader = (
+        choice.reader(**how) if choice and not model else TextReader(model, options.language, **how)
+    )
+    options.readers.append(reader)
+    return reader
 
 
-def text_or_treebank(options: Options, model: Any = None) -> Iterator[Sentence]:
-    sentences = text_reader(options, model).file(resolve(options.input))
+def text_or_treebank(
+    options: Options, model: Any = None, choice: ModelChoice | None = None
+) -> Iterator[Sentence]:
+    sentences = text_reader(options, model, choice).file(resolve(options.input))
     return unless_erasing(sentences, options.input, _output(options))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from pparc.base.errors import InputError
 from pparc.base.files import check_writable, is_file_of
 from pparc.base.kinds import Kind
-from pparc.cli.options import Options
+from pparc.cli.options import Options, text_reader
 from pparc.corpus.formats.tuples import belinkov_prefix
 from pparc.corpus.named.datasets import locate
 from pparc.loading.description import file_kind
@@ -44,6 +44,8 @@ def check_outputs(options: Options) -> None:
         if readers := {option for option, source in _inputs(options) if _reads(source, path)}:
             kind = file_kind(path, vars(options).get("encoding", "utf-8"))
             option, own_kind = _REPLACES.get((options.command, name), (None, None))
+            if option == "input" and not text_reader(options).may_read_as_treebank(path):
+                own_kind = None  # It is read as text, so its trees would be lost.
             if kind is not Kind.EMPTY and not (option in readers and kind is own_kind):
                 finding = "this file is also an input, and the output is no new version of it"
                 raise InputError(finding, "choose another name for the output", path)

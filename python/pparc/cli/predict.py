@@ -32,7 +32,7 @@ def predict(options: Options) -> None:
     if options.stream:
         if options.out_of_fold:
             raise InputError("--out-of-fold needs the whole treebank", "leave out --stream")
-        if options.raw or options.one_per_line:
+        if options.raw or options.format or options.one_per_line:
             raise InputError("--stream reads CoNLL-U, not raw text", "send a line for each word")
         choice = flags.model_choice(options)
         hook = PPArcHook(choice.for_language(choice.language), **how)

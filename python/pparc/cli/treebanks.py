@@ -79,8 +79,8 @@ def register(commands: Commands) -> None:
 def parse(options: Options) -> None:
     """Parse a treebank or raw text, and write CoNLL-U."""
     parser = options.parser and load_parser(options.parser, threads=options.threads)
-    text = flags.counted(flags.text_or_treebank(options, parser), "parsing")
     choice = ModelChoice(None, options.language, options.threads)
+    text = flags.counted(flags.text_or_treebank(options, parser, choice), "parsing")
     trees = parse_as_written(parser.iter_parse if parser else choice.iter_parse, text)
     write_treebank(trees, options.output)
 

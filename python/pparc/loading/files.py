@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import copy
+import functools
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from pparc.base.errors import ModelFileError, warn
+from pparc.base.errors import InputError, ModelFileError, warn
 from pparc.base.files import StrPath
 from pparc.catalogue.stored import BUNDLED as BUNDLED
 from pparc.catalogue.stored import DATA as DATA
 from pparc.catalogue.stored import Changes, is_bundled, read_saved
 from pparc.catalogue.stored import load_model as load_model
-from pparc.corpus.sentence import Sentence
+from pparc.corpus.batch import Batch
+from pparc.corpus.sentence import Sentence, batches
 from pparc.models.model import Model
 from pparc.parsing.hook import ModelHook
 from pparc.parsing.model_parser import ModelParser
 from pparc.parsing.parser import Parser
 from pparc.parsing.protocol import Hook
+from pparc.text.language import ENGLISH, check_batch
 from pparc.vectors.table import Vectors
 
 
@@ -72,10 +75,26 @@ def able_to_tag(model: Model, text: Iterable[Sentence]) -> tuple[Model, Iterator
     """The model, with `fast` as its tagger if it has none and the text needs one; and the text."""
     stream = iter(text)
     first = list(islice(stream, 1))
-    if first and first[0].tags is None and not model.has_tagger:
-        warn("the input has no tags and the model no tagger, so the English `fast` tags it")
-        model = copy.copy(model).set_params(tagger=load_model("fast"))
-    return model, chain(first, stream)
+    if not first or first[0].tags is not None or model.has_tagger:
+        return model, chain(first, stream)
+    warn("the input has no tags and the model no tagger, so the English `fast` tags it")
+    lent = copy.copy(model).set_params(tagger=_english_tagger())
+    return lent, chain.from_iterable(map(_require_english, batches(chain(first, stream))))
+
+
+@functools.cache
+def _english_tagger() -> Model:
+    return load_model("fast")
+
+
+def _require_english(batch: list[Sentence]) -> list[Sentence]:
+    try:
+        check_batch([ENGLISH], Batch(batch), is_strange=False)
+    except InputError as error:
+        finding = "the model has no tagger, and pparc can lend it one only for English"
+        remedy = "give it tagged CoNLL-U, such as `pparc parse` writes"
+        raise InputError(finding, remedy, error.path) from None
+    return batch
 
 
 def bundled_vectors() -> Vectors:

@@ -6,8 +6,9 @@ import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from pparc.base.errors import InputError
 from pparc.base.files import StrPath
 from pparc.catalogue.stored import as_model, is_bundled, load_model
 from pparc.corpus.sentence import Sentence, batches
@@ -44,10 +45,25 @@ class ModelChoice:
         self.language = self.language and language_code(self.language)
         self.model = None if self.named is None else self._opened(self.named)
         self._requests: list[Sentence] = []
+        self._tried: dict[str, InputError | None] = {}  # by the name of a default model
 
-    def reader(self) -> TextReader:
-        """A reader that notes each document's language, and refuses one that will not suit."""
-        return TextReader(self.model, self.language)
+    def reader(self, **how: Any) -> TextReader:
+        """A reader that refuses a document which no model at hand can read. `how` is for it."""
+        return TextReader(self.model, self.language, prepare=self.prepare, **how)
+
+    def prepare(self, language: str) -> None:
+        """Fetch the default model for a language, or raise. A download is tried only once."""
+        if self.model or language == ENGLISH:
+            return
+        if (name := default_model(language)) not in self._tried:
+            self._tried[name] = None
+            try:
+                self.for_language(language).decide(Sentence(["."]))
+            except InputError as error:
+                self._tried[name] = error
+        if fault := self._tried[name]:
+            finding = f"the text is in {language!r}, and {fault.finding}"
+            raise InputError(finding, f"{fault.remedy}; or if it is English, pass --language en")
 
     def for_language(self, language: str | None) -> Model:
         return self.model or self._opened(default_model(language or ENGLISH))

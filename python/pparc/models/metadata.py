@@ -91,10 +91,11 @@ class TrainingMetadata(Saveable):
             warn("the model learnt from whole sentences, and these instances are bare word tuples")
         batch = instances if isinstance(instances, Batch) else instances.batch
         if needs_tags and (strange := self.foreign_tags(batch)):
-            warn(
-                f"the input has tags such as {strange[0]}, and the model knows"
-                f" {', '.join(sorted(self.tags)[:4])}...; give it those tags, or none"
-            )
+            known = ", ".join(sorted(self.tags)[:4])
+            finding = f"the input has tags such as {strange[0]}, and the model knows {known}..."
+            if self.whole and not isinstance(instances, WordTuples):
+                raise batch[0].error(finding, "give it those tags")
+            warn(f"{finding}; give it those tags, or none")
         check_batch(self.languages, batch, is_strange=self._is_strange(spread(batch.words)))
 
     def _is_strange(self, words: Sequence[str]) -> bool:

@@ -23,6 +23,7 @@ class Document(NamedTuple):
     id: str | int
     line: int
     text: str | InputError
+    language: str | None = None
 
 
 def files_under(path: StrPath) -> Iterator[StrPath]:
@@ -51,7 +52,7 @@ def _skip_folder(error: OSError) -> None:
 
 
 def iter_documents(
-    file: TextFile, text_field: str | None, id_field: str | None
+    file: TextFile, text_field: str | None, id_field: str | None, language_field: str | None = None
 ) -> Iterator[Document]:
     """Stream JSON or a table. The fields are `text` and `id` unless they are named.
 
@@ -60,12 +61,14 @@ def iter_documents(
     text_field, id_name = text_field or "text", id_field or "id"
 
     def remedy(missing: str, present: str) -> str:
-        flag = "--text-field" if missing == text_field else "--id-field"
-        return f"give {flag} one of {present}; or pass --raw if this is plain text"
+        role = "text" if missing == text_field else "id" if missing == id_field else "language"
+        return f"give --{role}-field one of {present}; or pass --raw if this is plain text"
 
-    required = (text_field, id_field) if id_field else (text_field,)
+    required = list(dict.fromkeys(filter(None, [text_field, id_field, language_field])))
     records = read_records(file, required, [id_name], remedy)
-    documents = (_document(record, file.name, text_field, id_name) for record in records)
+    documents = (
+        _document(record, file.name, text_field, id_name, language_field) for record in records
+    )
     opening = []
     for document in documents:
         opening.append(document)
@@ -76,7 +79,9 @@ def iter_documents(
     yield from chain(opening, documents)
 
 
-def _document(record: Record, name: str, text_field: str, id_field: str) -> Document:
+def _document(
+    record: Record, name: str, text_field: str, id_field: str, language_field: str | None
+) -> Document:
     line, fields, fault = record
     identity, text = fields.get(id_field), fields.get(text_field)
     if not fault and not isinstance(text, str):
@@ -86,4 +91,5 @@ def _document(record: Record, name: str, text_field: str, id_field: str) -> Docu
         identity = f"{name}:{line}"
     elif type(identity) not in (str, int):
         identity = json.dumps(identity)
-    return Document(identity, line, fault or str(text))
+    language = str(fields.get(language_field) or "").strip() if language_field else None
+    return Document(identity, line, fault or str(text), language)

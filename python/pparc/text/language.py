@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,9 +21,17 @@ UNTRAINED = "und"  # names the tokeniser of every language that has none of its 
 WORD_LIST = Path(__file__).with_name("english_words.txt")  # from `bench/english_words.py`
 TOKENIZERS = Path(__file__).parents[1] / "data" / "tokenizers"  # from `bench/multilingual.py`
 
-_CODE = regex.compile(r"([a-z]{2,3})(?:[-_][a-z\d]+)*")
 # Written standards that one treebank serves.
-_ALIASES = {"nb": "no", "nn": "no", "arz": "ar", "ary": "ar", "wuu": "zh", "yue": "zh", "hbo": "he"}
+_ALIASES = {
+    "nb": "no",
+    "nn": "no",
+    "arz": "ar",
+    "ary": "ar",
+    "wuu": "zh",
+    "yue": "zh",
+    "hbo": "he",
+    "fil": "tl",
+}
 _EXCERPTS, _EXCERPT_LENGTH = 6, 300
 _SAMPLE_SENTENCES, _SAMPLE_WORDS = 60, 300
 _TRAINING_SAMPLES = 4
@@ -31,7 +40,9 @@ _FEWEST_FOREIGN_WORDS = 6
 ENOUGH_WORDS = 50  # to tell whether a model's commonest words are rare in a text
 _NOT_PROSE = regex.compile(r"(?<!\S)\S*?(?:[/\\@_=<>]|\w\.\w)\S*+")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+")
-_OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
+_LATIN_WORD = regex.compile(r"\p{Latin}[\p{Latin}\p{M}]*+")
+_OTHER_WORD = regex.compile(r"[\p{L}--\p{Latin}][[\p{L}\p{M}]--\p{Latin}]*+", regex.V1)
+_SYMBOL = regex.compile(r"\P{Cyrillic}")
 _UNSPACED = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 )
@@ -44,6 +55,8 @@ _FUNCTION_WORDS = _ONLY_ENGLISH.union(
 )
 _FEWEST_WORDS, _LEAST_UNKNOWN_SHARE = 3, 0.25
 _ODDS_OF_ENGLISH = 10  # beforehand, against any other language
+_ODDS_OF_BORROWING, _LONGEST_BORROWING = 2_000, 8
+_LEAST_ODDS = 0.4  # Below this, the identifier has no real favourite.
 _ODDS_OF_TRAINED = 3  # of a language that `multilingual` learnt from, against one that it did not
 
 T = TypeVar("T")
@@ -67,9 +80,19 @@ def bundled_tokenizer(language: str) -> Any:
     return read_model_file(TOKENIZERS / f"{name}.pparc")
 
 
-def settle_language(text: str, given: str | None) -> str:
-    """The language that is given, or else the text's."""
-    return language_code(given) if given else detect_language(text)
+def settle_language(text: str, given: str | None, declared: str | None = None) -> str:
+    """The language that is given; or else the one that a web page declares; or else the text's.
+
+    Templates declare a language whatever the page says. So "en" counts for nothing, and nor does
+    any other if the text is plainly English.
+    """
+    if given:
+        return language_code(given)
+    if declared and not _is_plainly_english(_excerpts(text)):
+        with suppress(InputError):
+            if (language := language_code(declared.strip())) not in (ENGLISH, UNTRAINED):
+                return language
+    return detect_language(text)
 
 
 def check_language(
@@ -121,10 +144,21 @@ def spread(items: Sequence[T]) -> Sequence[T]:
 
 
 def language_code(given: str) -> str:
-    """The language of a tag such as "de", "pt-BR" or "zh_Hans"."""
-    if not (match := _CODE.fullmatch(given.lower())):
+    """The language of a tag such as "de", "deu", "pt-BR" or "zh_Hans"."""
+    code = given.lower().replace("_", "-").partition("-")[0]
+    if code not in trained_languages() and not (code := _standard_code(code)):
         raise InputError(f"{given!r} is no language code", "give one such as en, de or pt")
-    return _ALIASES.get(match[1], str(match[1]))
+    return _ALIASES.get(code, code)
+
+
+@functools.lru_cache
+def _standard_code(code: str) -> str:
+    """The usual code for any of ISO 639's, or "" if this is none of them."""
+    import langcodes
+
+    if not langcodes.tag_is_valid(code):
+        return ""
+    return langcodes.Language.get(code).prefer_macrolanguage().language or UNTRAINED
 
 
 def detect_language(text: str) -> str:
@@ -133,22 +167,31 @@ def detect_language(text: str) -> str:
     The identifier takes half a second to load, so it is asked only if the words look foreign.
     """
     sample = _excerpts(text)
-    if not (is_in_other_script := _is_in_other_script(sample)):
-        words = sample.lower().split()
-        if 10 * sum(map(_ONLY_ENGLISH.__contains__, words)) > len(words):
-            return ENGLISH
-        sample = _NOT_PROSE.sub(" ", sample)
-        if not _looks_foreign(_WORD.findall(sample)):
-            return ENGLISH
+    if _is_in_other_script(sample):
+        return _identify(_LATIN_WORD.sub("", sample), 0)
+    if _is_plainly_english(sample):
+        return ENGLISH
+    sample = _NOT_PROSE.sub(" ", sample)
+    words = _LATIN_WORD.findall(sample)
+    if not _looks_foreign(words):
+        return ENGLISH
+    # A few borrowed words after an English one, as in "Nice chili con carne", are still English.
+    opens_in_english = len(words[0]) > 3 and words[0].lower() in english_words()
+    is_borrowing = opens_in_english and len(words) <= _LONGEST_BORROWING
+    return _identify(sample, _ODDS_OF_BORROWING if is_borrowing else _ODDS_OF_ENGLISH)
+
+
+def _identify(text: str, odds_of_english: float) -> str:
     odds: dict[str, float] = {}
-    for label, probability in _identifier().rank(sample):
+    for label, probability in _identifier().rank(text):
         code = _ALIASES.get(label, label)
         prior = _ODDS_OF_TRAINED if code in trained_languages() else 1
         odds[code] = odds.get(code, 0) + prior * probability
     odds[ENGLISH] += odds.pop("pcm")  # Nigerian Pidgin, which informal English resembles
-    odds[ENGLISH] *= 0 if is_in_other_script else _ODDS_OF_ENGLISH
+    odds[ENGLISH] *= odds_of_english
     del odds["zxx"]  # no language at all
-    return max(odds, key=odds.__getitem__)
+    best = max(odds, key=odds.__getitem__)
+    return ENGLISH if odds_of_english and odds[best] < _LEAST_ODDS else best
 
 
 def sample_text(sentences: Iterable[Sentence]) -> str:
@@ -216,8 +259,27 @@ def _excerpts(text: str) -> str:
     return " ".join(text[start : start + _EXCERPT_LENGTH] for start in range(0, len(text), step))
 
 
+def _is_plainly_english(text: str) -> bool:
+    words = text.lower().split()
+    return 10 * sum(map(_ONLY_ENGLISH.__contains__, words)) > len(words)
+
+
 def _is_in_other_script(text: str) -> bool:
-    return not text.isascii() and 3 * len(_OTHER_SCRIPT.findall(text)) > sum(map(str.isalpha, text))
+    """Whether words in other scripts carry the text, and those in Latin letters are mere names."""
+    if text.isascii() or not (runs := _OTHER_WORD.findall(text)):
+        return False
+    # Without spaces, a word has about two characters. A lone letter may be a symbol or a face.
+    other = sum(
+        len(run) / 2 if _UNSPACED.match(run) else not _SYMBOL.fullmatch(run) for run in runs
+    )
+    if other and 2 * sum(map(len, runs)) > len("".join(text.split())):
+        return True
+    latin = sum(
+        3 if word.lower() in _FUNCTION_WORDS else 0.5 if word.islower() else 0.25
+        for word in _LATIN_WORD.findall(text)
+    )
+    is_quotation = other < (3 if len(runs) == 1 else 1.5)
+    return other > latin and not is_quotation
 
 
 def _looks_foreign(words: list[str]) -> bool:

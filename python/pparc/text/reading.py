@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
-from pparc.base.errors import InputError, warn_skipped
-from pparc.base.files import StrPath, TextFile, display_name
+from pparc.base.errors import InputError, located, warn_skipped
+from pparc.base.files import StrPath, TextFile, display_name, suffix_of
 from pparc.base.kinds import Kind, wrong_kind
 from pparc.corpus.formats.interchange import document_sentences
 from pparc.corpus.formats.records import is_named_as_records
@@ -18,13 +19,21 @@ from pparc.corpus.formats.tables import has_columns
 from pparc.corpus.formats.treebank import sentences_in
 from pparc.corpus.sentence import Sentence
 from pparc.text.documents import files_under, iter_documents
-from pparc.text.language import check_language, document_language, lacks_spaces, settle_language
+from pparc.text.language import (
+    check_language,
+    document_language,
+    lacks_spaces,
+    language_code,
+    settle_language,
+)
+from pparc.text.markup.formats import FORMAT_OF_SUFFIX, PLAIN, check_format, find_markup
 from pparc.text.tokenising.assembly import Origin
 from pparc.text.tokenising.tokenizer import Tokenizer, choose_tokenizer
 
 _EXPECTED = "text or a treebank"
 _RECORDS = (Kind.TABLE, Kind.JSON, Kind.INSTANCES)
 _SENT_ID = re.compile(r"# sent_id = \d+")
+_CHUNKS_SAMPLED, _SAMPLE_STEP, _SAMPLE_LENGTH = 256, 1 << 14, 300
 
 
 @dataclass
@@ -35,28 +44,43 @@ class TextReader:
         model: A model or a parser. Its own tokeniser is used, and a document in a language that it
             cannot read is refused.
         language: Chooses the tokeniser. By default, each document's is detected.
-        raw: Read every file as plain text, whatever it seems to be.
-        text_field: In JSON or a table; like `id_field`, it marks a file of any name as such.
+        format: Of every document. By default, a file's extension says what it is.
+        raw: Read no file as a table or a treebank, and every file as plain text unless `format`
+            names another.
+        text_field: In JSON or a table. Naming any field marks a file of any name as such.
+        prepare: Called with each document's language. If it raises, the document is a bad one.
+
+    Attributes:
+        code_words: How many words have been left out as code so far.
     """
 
     model: Any = None
     language: str | None = None
+    format: str | None = None
     one_per_line: bool = False
     raw: bool = False
     encoding: str = "utf-8"
     skip_invalid: bool = False
     text_field: str | None = None
     id_field: str | None = None
+    language_field: str | None = None
+    prepare: Callable[[str], object] | None = None
 
-    def text(self, text: Any, origin: Origin | None = None) -> list[Sentence]:
+    def __post_init__(self) -> None:
+        check_format(self.format)
+        self.format = self.format or (PLAIN if self.raw else None)
+        self.language = self.language and language_code(self.language)
+        self.code_words = 0
+
+    def text(self, text: Any) -> list[Sentence]:
         """The sentences of a string, or those that a spaCy or Stanza document already has."""
         if not isinstance(text, str) and (given := document_sentences(text)) is not None:
             return list(self._with_language(given, None))
-        if not isinstance(text, str):
-            raise InputError(f"expected text, but found {type(text).__name__}", "give one string")
-        language, tokenizer = self._tokenizer(text, origin.path if origin else None)
-        origin = (origin or Origin())._replace(language=language)
-        return tokenizer(text, one_per_line=self.one_per_line, origin=origin)
+        return list(self._whole(text, self.format, Origin()))
+
+    def may_read_as_treebank(self, path: StrPath) -> bool:
+        is_text = self.format or self.one_per_line or suffix_of(path) in FORMAT_OF_SUFFIX
+        return not (is_text or self._is_named_as_records(path))
 
     def file(self, path: StrPath) -> Iterator[Sentence]:
         """Stream one file as for a treebank, with each record of a table or JSON as a `newdoc`."""
@@ -80,51 +104,85 @@ class TextReader:
         if not n_read:
             raise InputError("found no file that can be read", "give text files", paths[0])
 
+    def _is_named_as_records(self, path: StrPath) -> bool:
+        has_fields = any([self.text_field, self.id_field, self.language_field])
+        return not self.raw and (has_fields or is_named_as_records(path))
+
     def _documents(self, path: StrPath) -> Iterator[Sentence]:
-        is_named = not self.raw and bool(
-            self.text_field or self.id_field or is_named_as_records(path)
-        )
+        is_named = self._is_named_as_records(path)
         file = TextFile(path, self.encoding, _EXPECTED, allow_nul=is_named)
-        if is_named:
+        is_page = file.kind is Kind.MARKUP and not self.format
+        format = "html" if is_page else self.format or FORMAT_OF_SUFFIX.get(suffix_of(path))
+        # A pipe has no name, so `format` may be that of its records.
+        may_hold_records = not format or (path == "-" and not self.raw)
+        if not is_page and (is_named or (may_hold_records and file.kind in _RECORDS)):
+            if not is_named and not self.one_per_line:
+                _require_text(file)
             return self._records(file)
-        if self.raw:
-            return self._prose(file)
-        if not self.one_per_line:
+        if format not in (None, PLAIN):
+            return self._whole("".join(file.chunks()), format, Origin(file.name, file.name))
+        if self.may_read_as_treebank(path):
             if file.kind is Kind.TREEBANK:
                 sentences = sentences_in(file, skip_invalid=self.skip_invalid)
                 return self._with_language(sentences, file.name)
             _require_text(file)
-        return self._records(file) if file.kind in _RECORDS else self._prose(file)
+        return self._plain(file, path)
 
-    def _prose(self, file: TextFile) -> Iterator[Sentence]:
-        """In `spans`, any line end counts as one character."""
-        language, tokenizer = self._tokenizer(file.start, file.name)
+    def _whole(self, text: str, format: str | None, origin: Origin) -> Iterator[Sentence]:
+        markup = find_markup(text, format)
+        prose = markup.prose()
+        language = settle_language(prose, origin.language or self.language, markup.language)
+        tokenizer = self._tokenizer(language, prose, origin.path)
+        self.code_words += markup.code_words
+        origin = origin._replace(language=language)
+        return tokenizer.stream(markup, self.one_per_line, origin, self.skip_invalid)
+
+    def _plain(self, file: TextFile, path: StrPath) -> Iterator[Sentence]:
+        """Stream plain text. In `spans`, any line end counts as one character."""
+        is_long = len(file.start) > 4 * _SAMPLE_STEP and os.path.isfile(path) and path != "-"
+        sample = _sample(path, self.encoding) if is_long and not self.language else file.start
+        language = settle_language(sample, self.language)
+        tokenizer = self._tokenizer(language, sample, file.name)
         origin = Origin(file.name, file.name, language=language)
         return tokenizer.stream(file.chunks(), self.one_per_line, origin, self.skip_invalid)
 
     def _records(self, file: TextFile) -> Iterator[Sentence]:
-        for identity, line, text in iter_documents(file, self.text_field, self.id_field):
+        fields = self.text_field, self.id_field, self.language_field
+        for identity, line, text, language in iter_documents(file, *fields):
             try:
                 if isinstance(text, InputError):
                     raise text
-                yield from self.text(text, Origin(identity, file.name, line))
+                origin = Origin(identity, file.name, line, language)
+                with located(file.name):
+                    sentences = list(self._whole(text, self.format, origin))
             except InputError as error:
                 warn_skipped("document", identity, error)
+            else:
+                yield from sentences
 
-    def _tokenizer(self, text: str, path: str | None) -> tuple[str, Tokenizer]:
-        """The language of a document that begins with this text, and the tokeniser for it."""
-        language = settle_language(text, self.language)
-        self._check(language, path)
-        tokenizers = self.model.tokenizers if self.model else {}
-        return language, choose_tokenizer(tokenizers, language, text, path)
+    def _tokenizer(self, language: str, prose: str, path: str | None) -> Tokenizer:
+        self._accept(language, path)
+        return choose_tokenizer(self.model.tokenizers if self.model else {}, language, prose, path)
 
     def _with_language(self, sentences: Iterable[Sentence], path: str | None) -> Iterator[Sentence]:
         language, stream = document_language(sentences, self.language)
-        self._check(language, path)
+        self._accept(language, path)
         return stream
 
-    def _check(self, language: str, path: str | None) -> None:
-        check_language(self.model.languages if self.model else (), language, path)
+    def _accept(self, language: str, path: str | None) -> None:
+        if self.model:
+            check_language(self.model.languages, language, path)
+        if self.prepare:
+            self.prepare(language)
+
+
+def _sample(path: StrPath, encoding: str) -> str:
+    """Excerpts from all through a file. Any fault in it is reported when the reading gets there."""
+    excerpts: list[str] = []
+    with suppress(InputError):
+        for chunk in islice(TextFile(path, encoding).chunks(), _CHUNKS_SAMPLED):
+            excerpts += (chunk[i : i + _SAMPLE_LENGTH] for i in range(0, len(chunk), _SAMPLE_STEP))
+    return " ".join(excerpts)
 
 
 def _in_one_treebank(sentences: Iterable[Sentence]) -> Iterator[Sentence]:

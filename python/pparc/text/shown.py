@@ -17,6 +17,7 @@ from pparc.text.tokenising.assembly import MARKUP
 _COLUMNS = ("words", "tags", "fine_tags", "lemmas", "morphology", "misc", "spans")
 _CHILDLESS = {"punct", "case", "mark", "cc", "aux", "cop", "det", "fixed", "goeswith", "clf"}
 _SPACES = regex.compile(r"[\s\p{Cc}]+")
+_MANY_MARKS = regex.compile(r"\p{M}{30}\K")  # as `kMostMarks` in cpp/text/normalisation.hpp
 _EMOJI = regex.compile(r"[\p{Emoji_Presentation}\ufe0f]")
 
 
@@ -76,7 +77,8 @@ def as_written(sentence: Sentence) -> Sentence:
 
 def _on_one_line(form: str, word: str) -> str:
     """As `# text` has it. A word that was broken at a line end keeps only its hyphen."""
-    return unicodedata.normalize("NFC", _SPACES.sub(" " if " " in word else "", form))
+    parts = _MANY_MARKS.split(_SPACES.sub(" " if " " in word else "", form))
+    return "".join(unicodedata.normalize("NFC", part) for part in parts)
 
 
 def _with_markup(tree: Sentence, original: Sentence) -> Sentence:

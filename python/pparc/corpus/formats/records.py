@@ -1,4 +1,4 @@
-"""Records with named fields, from JSON in any layout or from a table. Every command reads these."""
+"""Records with named fields, from JSON objects or from a table. Every command reads these."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from pathlib import PurePath
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from pparc.base import limits
 from pparc.base.errors import InputError
-from pparc.base.files import COMPRESSED_SUFFIXES, StrPath, TextFile, too_long, undecodable
+from pparc.base.files import StrPath, TextFile, suffix_of, too_long, undecodable
 from pparc.corpus.formats.tables import Table, column_key, find_heading
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -21,6 +22,7 @@ _NOT_JSON_LINES = re.compile(
     r"\s*+(?:\[\s*(?:\{|\Z)|,|\{\s*\n|\{[^\n]*[,{\[] *\n(?!\{.*\}\s*\n\{))"
 )
 _BETWEEN_OBJECTS = re.compile(r"[\s\[\],\ufeff\x1a]*")
+_LIST_OF_VALUES = re.compile(r'\s*\[\s*(?:(?P<strings>")|(?P<lists>\[)|(?P<numbers>[-\d]))')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LEGIBLE_FIELD = re.compile(r'"(\w{1,40})"\s*:\s*"?([^",}]{1,200})')
 
@@ -34,7 +36,7 @@ class Record(NamedTuple):
 
 
 def is_named_as_records(path: StrPath) -> bool:
-    return _suffix(path) in (*_JSON_SUFFIXES, ".csv", ".tsv")
+    return suffix_of(path) in (*_JSON_SUFFIXES, ".csv", ".tsv")
 
 
 def read_records(
@@ -48,10 +50,12 @@ def read_records(
     `remedy` is given the name of a missing field and a list of those that there are.
     """
     wanted = (*required, *optional)
-    is_json = _JSON_START.match(file.start) or _suffix(file.name) in _JSON_SUFFIXES
+    is_json = _JSON_START.match(file.start) or suffix_of(file.name) in _JSON_SUFFIXES
     records = json_records(file) if is_json else _table_records(file, required, wanted, remedy)
     for line, given, fault in records:
         fields = dict(zip(_spelt_as(tuple(given), wanted), given.values(), strict=True))
+        if is_json and not fault and (layout := _other_layout(fields, required)):
+            fault = _wrong_layout(layout, file.name, line)
         if not fault and (missing := [name for name in required if name not in fields]):
             advice = remedy(missing[0], _listed(given))
             fault = InputError(f"there is no field {missing[0]!r}", advice, file.name, line)
@@ -64,10 +68,13 @@ def read_records(
 
 def json_records(file: TextFile) -> Iterator[Record]:
     """The objects of a list or of JSON Lines. In the latter, a broken line spoils no other."""
+    if found := _LIST_OF_VALUES.match(file.start):
+        raise _wrong_layout(f"a list of {found.lastgroup}", file.name, 1)
     if _NOT_JSON_LINES.match(file.start):
         return _laid_out_objects(file)
-    lines = ((number, line.strip(" \t\r\n")) for number, line in file.raw_lines())
-    return (_object(line, file.name, n) for n, line in lines if line not in ("", "]", "[]"))
+    # Only a line that is too long has more parts than one.
+    lines = (next(parts) for _, parts in groupby(file.raw_lines(), itemgetter(0)))
+    return (_object(line, file.name, n) for n, line in lines if line.strip() not in ("", "]", "[]"))
 
 
 def is_damaged(value: object) -> bool:
@@ -78,7 +85,7 @@ def is_damaged(value: object) -> bool:
 def _table_records(
     file: TextFile, required: Sequence[str], wanted: tuple[str, ...], remedy: Callable[..., str]
 ) -> Iterator[Record]:
-    if (heading := find_heading(file, required)) is None:
+    if (heading := find_heading(file, required, wanted)) is None:
         return
     names = _spelt_as(tuple(heading.names), wanted)
     for name in wanted:
@@ -104,11 +111,13 @@ _DECODER = json.JSONDecoder(parse_float=_number, strict=False)
 
 
 def _object(text: str, name: str, line: int) -> Record:
-    try:
-        return _record(_DECODER.decode(text), name, line)
-    except (ValueError, RecursionError) as error:
-        fault = InputError(_finding(error), "put one whole object on each line", name, line)
-        return Record(line, dict(reversed(_LEGIBLE_FIELD.findall(text[:4096]))), fault)
+    fault = too_long("line", name, line) if len(text) > limits.MAX_DOCUMENT_CHARACTERS else None
+    if not fault:
+        try:
+            return _record(_DECODER.decode(text), name, line)
+        except (ValueError, RecursionError) as error:
+            fault = InputError(_finding(error), "put one whole object on each line", name, line)
+    return Record(line, dict(reversed(_LEGIBLE_FIELD.findall(text[:4096]))), fault)
 
 
 def _laid_out_objects(file: TextFile) -> Iterator[Record]:
@@ -121,17 +130,20 @@ def _laid_out_objects(file: TextFile) -> Iterator[Record]:
         except (ValueError, RecursionError) as error:
             # It may only be unfinished. Doubling what is held keeps the retries linear.
             text, place = text[start:], 0
-            is_hopeless = len(text) > limits.MAX_DOCUMENT_CHARACTERS
+            is_in_string = getattr(error, "msg", "").startswith("Unterminated")
+            is_hopeless = len(text) > limits.MAX_DOCUMENT_CHARACTERS and not is_in_string
             if not is_hopeless and (more := _at_least(len(text) + 1, chunks)):
                 text += more
                 continue
             if not text:
                 return
-            if is_hopeless and getattr(error, "msg", "").startswith("Unterminated"):
-                raise too_long("record", file.name, line) from None
             line += text.count("\n", 0, getattr(error, "pos", start) - start)
             raise InputError(_finding(error), "correct it", file.name, line) from None
-        yield _record(value, file.name, line)
+        record, is_long = (
+            _record(value, file.name, line),
+            place - start > limits.MAX_DOCUMENT_CHARACTERS,
+        )
+        yield record._replace(fault=too_long("record", file.name, line)) if is_long else record
         line += text.count("\n", start, place)
 
 
@@ -149,6 +161,28 @@ def _record(value: object, name: str, line: int) -> Record:
     return Record(line, {}, InputError("expected a JSON object", "correct it", name, line))
 
 
+def _other_layout(record: dict[str, Any], required: Sequence[str]) -> str | None:
+    """What an object seems to be, if it is a whole table and not one record."""
+    if all(isinstance(record.get(name), str) for name in required):
+        return None
+    for key, value in record.items():
+        first = value[0] if isinstance(value, list) and value else None
+        if isinstance(first, dict) and required[0] in map(column_key, first):
+            return f"an object that holds its records under {key[:30]!r}"
+    if record and all(isinstance(value, list | dict) for value in record.values()):
+        return "an object of columns, or of rows by their keys"
+    return None
+
+
+def _wrong_layout(layout: str, name: str, line: int) -> InputError:
+    remedy = (
+        'give a list of objects, or one object on each line, as orient="records" does in pandas'
+    )
+    return InputError(
+        f"expected a JSON object for each record, but found {layout}", remedy, name, line
+    )
+
+
 def _finding(error: Exception) -> str:
     return f"not valid JSON ({getattr(error, 'msg', 'it cannot be decoded')})"
 
@@ -162,8 +196,3 @@ def _spelt_as(names: tuple[str, ...], wanted: tuple[str, ...]) -> list[str]:
 
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(name[:30] for name in [*filter(None, names)][:10])
-
-
-def _suffix(path: StrPath) -> str:
-    suffixes = PurePath(str(path).lower()).suffixes
-    return next((suffix for suffix in suffixes[::-1] if suffix not in COMPRESSED_SUFFIXES), "")

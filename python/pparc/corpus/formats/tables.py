@@ -2,28 +2,53 @@
 
 from __future__ import annotations
 
-import csv
+import importlib.util
+import io
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
-from typing import NamedTuple
+from contextlib import suppress
+from itertools import chain, islice, pairwise
+from typing import Any, NamedTuple
 
 from pparc.base import limits
 from pparc.base.errors import InputError
-from pparc.base.files import TextFile, too_long
+from pparc.base.files import TextFile, suffix_of, too_long
 
-_HEADING_WITHIN = 20  # lines
+_HEADING_WITHIN = 20  # records
 # A writer that quotes cells doubles each quote inside one, so it never leaves a lone one there.
 _LONE_QUOTE = re.compile(r'"(?<=[^\t"\n]")(?=[^\t"\r\n])')
 _DOUBLED_QUOTE = re.compile(r'""(?:(?<=[^\t\n]"")|(?=[^\t\r\n]))')
 
 
+def _private_csv() -> Any:
+    """A second instance of the module behind `csv`, whose limit on a cell is otherwise global."""
+    spec: Any = importlib.util.find_spec("_csv")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(2**31 - 1)  # `Table` has a limit of its own, and names the line.
+    return module
+
+
+csv = _private_csv()
+
+
 class Heading(NamedTuple):
+    """A record that may name the columns. `text` is its lines as they are written."""
+
     line: int
+    last_line: int
     delimiter: str
     names: list[str]
     text: str
+
+    @property
+    def is_padded(self) -> bool:
+        """Whether a space follows every delimiter, as it does in a title or a sentence."""
+        return 0 < self.text.count(self.delimiter) == self.text.count(f"{self.delimiter} ")
+
+    def count_named(self, columns: Sequence[str]) -> int:
+        return len(set(map(column_key, columns)) & set(map(column_key, self.names)))
 
 
 def column_key(name: str) -> str:
@@ -31,35 +56,60 @@ def column_key(name: str) -> str:
     return "_".join(name.lower().replace("-", " ").split())
 
 
-def find_heading(file: TextFile, required: Sequence[str]) -> Heading | None:
-    """The line that names these columns or, failing that, the first that is as wide as most."""
-    csv.field_size_limit(2**31 - 1)  # `Table` has a limit of its own, and names the line.
-    delimiters = ",\t;|" if ".csv" in file.name.lower() else "\t,;|"  # The first wins a tie.
-    lines = file.start.split("\n", _HEADING_WITHIN)[:_HEADING_WITHIN]
-    options = [
-        Heading(number, delimiter, _names(line, delimiter), line)
-        for number, line in enumerate(lines, 1)
-        for delimiter in delimiters
-        if line.strip(delimiters + " ") and not re.fullmatch(r"sep=.\s*", line)  # Excel's hint
-    ]
-    if named := [heading for heading in options if _has(heading, required)]:
-        return max(named, key=lambda heading: len(heading.names))
-    shapes = Counter((h.delimiter, len(h.names)) for h in options if any(h.names[1:]))
-    return max(options, key=lambda h: shapes[h.delimiter, len(h.names)], default=None)
+def find_heading(
+    file: TextFile, required: Sequence[str], optional: Sequence[str] = ()
+) -> Heading | None:
+    """The first record that names these columns, below any title; or else the table's first row."""
+    delimiters = ",\t;|" if suffix_of(file.name) == ".csv" else "\t,;|"  # The first wins a tie.
+    readings = [list(_first_records(file.start, delimiter)) for delimiter in delimiters]
+    records = sorted(chain.from_iterable(readings), key=_place)
+    if not records:
+        return None
+    # The table begins at the first record of several cells that is as wide as the next.
+    rows = (
+        record
+        for reading in readings
+        for record, following in pairwise(reading)
+        if sum(map(bool, record.names)) > 1 and not record.is_padded
+        if len(record.names) == len(following.names)
+    )
+    top = min(rows, key=_place, default=None)
+
+    def is_sure(record: Heading) -> bool:
+        """A title or a row of data may hold the name of one column, but hardly of two."""
+        is_in_table = not top or record.line <= top.line or record.delimiter == top.delimiter
+        return is_in_table and record.count_named([*required, *optional]) > 1
+
+    named = [record for record in records if record.count_named(required) == len(required)]
+    named = [record for record in named if not top or record.line <= top.line or is_sure(record)]
+    likely = [record for record in named if is_sure(record) or not record.is_padded]
+    if not likely:  # A padded record is the heading only if it comes first, and fits the rows.
+        fits = named and (not top or len(top.names) == len(named[0].names))
+        return named[0] if fits and named[0].line == records[0].line else top or records[0]
+    return likely[0] if len(likely[0].names) > 1 else next(filter(is_sure, likely), likely[0])
 
 
 def has_columns(file: TextFile, required: Sequence[str]) -> bool:
     heading = find_heading(file, required)
-    return heading is not None and _has(heading, required)
+    return heading is not None and heading.count_named(required) == len(required)
 
 
-def _has(heading: Heading, required: Sequence[str]) -> bool:
-    return set(map(column_key, required)) <= set(map(column_key, heading.names))
+def _first_records(text: str, delimiter: str) -> Iterator[Heading]:
+    """Those that are not blank, nor Excel's hint of the delimiter."""
+    lines, first = list(islice(io.StringIO(text), 10 * _HEADING_WITHIN)), 0
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    with suppress(csv.Error):
+        for cells in islice(reader, _HEADING_WITHIN):
+            written = "".join(lines[first : reader.line_num]).rstrip("\n")
+            if written.strip(",\t;| ") and not re.fullmatch(r"sep=.\s*", written):
+                names = [cell.strip() for cell in cells]
+                yield Heading(first + 1, reader.line_num, delimiter, names, written)
+            first = reader.line_num
 
 
-def _names(line: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
+def _place(record: Heading) -> tuple[int, int]:
+    """Of two readings of one line, the one with more cells comes first."""
+    return record.line, -len(record.names)
 
 
 class Table:
@@ -71,7 +121,7 @@ class Table:
 
     def __init__(self, file: TextFile, heading: Heading, least_width: int) -> None:
         self._name, self._heading, self._least_width = file.name, heading, least_width
-        self._lines = islice(file.raw_lines(), heading.line, None)
+        self._lines = islice(file.raw_lines(), heading.last_line, None)
         self._put_back: deque[tuple[int, str]] = deque()
         self._read_ahead_to = 0
         self._is_padded = f"{heading.delimiter} " in heading.text
@@ -106,6 +156,8 @@ class Table:
 
     def _cells(self, number: int, line: str) -> list[str] | InputError:
         delimiter = self._heading.delimiter
+        if len(line) > limits.MAX_DOCUMENT_CHARACTERS:
+            return self._pass_long_row(number, [line])
         if self._may_be_unquoted and '"' in line:
             self._votes_for_quoting += _votes(line)
             if self._votes_for_quoting < 0:
@@ -113,11 +165,13 @@ class Table:
         taken: list[tuple[int, str]] = []
         lines = chain([line], self._further_lines(number, taken))
         try:
-            cells = next(
+            cells: list[str] = next(
                 csv.reader(
                     lines, delimiter=delimiter, skipinitialspace=self._is_padded, strict=True
                 )
             )
+        except OverflowError:
+            return self._pass_long_row(number, [line, *(text for _, text in taken)])
         except csv.Error:
             self._put_back.extendleft(reversed(taken))
             self._read_ahead_to = max(self._read_ahead_to, number + len(taken))
@@ -139,8 +193,22 @@ class Table:
             if (size := size + len(numbered[1])) > limits.MAX_DOCUMENT_CHARACTERS:
                 if self._may_be_unquoted and self._is_whole(taken[0][1]):
                     return
-                raise too_long("row", self._name, first)
+                raise OverflowError
             yield numbered[1]
+
+    def _pass_long_row(self, number: int, lines: list[str]) -> InputError:
+        """Read on to the end of the row that these lines begin. It is fatal if there is none."""
+        error, last = too_long("row", self._name, number), lines[-1]
+        is_quoted = not self._may_be_unquoted or self._votes_for_quoting >= 0
+        quotes = sum(line.count('"') for line in lines)
+        while (is_open := is_quoted and quotes % 2) or last[-1] not in "\r\n":
+            if not (numbered := self._next_line()):
+                if is_open:
+                    raise error
+                break
+            last = numbered[1]
+            quotes += last.count('"')
+        return error
 
     def _is_whole(self, line: str) -> bool:
         """Whether the line would be a row by itself, if quotes were plain text."""

@@ -1,4 +1,4 @@
-"""Markdown's code, tables, links and emphasis. The core itself finds headings and lists."""
+"""Markdown, as CommonMark and GitHub define it. The core itself finds headings and lists."""
 
 from __future__ import annotations
 
@@ -7,106 +7,68 @@ from typing import Any
 
 import pyromark
 
-from pparc.corpus.multiword import Offsets
-from pparc.text.markup.parts import BLANK_LINE, Markup, Role
+from pparc.text.markup.html import read_tags_at
+from pparc.text.markup.parts import Markup, Role
 
-_OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
-_MARKDOWN_SIGNS = "*", "_", "`", "~~", "|", "](", "][", "\n    ", "\n\t"
-_EMPHASIS_WIDTHS = {"Emphasis": 1, "Strong": 2, "Strikethrough": 2}
-_NOT_EMPHASIS = re.compile(r"(?<=[\w/=.])[*_~](?![*_]?[A-Z])|__[a-z_]+__|~[^~]|\*\.\w")
-# The last mark opens a quotation, as in "`one' and `two'", or stands for an apostrophe.
-_NOT_CODE = re.compile(r"`++\S.*[\s(]`+|` .*`|`(?:s|t|m|d|ll|re|ve) .*`", re.DOTALL)
-_FENCE = re.compile(r"(?P<fence>```+|~~~+) *(?P<language>[\w{.][^\s~]*(?![^\n]*~))?.*")
-_SIGN_OF_CODE = re.compile(
-    r"[\w\]]\((?! |s\))|[={}]|\w_\w|\$[a-z]|\s--?[a-z]|\bSELECT\b|^\s*(?:[$#]|import|for .*:$)\s",
-    re.MULTILINE,
+_OPTIONS = (
+    pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+    | pyromark.Options.ENABLE_FOOTNOTES
 )
-_LINK_DEFINITION = re.compile(
-    r"""^ {0,3}\[[^\]^\n]+\]: +\S*[/#]\S*(?: +["(].*)?\s*?$""", re.MULTILINE
+# The parser's own option would take any text between two rules for front matter.
+_FRONT_MATTER = re.compile(
+    r" ?(---|\+\+\+)\s*?\n(?:#.*\n)*[\w\"-]+ *[:=](?s:.*?)\n(?:\1|\.\.\.)[ \r]*$", re.MULTILINE
 )
-_SIGN_OF_PROSE = re.compile(r"[a-z]{2} [a-z]+[.!?][\"?)]?(?:\s|$)|(?: [a-z]+){6}|<[a-z/]")
-_PIPED_ROW = re.compile(r"^ *\|.*\|[ \r]*$", re.MULTILINE)
+_TABLE_RULING = re.compile(r"(?<!\\)\||^[ >|:\r-]+$", re.MULTILINE)
+_TAG_START = re.compile("<")
 
 
 def read_markdown(markup: Markup) -> None:
-    """Parse only the paragraphs that could hold markup, unless a fence may span several."""
     text = markup.text
-    if "```" in text or "~~~" in text or "]: " in text:
-        _parse_markdown(markup, text, 0)
-    else:
-        for start, end in _paragraphs_with(_MARKDOWN_SIGNS, text):
-            _parse_markdown(markup, text[start:end], start)
-    for definition in _LINK_DEFINITION.finditer(text) if "]: " in text else ():
-        markup.mark(*definition.span(), Role.SKIPPED)  # The parser reports none.
-    for row in _PIPED_ROW.finditer(text) if "|" in text else ():  # These need no heading row.
-        for place in range(*row.span()):
-            if text[place] == "|" and text[place - 1] != "\\" and markup.is_prose(place):
-                markup.mark(place, place + 1, Role.SKIPPED)
-
-
-def _paragraphs_with(signs: tuple[str, ...], text: str) -> list[Offsets]:
-    places = []
-    for sign in signs:
-        place = text.find(sign) if sign[-1] in text else -1
-        while place >= 0:
-            places.append(place + len(sign) - 1)
-            place = text.find(sign, place + len(sign))
-    found, end = [], 0
-    for place in sorted(places):
-        if place >= end:
-            start = max(end, *(text.rfind(blank, end, place) for blank in ("\n\n", "\n\r\n")))
-            blank = BLANK_LINE.search(text, place)
-            end = blank.start() if blank else len(text)
-            found.append((start, end))
-    return found
-
-
-def _parse_markdown(markup: Markup, text: str, shift: int, has_blocks: bool = True) -> None:
-    previous_end = table_edge = 0
+    if front_matter := _FRONT_MATTER.match(text):
+        markup.leave_out(*front_matter.span())
+        text = "\n" * front_matter.end() + text[front_matter.end() :]
+    tags: list[int] = []
+    depth = previous_end = 0
     events: Any = pyromark.events_with_range(text, options=_OPTIONS)
     for event, place in events:
-        start, end = place["start"] + shift, place["end"] + shift
+        start, end = place["start"], place["end"]
+        if not depth:
+            _skip_link_definitions(markup, text, previous_end, start)
+        depth += ("Start" in event) - ("End" in event)
         match event:
             case {"Text": _}:
-                pass
+                if text[start - 1 : start] == "\\" and previous_end != start:
+                    markup.mark(start - 1, start, Role.HIDDEN)
             case {"Start": "Emphasis" | "Strong" | "Strikethrough" as name}:
-                if not _NOT_EMPHASIS.match(markup.text, start):
-                    markup.mark(start, start + _EMPHASIS_WIDTHS[name], Role.HIDDEN)
-                    markup.mark(end - _EMPHASIS_WIDTHS[name], end, Role.HIDDEN)
+                width = 1 + (name == "Strong" or text.startswith("~~", start))
+                markup.mark(start, start + width, Role.HIDDEN)
+                markup.mark(end - width, end, Role.HIDDEN)
             case {"Start": {"Link": _} | {"Image": _}}:
-                end = start + 1 + (markup.text[start] == "!")
-                if markup.text[start] != "<":
-                    markup.mark(start, end, Role.HIDDEN)
-            case {"End": "Link" | "Image"} if markup.text[start] != "<":
+                end = start + 1 + (text[start] == "!")
+                markup.mark(start, end, Role.HIDDEN)
+            case {"End": "Link" | "Image"}:
                 # "[4]" is a citation mark, even where it is also a link.
-                is_citation = markup.text[start + 1 : previous_end].isdigit()
+                is_citation = previous_end - start < 6 and text[start + 1 : previous_end].isdigit()
                 markup.mark(start if is_citation else previous_end, end, Role.HIDDEN)
-            case {"Code": _} if not _NOT_CODE.fullmatch(markup.text, start, end):
-                width = end - start - len(markup.text[start:end].lstrip("`"))
+            case {"Start": {"FootnoteDefinition": _}}:
+                markup.mark(start, text.index("]:", start) + 2, Role.SKIPPED)
+            case {"Code": _}:
+                width = end - start - len(text[start:end].lstrip("`"))
                 markup.mark_code(start, end, (start + width, end - width))
-            case {"Start": {"CodeBlock": kind}} if has_blocks:
-                _code_block(markup, start, end, is_fenced=kind != "Indented")
+            case {"Start": {"CodeBlock": _}}:
+                markup.leave_out(start, end)
             case {"Start": {"Table": _}}:
-                table_edge = start
-            case {"Start": "TableCell"} | {"End": "Table"}:
-                markup.mark(table_edge, start if "Start" in event else end, Role.SKIPPED)
-                table_edge = end
+                for ruling in _TABLE_RULING.finditer(text, start, end):
+                    markup.mark(*ruling.span(), Role.SKIPPED)
+            case {"Html": _} | {"InlineHtml": _}:
+                tags += (found.start() for found in _TAG_START.finditer(text, start, end))
         previous_end = end
+    _skip_link_definitions(markup, text, previous_end, len(text))
+    read_tags_at(markup, tags)
 
 
-def _code_block(markup: Markup, start: int, end: int, is_fenced: bool) -> None:
-    """Plain text also indents its paragraphs and draws lines of tildes, and they are not lost."""
-    block = markup.text[start:end]
-    is_code = bool(_SIGN_OF_CODE.search(block)) and not _SIGN_OF_PROSE.search(block)
-    if is_fenced and (opening := _FENCE.match(block)):
-        is_closed = block[opening.end() :].rstrip().endswith(opening["fence"])
-        markup.is_open |= not is_closed
-        if block[0] == "`":
-            is_code = is_closed or bool(opening["language"])
-        else:
-            is_code = is_closed and (is_code or bool(opening["language"]))
-    if is_code:
+def _skip_link_definitions(markup: Markup, text: str, start: int, end: int) -> None:
+    """They are all that the parser leaves between two blocks."""
+    if text[start:end].strip():
         markup.mark(start, end, Role.SKIPPED)
-    else:
-        flush = re.sub(r"(?m)^(?:[ \t](?=.*\S)|[`~](?=``|~~))", ".", block)
-        _parse_markdown(markup, flush, start, has_blocks=False)

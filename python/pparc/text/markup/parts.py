@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from pparc.corpus.multiword import Offsets
 
-BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
+_WORD_OF_CODE = re.compile(r"(?<!\S)(?!```|~~~|<!--|-->|---)\S+")
 
 
 class Role(IntEnum):
@@ -19,23 +19,45 @@ class Role(IntEnum):
 
 
 class Markup:
-    """The role of each character of a text that is not prose.
+    """A document, with the role of each of its characters that is not prose.
 
-    `is_open` says that more text could change them, since a code block or a comment has no end.
+    Attributes:
+        text: What the parsers read. It is ASCII, since their offsets may count bytes.
+        code_words: How many words were left out as code, comments or equations.
+        language: The tag of the language that the document declares, if any.
     """
 
-    def __init__(self, text: str) -> None:
-        self.is_open = False
-        self._roles = bytearray(len(text))
-        # In ASCII the parsers' offsets, which count bytes, are those of characters.
-        self.text = text.replace("\ufeff", " ").encode("ascii", "replace").decode()
+    def __init__(self, original: str) -> None:
+        self.original = original
+        self.text = original.replace("\ufeff", " ").encode("ascii", "replace").decode()
+        self.code_words = 0
+        self.language: str | None = None
+        self._roles = bytearray()
+
+    @property
+    def is_plain(self) -> bool:
+        return not self._roles
 
     def spans(self, role: Role) -> list[Offsets]:
-        runs = re.finditer(b"%c%c*" % (role, role), self._roles) if role in self._roles else ()
-        return [run.span() for run in runs]
+        return [run.span() for run in re.finditer(b"%c%c*" % (role, role), self._roles)]
+
+    def prose(self) -> str:
+        """The document without its markup."""
+        runs = re.finditer(b"\0+", self._roles)
+        return (
+            self.original
+            if self.is_plain
+            else " ".join(self.original[slice(*r.span())] for r in runs)
+        )
 
     def mark(self, start: int, end: int, role: Role) -> None:
+        self._roles = self._roles or bytearray(len(self.text))
         self._roles[start:end] = bytes([role]) * (end - start)
+
+    def leave_out(self, start: int, end: int, role: Role = Role.SKIPPED) -> None:
+        """Mark a block of code, a comment or an equation, and count its words."""
+        self.mark(start, end, role)
+        self.code_words += len(_WORD_OF_CODE.findall(self.text[start:end]))
 
     def mark_code(self, start: int, end: int, inner: Offsets) -> None:
         """Code or a formula within a sentence reads as one word: the last of those in `inner`."""
@@ -49,4 +71,4 @@ class Markup:
         self._roles = self._roles.replace(bytes([Role.SKIPPED]), bytes([Role.HIDDEN]))
 
     def is_prose(self, place: int) -> bool:
-        return not self._roles[place]
+        return self.is_plain or not self._roles[place]

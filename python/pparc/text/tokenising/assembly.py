@@ -11,9 +11,6 @@ from pparc.base.errors import InputError, warn
 from pparc.base.limits import MAX_SENTENCE_BYTES
 from pparc.corpus.formats.skipping import Skipped
 from pparc.corpus.sentence import CONLLU_COLUMNS, Excerpt, Sentence, Source
-from pparc.text.markup.html import read_html
-from pparc.text.markup.latex import read_latex
-from pparc.text.markup.markdown import read_markdown
 from pparc.text.markup.parts import Markup, Role
 from pparc.text.tokenising.segmentation import Token
 
@@ -21,7 +18,6 @@ MARKUP = "Markup=Yes"  # in the MISC of a token that models are not shown
 NO_SPACE = "SpaceAfter=No"
 
 PIECE = 1 << 18  # characters
-_LONGEST_WAIT = 4 << 20  # for a code block or a comment to end
 _UNFINISHED_SENTENCES = 3  # at the end of what has been read, where more text may move a boundary
 
 
@@ -35,14 +31,22 @@ class Origin(NamedTuple):
 
 
 def assemble(
-    chunks: Iterable[str],
+    document: Markup | Iterable[str],
     segment: Callable[[str], list[Token]] | None,
     one_per_line: bool,
     origin: Origin,
     skip_invalid: bool,
 ) -> Iterator[Sentence]:
-    """The sentences of one text, in time linear in its length. English needs no `segment`."""
-    document, path, line, language = origin
+    """The sentences of a document, or of plain text in pieces, in time linear in its length.
+
+    English needs no `segment`.
+    """
+    markup = document if isinstance(document, Markup) else Markup("")
+    chunks = _pieces(document) if isinstance(document, Markup) else document
+    if one_per_line:
+        markup.skip_nothing()
+    left_out, hidden, whole = ([], [], []) if markup.is_plain else map(markup.spans, Role)
+    name, path, line, language = origin
     pending, offset, ordinal, awaited = "", 0, 0, 0
     skipped = Skipped(skip_invalid, "sentences")
     for chunk, following in pairwise(chain(chunks, [None])):
@@ -53,12 +57,6 @@ def assemble(
         done = len(pending) if is_last else _last_break(pending, one_per_line)
         is_unbroken = not (done or one_per_line) and len(pending) >= PIECE
         piece = pending if is_unbroken else pending[:done]
-        markup = _find_markup(piece, one_per_line)
-        if markup.is_open and not is_last and len(pending) < _LONGEST_WAIT:
-            awaited = len(pending) * 5 // 4
-            continue
-
-        left_out, hidden, whole = map(markup.spans, Role)
         found: Iterable[extension.text.Found] = extension.text.Sentences(
             piece, left_out, hidden, whole, segment, one_per_line, offset > 0, offset, ordinal
         )
@@ -70,7 +68,7 @@ def assemble(
             elif piece.isspace():
                 done = len(piece) - 1
         for words, spans, misc, lines, start, written, line_breaks, was_cut in found:
-            excerpt = Excerpt(document, start, written)
+            excerpt = Excerpt(name, start, written)
             source = Source(
                 path, line + line_breaks, lines, CONLLU_COLUMNS, ordinal, "", "", excerpt, language
             )
@@ -92,15 +90,12 @@ def assemble(
     skipped.report()
 
 
-def _find_markup(text: str, one_per_line: bool) -> Markup:
-    """Markdown comes first, since its code may quote the others."""
-    markup = Markup(text)
-    read_markdown(markup)
-    read_html(markup)
-    read_latex(markup)
-    if one_per_line:
-        markup.skip_nothing()
-    return markup
+def _pieces(document: Markup) -> list[str]:
+    """The offsets of markup count through the whole text, so only plain text is divided."""
+    text = document.original
+    if not document.is_plain:
+        return [text]
+    return [text[start : start + PIECE] for start in range(0, len(text), PIECE)]
 
 
 def _last_break(text: str, one_per_line: bool) -> int:

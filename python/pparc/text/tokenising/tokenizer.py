@@ -24,7 +24,9 @@ from pparc.text.language import (
     sample_text,
     settle_language,
 )
-from pparc.text.tokenising.assembly import PIECE, Origin, assemble
+from pparc.text.markup.formats import find_markup
+from pparc.text.markup.parts import Markup
+from pparc.text.tokenising.assembly import Origin, assemble
 from pparc.text.tokenising.learnt_rules import LearntRules
 from pparc.text.tokenising.segmentation import segment
 
@@ -84,28 +86,26 @@ class Tokenizer(Saveable):
         return 200 * right / max(total, 1)
 
     def __call__(
-        self, text: str, *, one_per_line: bool = False, origin: Origin | None = None
+        self, text: str, *, one_per_line: bool = False, format: str | None = None
     ) -> list[Sentence]:
-        if not isinstance(text, str):
-            raise InputError(f"expected text, but found {type(text).__name__}", "give one string")
-        try:
-            text.encode()
-        except UnicodeEncodeError as error:
-            raise InputError(f"character {error.start} is not valid text", "give UTF-8") from None
-        pieces = (text[start : start + PIECE] for start in range(0, len(text), PIECE))
-        return list(self.stream(pieces, one_per_line, origin or Origin()))
+        """As `pparc.tokenize`."""
+        return list(self.stream(find_markup(text, format), one_per_line, Origin()))
 
     def stream(
-        self, chunks: Iterable[str], one_per_line: bool, origin: Origin, skip_invalid: bool = False
+        self,
+        text: Markup | Iterable[str],
+        one_per_line: bool,
+        origin: Origin,
+        skip_invalid: bool = False,
     ) -> Iterator[Sentence]:
-        """The sentences of one text that arrives in pieces."""
+        """The sentences of a document with its markup, or of plain text that arrives in pieces."""
         rules = self.rules
         if not rules and self.language != ENGLISH:
             rules = bundled_tokenizer(self.language).rules
         # Rules that were learnt with no language named are not those of English.
         language = UNTRAINED if self.language == ENGLISH else language_code(self.language)
         how = partial(segment, rules, language, one_per_line) if rules else None
-        return assemble(chunks, how, one_per_line, origin, skip_invalid)
+        return assemble(text, how, one_per_line, origin, skip_invalid)
 
 
 def learnt_tokenizers(treebank: Iterable[Sentence]) -> dict[str, Tokenizer]:
@@ -133,13 +133,20 @@ _ENGLISH = Tokenizer()
 
 
 def tokenize(
-    text: str, *, language: str | None = None, one_per_line: bool = False, model: Any = None
+    text: str,
+    *,
+    language: str | None = None,
+    format: str | None = None,
+    one_per_line: bool = False,
+    model: Any = None,
 ) -> list[Sentence]:
     """Split text into sentences and words. Each sentence's `spans` index into `text`.
 
     Args:
-        text: Plain text, Markdown or HTML, of any length.
+        text: A string of any length.
         language: A code such as "fr". By default, it is detected.
+        format: "text", "markdown", "html" or "latex". By default, only closed fences of code and
+            well-formed tags of HTML are markup. With "text", nothing is.
         one_per_line: Take each line as one sentence. Otherwise a line break counts as a space,
             unless a blank line, a heading or a list item comes with it.
         model: A model or a parser, whose tokeniser cuts the words. By default, they are cut as in
@@ -152,9 +159,11 @@ def tokenize(
     if model is not None and not hasattr(model, "tokenizers"):
         raise InputError(f"{type(model).__name__} is no model or parser", "open one with load")
     tokenizers = model.tokenizers if model else {}
-    code = settle_language(text, language)
+    markup = find_markup(text, format)
+    prose = markup.prose()
+    code = settle_language(prose, language, markup.language)
     origin = Origin(language=code if language else None)
-    return choose_tokenizer(tokenizers, code, text)(text, one_per_line=one_per_line, origin=origin)
+    return list(choose_tokenizer(tokenizers, code, prose).stream(markup, one_per_line, origin))
 
 
 def _folded(word: str) -> str:
