@@ -93,12 +93,15 @@ def composition_scores(weights, data):
     return np.array(scores)
 
 
-def tensor_case(random, rank=0, relearned=SLOTS, count=11):
+def tensor_case(random, rank=0, relearned=SLOTS, count=11, n_types=3, axes=4):
+    """Each type's p ends in some zeros, which the core skips."""
     shape = {"dim": DIM, "head_width": DIM + BITS + 1, "object_width": DIM + 2 + BITS + 1}
-    shape |= {"preposition_width": 4, "n_positions": POSITIONS, "n_relearned": relearned}
+    shape |= {"preposition_width": axes, "n_positions": POSITIONS, "n_relearned": relearned}
     weights = random_weights("Tensor", shape | {"rank": rank}, random, scale=0.1)
     data = random_phrases(random, count)
-    types = ints(random.integers(0, 3, count)), floats(random, 3, 4), floats(random, 3, DIM + 6)
+    lengths = random.permutation(np.linspace(axes, 0, n_types, endpoint=False))
+    p = floats(random, n_types, axes) * (np.arange(axes) < lengths[:, None])
+    types = ints(random.integers(0, n_types, count)), p, floats(random, n_types, DIM + 6)
     core = [extension.models.PPBatch(**data), extension.models.PrepositionTypes(*types)]
     return weights, data | {"types": types}, core
 

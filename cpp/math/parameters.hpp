@@ -31,7 +31,7 @@ class Layout {
   }
 
   // A matrix whose gradient threads divide, so that it needs no summing: of each `period` rows,
-  // a thread computes its `ThreadGroup::share` for the whole batch.
+  // a thread computes its `ThreadGroup::share` for the whole batch, and overwrites the last step's.
   ParameterBlock sharded(std::string name, Index rows, Index cols, Index period) {
     return add(std::move(name), {.offset = size_, .rows = rows, .cols = cols, .period = period});
   }

@@ -30,26 +30,26 @@ Index shrink_tall(Dense tall, double threshold, int threads, const Poll& poll) {
   const Index n = tall.cols();
   threads = static_cast<int>(std::clamp<Index>(tall.rows() / kRowsAtOnce, 1, threads));
   const Eigensolver solver(gram_of(tall, threads, poll), n, poll);
+  Indices kept = range(0, n);
+  std::erase_if(kept, [&](int32_t i) { return !(solver.values()[i] > threshold * threshold); });
+  const Index rank = std::ssize(kept);
   Scratch scratch;
-  const Dense axes = scratch.take(n, round_up(n, Eigensolver::kColumnMultiple));
-  parallel_for(n, Eigensolver::kColumnMultiple, threads, poll,
-               [&](int, Index first, Index) { solver.write_vectors(first, axes); });
+  const Dense axes = scratch.take(n, round_up(rank, Eigensolver::kColumnMultiple));
+  parallel_for(rank, Eigensolver::kColumnMultiple, threads, poll,
+               [&](int, Index first, Index) { solver.write_vectors(kept, first, axes); });
 
-  const Dense shrunk = scratch.take(n, n);
-  Index rank = 0;
+  // Each axis takes the root of its factor, since it occurs twice in the product.
+  std::vector<float> roots;
+  for (const int32_t i : kept) {
+    roots.push_back(static_cast<float>(std::sqrt(1 - threshold / std::sqrt(solver.values()[i]))));
+  }
   for (Index i = 0; i < n; ++i) {
-    const double square = solver.values()[i];
-    if (!(square > threshold * threshold)) continue;
-    const auto kept = static_cast<float>(1 - threshold / std::sqrt(square));
-    for (Index j = 0; j < n; ++j) {
-      row_of(shrunk, rank)[j] = kept * (row_of(axes, rank)[j] = row_of(axes, i)[j]);
-    }
-    ++rank;
+    std::transform(roots.begin(), roots.end(), row_of(axes, i), row_of(axes, i), std::multiplies{});
   }
 
   // Two thin products are cheaper than one square product, up to about two thirds of full rank.
   const bool thin = 2 * rank * tall.rows() < n * (tall.rows() + rank);
-  Factor first = axes.topLeftCorner(rank, n).transpose(), second = shrunk.topRows(rank);
+  Factor first = axes.leftCols(rank), second = axes.leftCols(rank).transpose();
   if (!thin) {
     const Dense square = scratch.take(n, n);
     multiply(first, second, Dense(square));

@@ -12,6 +12,7 @@ namespace {
 struct Slice {
   Index begin, size;
   float rate;
+  bool is_sharded;
 };
 
 // Each thread updates the same rows of each block at every step, so they stay in its cache. This
@@ -22,7 +23,7 @@ void reduce(const Layout& layout, std::span<const float> rates, std::span<Gradie
   for (const ParameterBlock& block : layout.blocks()) {
     const auto take = [&](Index first, Index last) {
       const Slice slice{block.offset + first * block.cols, (last - first) * block.cols,
-                        rates[block.number]};
+                        rates[block.number], block.is_sharded()};
       slices.push_back(slice);
       for (int other = 0; other < group.size() && !block.is_sharded(); ++other) {
         if (other == thread) continue;
@@ -100,9 +101,9 @@ double train_epoch(const Objective& objective, const EpochConfig& epoch, Optimis
       reduce(layout, epoch.block_rates, gradients, group, thread, slices);
       const float scale = 1 / static_cast<float>(batch.size());
       if (optimiser == Optimiser::adagrad_norm) {
-        double sum = 0;
-        for (const auto& [begin, size, rate] : slices) {
-          sum += simd::dot(gradient.data() + begin, gradient.data() + begin, size);
+        double sum = worker.sharded_squares;
+        for (const auto& [begin, size, rate, is_sharded] : slices) {
+          if (!is_sharded) sum += simd::dot(gradient.data() + begin, gradient.data() + begin, size);
         }
         auto norm = static_cast<float>(sum * scale * scale);
         group.sum(thread, {&norm, 1});
@@ -111,8 +112,8 @@ double train_epoch(const Objective& objective, const EpochConfig& epoch, Optimis
       }
       const float rate = epoch.rates[b] / std::sqrt(norm_so_far);
       const OptimiserStep update(optimiser, state, scale, penalty.l2, step);
-      for (const auto& [begin, size, factor] : slices) {
-        update.apply(parameters.data(), gradient.data(), begin, size, rate * factor);
+      for (const auto& [begin, size, factor, is_sharded] : slices) {
+        update.apply(parameters.data(), gradient.data(), begin, size, rate * factor, !is_sharded);
       }
       group.barrier();
       clear_rest(layout, gradient, group, thread);

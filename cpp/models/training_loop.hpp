@@ -18,7 +18,8 @@ struct Worker {
   Gradient& gradient;
   Scratch& scratch;
   Random random;
-  Random common_random;  // the same for all threads
+  Random common_random;        // the same for all threads
+  double sharded_squares = 0;  // of its part of the sharded gradients, summed as it writes them
 };
 
 // A model, a loss and training data.

@@ -2,8 +2,8 @@
 // then the implicit QR algorithm (Golub and Van Loan, section 8.3).
 //
 // Eigen's solver spends most of its time rotating the vectors. This one records the reflections and
-// rotations, and replays them in single precision on a few columns at a time, which stay in the
-// cache and can be shared among threads.
+// rotations, and replays them backwards in single precision, for only the vectors that are wanted.
+// It takes a few at a time, which stay in the cache and can be shared among threads.
 #pragma once
 
 #include "math/matrix.hpp"
@@ -21,9 +21,10 @@ class Eigensolver {
   // In no order.
   const std::vector<double>& values() const { return diagonal_; }
 
-  // Writes `kColumnMultiple` columns, from `first`, of the matrix that has an eigenvector in each
-  // row. Its width must be n, rounded up to that multiple.
-  void write_vectors(Index first, Dense vectors) const;
+  // Writes `kColumnMultiple` columns, from `first`, of the matrix that has in each column the
+  // vector of a `chosen` value. Those must ascend, and its width be their number rounded up to that
+  // multiple.
+  void write_vectors(std::span<const int32_t> chosen, Index first, Dense vectors) const;
 
  private:
   struct Rotation {
@@ -37,7 +38,7 @@ class Eigensolver {
   void tridiagonalise(std::vector<double>& matrix, const Poll& poll);
   void sweep(Index first, Index last);
   void reflect(float* strip) const;
-  void rotate(float* strip) const;
+  void rotate(float* strip, Index top) const;  // Rows above `top` are zero.
 
   Index n_;
   std::vector<double> diagonal_, beside_;

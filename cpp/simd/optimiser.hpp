@@ -1,4 +1,4 @@
-// Update rules, each fused with the ℓ2 prox into one pass that also clears the gradient.
+// Update rules, each fused with the ℓ2 prox into one pass that can also clear the gradient.
 #pragma once
 
 #include <cmath>
@@ -32,9 +32,14 @@ class OptimiserStep {
         mean_bias_(1 - std::pow(kMeanDecay, static_cast<float>(step))),
         square_bias_(1 - std::pow(kSquareDecay, static_cast<float>(step))) {}
 
-  void apply(float* parameters, float* gradient, Index begin, Index size, float rate) const;
+  void apply(float* parameters, float* gradient, Index begin, Index size, float rate,
+             bool clears) const;
 
  private:
+  // `take(i)` gives a summed gradient.
+  template <class Take>
+  void update(float* __restrict w, Take take, Index begin, Index size, float rate) const;
+
   static constexpr float kMeanDecay = 0.9f, kSquareDecay = 0.98f;
   static constexpr float kFloor = 1e-16f;  // keeps idle moments from decaying into slow subnormals
 

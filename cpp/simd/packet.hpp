@@ -57,33 +57,51 @@ struct FirstLanes {
 
   __mmask16 mask;
 };
+#elif defined(EIGEN_VECTORIZE_AVX2)
+inline constexpr bool kHasMasks = true;
+struct FirstLanes {
+  explicit FirstLanes(Index count)
+      : count(count),
+        mask(_mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(count)),
+                                _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7))) {}
+  Packet load(const float* from) const { return _mm256_maskload_ps(from, mask); }
+
+  // AMD's masked store is slow, so this writes four, two and one values as needed.
+  EIGEN_ALWAYS_INLINE void store(float* to, Packet value) const {
+    if (count == kWidth) return simd::store(to, value);
+    __m128 rest = _mm256_castps256_ps128(value);
+    if (count & 4) {
+      _mm_storeu_ps(to, rest);
+      rest = _mm256_extractf128_ps(value, 1);
+    }
+    if (count & 2) {
+      _mm_storeu_si64(to + (count & 4), _mm_castps_si128(rest));
+      rest = _mm_movehl_ps(rest, rest);
+    }
+    if (count & 1) _mm_store_ss(to + (count & 6), rest);
+  }
+
+  Index count;
+  __m256i mask;
+};
 #else
 inline constexpr bool kHasMasks = false;
 struct FirstLanes {
   explicit FirstLanes(Index count) : count(count) {}
-  Packet load(const float* from) const { return count == kWidth ? simd::load(from) : pad(from); }
-  void store(float* to, Packet value) const {
-    count == kWidth ? simd::store(to, value) : cut(to, value);
-  }
-
-  Index count;
-
- private:
-  Packet pad(const float* from) const {
-#if defined(EIGEN_VECTORIZE_AVX2)
-    const __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
-    return _mm256_maskload_ps(from, _mm256_cmpgt_epi32(_mm256_set1_epi32(int(count)), lanes));
-#else
+  Packet load(const float* from) const {
+    if (count == kWidth) return simd::load(from);
     float lanes[kWidth] = {};
     std::copy_n(from, count, lanes);
     return simd::load(lanes);
-#endif
   }
-  void cut(float* to, Packet value) const {
+  void store(float* to, Packet value) const {
+    if (count == kWidth) return simd::store(to, value);
     float lanes[kWidth];
     simd::store(lanes, value);
     std::copy_n(lanes, count, to);
   }
+
+  Index count;
 };
 #endif
 

@@ -61,6 +61,7 @@ bool is_read_in_place(const Factor& left, const Factor& right) {
   if (right.panels || right.col_stride != 1 || (!kHasMasks && right.cols % kWidth != 0))
     return false;
   return left.rows <= 3 * kTileRows || !gains_by_packing(right.row_stride) ||
+         right.rows * right.row_stride <= kBlockSize ||
          (right.rows <= 32 && right.cols <= 2 * kPanelWidth);
 }
 

@@ -39,17 +39,16 @@ struct Tile {
   Strided<float> result;
 };
 
-// Of a tile's last packet, only `last_lanes` columns exist. Without masks, the right factor must
-// nevertheless be readable to the end of that packet.
-template <int Rows, int Packets>
-void compute_tile(const Tile& tile, Index last_lanes) {
+// The tile that begins at column `first`. `last` has the columns that exist of its last packet.
+// Without masks, the right factor must nevertheless be readable to the end of that packet.
+template <int Rows, int Packets, class Lanes>
+EIGEN_ALWAYS_INLINE void compute_tile(const Tile& tile, Index first, Lanes last) {
   const Index row_stride = tile.row_stride, depth_stride = tile.depth_stride;
   const Panels right = tile.right;
-  const FirstLanes last(last_lanes);
   Packet sums[Rows * Packets], factors[Packets];
   unrolled<Rows * Packets>([&](int s) { sums[s] = splat(0.f); });
 
-  const float *column = tile.left, *row = right.data;
+  const float *column = tile.left, *row = right.data + first / kPanelWidth * right.panel_stride;
   for (Index k = tile.depth; k > 0; --k, column += depth_stride, row += right.row_stride) {
     unrolled<Packets>([&](int j) {
       const float* at = row + j / kPanelPackets * right.panel_stride + j % kPanelPackets * kWidth;
@@ -65,36 +64,44 @@ void compute_tile(const Tile& tile, Index last_lanes) {
   const auto result = tile.result;
   if (addend.data) {
     unrolled<Rows * Packets>([&](int s) {
-      const float* at = addend.at(s / Packets, s % Packets * kWidth);
+      const float* at = addend.at(s / Packets, first + s % Packets * kWidth);
       sums[s] = padd(sums[s], s % Packets + 1 == Packets ? last.load(at) : load(at));
     });
   }
   unrolled<Rows * Packets>([&](int s) {
-    float* at = result.at(s / Packets, s % Packets * kWidth);
+    float* at = result.at(s / Packets, first + s % Packets * kWidth);
     s % Packets + 1 == Packets ? last.store(at, sums[s]) : store(at, sums[s]);
   });
 }
 
-// All tiles of `rows` × `width` results.
-inline void compute_tiles(const Tile& block, Index rows, Index width) {
-  static constexpr auto kKernels = []<int... I>(std::integer_sequence<int, I...>) {
-    return std::array{
-        &compute_tile<I / kMostPackets + 1,
-                      std::min(I % kMostPackets + 1, tile_packets(I / kMostPackets + 1))>...};
-  }(std::make_integer_sequence<int, kTileRows * kMostPackets>());
-
-  Tile tile = block;
-  for (Index i = 0; i < rows; i += kTileRows) {
-    const Index height = std::min<Index>(kTileRows, rows - i), step = tile_packets(height) * kWidth;
-    tile.left = block.left + i * block.row_stride;
-    for (Index j = 0; j < width; j += step) {
-      const Index last = std::min(step, width - j) - 1;
-      tile.right.data = block.right.data + j / kPanelWidth * block.right.panel_stride;
-      tile.addend = block.addend.from(i, j);
-      tile.result = block.result.from(i, j);
-      kKernels[(height - 1) * kMostPackets + last / kWidth](tile, last % kWidth + 1);
+// The tiles of `Rows` × `width` results, from column `first`: whole ones, and then a narrower one.
+template <int Rows, int Packets = tile_packets(Rows)>
+void compute_tile_row(const Tile& tile, Index width, Index first) {
+  if constexpr (Packets == tile_packets(Rows)) {
+    for (; first + Packets * kWidth <= width; first += Packets * kWidth) {
+      compute_tile<Rows, Packets>(tile, first, AllLanes());
     }
   }
+  if (const Index lanes = width - first - (Packets - 1) * kWidth; lanes > 0) {
+    compute_tile<Rows, Packets>(tile, first, FirstLanes(lanes));
+  } else if constexpr (Packets > 1) {
+    compute_tile_row<Rows, Packets - 1>(tile, width, first);
+  }
+}
+
+// All tiles of `rows` × `width` results.
+inline void compute_tiles(Tile tile, Index rows, Index width) {
+  static constexpr auto kKernels = []<int... I>(std::integer_sequence<int, I...>) {
+    return std::array{&compute_tile_row<I + 1>...};
+  }(std::make_integer_sequence<int, kTileRows>());
+
+  for (; rows > kTileRows; rows -= kTileRows) {
+    compute_tile_row<kTileRows>(tile, width, 0);
+    tile.left += kTileRows * tile.row_stride;
+    tile.addend = tile.addend.from(kTileRows, 0);
+    tile.result = tile.result.from(kTileRows, 0);
+  }
+  if (rows > 0) kKernels[rows - 1](tile, width, 0);
 }
 
 }  // namespace pparc::simd

@@ -109,6 +109,15 @@ def test_tensor_gradients(random, dropout, relearned):
     twins.check_gradient(weights, weights.network.objective(*core, "logistic", dropout), random)
 
 
+def test_a_tensor_with_many_prepositions_and_axes(random):
+    weights, data, core = twins.tensor_case(random, relearned=0, count=90, n_types=29, axes=14)
+    assert_allclose(weights.scorer.score(*core, 2), twins.tensor_scores(weights, data), atol=2e-4)
+    objective = weights.network.objective(*core, "logistic", 0.0)
+    twins.check_gradient(weights, objective, random)
+    found = train(weights, objective, "adagrad_norm", 2)
+    assert_allclose(found, plain_training(weights, objective, "adagrad_norm"), atol=1e-4)
+
+
 def test_context_scores(random):
     weights, text, queries, _ = twins.context_case(random, [5, 1, 40, 0, 7, *[6, 9] * 30])
     states = weights.scorer.encode(extension.models.EncodedSentences(**text), 2)

@@ -4,13 +4,27 @@ namespace pparc {
 namespace {
 
 constexpr Index kPPsOfATypeAtOnce = 240;
-constexpr Index kTypesAtOnce = 24;  // bounds the memory for M
+constexpr Index kTypesAtOnce = 12;  // bounds the memory for M
 
 }  // namespace
 
+PrepositionTypes::PrepositionTypes(Indices of_phrase, Matrix vectors, Matrix offsets)
+    : of_phrase(std::move(of_phrase)),
+      vectors(std::move(vectors)),
+      offsets(std::move(offsets)),
+      places_(this->vectors.rows()) {
+  Indices order = range(0, std::ssize(places_));
+  sort_descending(order, [this](int32_t type) {
+    Index length = this->vectors.cols();
+    while (length > 0 && this->vectors(type, length - 1) == 0) --length;
+    return -length;
+  });
+  for (int32_t place = 0; const int32_t type : order) places_[type] = place++;
+}
+
 std::vector<Indices> PrepositionTypes::group(Examples examples) const {
   std::vector<Indices> groups(vectors.rows());
-  for (const int32_t example : examples) groups[of_phrase[example]].push_back(example);
+  for (const int32_t example : examples) groups[places_[of_phrase[example]]].push_back(example);
   std::erase_if(groups, [](const Indices& group) { return group.empty(); });
   return groups;
 }
@@ -57,31 +71,34 @@ void TensorArchitecture::score_type(const PPBatch& phrases, const PrepositionTyp
   write_objects(phrases, types, examples, parameters, {}, objects);
   // With factors, both sides go down to `rank` numbers, and meet there.
   Dense reduced = scratch.take(count, rank);
-  if (rank > 0) multiply(objects, matrix, reduced);
+  if (rank > 0) multiply(objects, matrix.leftCols(rank), reduced);
 
   Index most = 0;
   for (Index p = 0; p < shape_.n_positions; ++p) most = std::max(most, batch.count(p));
-  const Dense heads = scratch.take(most, width), own = scratch.take(most, objects.cols());
-  Dense projected = scratch.take(most, rank > 0 ? rank : width);
+  const Dense heads = scratch.take(most, round_up(width, kCacheLine));
+  const Dense own = scratch.take(most, round_up(objects.cols(), kCacheLine));
+  Dense projected = scratch.take(most, matrix.cols());
   for (Index position = 0; position < shape_.n_positions; ++position) {
     const Index first = batch.starts[position], rows = batch.count(position);
     for (Index i = 0; i < rows; ++i) {
       batch.prefetch_ahead(phrases, first + i);
       write_head(phrases, batch.candidates[first + i], parameters, row_of(heads, i));
       if (rank > 0) continue;
-      std::copy_n(row_of(objects, batch.owners[first + i]), own.cols(), row_of(own, i));
+      std::copy_n(row_of(objects, batch.owners[first + i]), objects.cols(), row_of(own, i));
     }
     if (rank > 0) {
-      multiply(heads.topRows(rows), parameters[right_].middleRows(position * width, width),
-               projected.topRows(rows));
+      multiply(heads.topLeftCorner(rows, width),
+               parameters[right_].middleRows(position * width, width),
+               projected.topLeftCorner(rows, rank));
     } else {
-      multiply(own.topRows(rows), matrix.middleCols(position * width, width),
-               projected.topRows(rows));
+      multiply(own.topLeftCorner(rows, objects.cols()),
+               matrix.block(position * objects.cols(), 0, objects.cols(), width),
+               projected.topLeftCorner(rows, width));
     }
     for (Index i = 0; i < rows; ++i) {
       const float* other = rank > 0 ? row_of(reduced, batch.owners[first + i]) : row_of(heads, i);
       scores[batch.candidates[first + i]] =
-          simd::dot(row_of(projected, i), other, projected.cols());
+          simd::dot(row_of(projected, i), other, rank > 0 ? rank : width);
     }
   }
 }
@@ -90,13 +107,15 @@ void TensorArchitecture::score(const PPBatch& phrases, const PrepositionTypes& t
                                Parameters parameters, float* scores, int threads,
                                const Poll& poll) const {
   const std::vector<Indices> groups = types.group(range(0, phrases.size()));
-  const Index size = shape_.object_width * weights_.cols;
-  const ConstDense weights(parameters[weights_].data(), shape_.preposition_width, size);
+  // With factors, all positions share one M.
+  const Index n_blocks = shape_.rank > 0 ? 1 : shape_.n_positions, cols = weights_.cols / n_blocks;
+  const Index rows = shape_.object_width, stride = round_up(cols, kCacheLine);
   std::vector<Scratch> scratches(threads);
   Scratch shared;
   for (Index first = 0; first < std::ssize(groups); first += kTypesAtOnce, shared.reset()) {
     const Index count = std::min(kTypesAtOnce, std::ssize(groups) - first);
-    Dense vectors = shared.take(count, weights.rows()), matrices = shared.take(count, size);
+    const Dense vectors = shared.take(count, shape_.preposition_width);
+    const Dense matrices = shared.take(count, n_blocks * rows * stride);
     std::vector<std::pair<Index, Examples>> jobs;
     for (Index g = 0; g < count; ++g) {
       Examples left = groups[first + g];
@@ -105,13 +124,16 @@ void TensorArchitecture::score(const PPBatch& phrases, const PrepositionTypes& t
         jobs.emplace_back(g, left.first(std::min(kPPsOfATypeAtOnce, std::ssize(left))));
       }
     }
-    multiply(vectors, weights, matrices);
+    const Contraction contraction({vectors.data(), count, vectors.cols()}, rows, cols);
+    for (Index block = 0; block < n_blocks; ++block) {
+      contraction.forward(slices(parameters[weights_].data(), 0, block * cols),
+                          {row_of(matrices, 0) + block * rows * stride, matrices.cols(), stride});
+    }
     parallel_for(std::ssize(jobs), 1, threads, poll, [&](int thread, Index job, Index) {
       const auto [g, examples] = jobs[job];
       scratches[thread].reset();
-      score_type(phrases, types, examples,
-                 {row_of(matrices, g), shape_.object_width, weights_.cols}, parameters,
-                 scratches[thread], scores);
+      score_type(phrases, types, examples, {row_of(matrices, g), n_blocks * rows, stride},
+                 parameters, scratches[thread], scores);
     });
   }
 }

@@ -8,18 +8,24 @@
 #pragma once
 
 #include "models/pp_batch.hpp"
+#include "simd/contraction.hpp"
 #include "simd/dropout.hpp"
 #include "simd/product.hpp"
 
 namespace pparc {
 
 struct PrepositionTypes {
-  // The examples of each type that occurs among them.
+  PrepositionTypes(Indices of_phrase, Matrix vectors, Matrix offsets);
+
+  // The examples of each type that occurs among them, in the order that suits `Contraction`.
   std::vector<Indices> group(Examples examples) const;
 
   Indices of_phrase;
   Matrix vectors;  // p
   Matrix offsets;  // added to m
+
+ private:
+  Indices places_;  // per type: its place, when those with the most trailing zeros in p come first
 };
 
 class TensorArchitecture {
@@ -43,13 +49,20 @@ class TensorArchitecture {
   class Step;
   class Training;
 
+  // Each W[j] of the weights or of their gradient, from a row and a column on.
+  template <class Value>
+  MatrixStack<Value> slices(Value* weights, Index row, Index col) const {
+    return {weights + row * weights_.cols + col, shape_.object_width * weights_.cols,
+            weights_.cols};
+  }
+
   // m for each example, and h for one candidate.
   void write_objects(const PPBatch& phrases, const PrepositionTypes& types, Examples examples,
                      Parameters parameters, DropoutMask dropout, Dense objects) const;
   void write_head(const PPBatch& phrases, Index candidate, Parameters parameters,
                   float* head) const;
 
-  // Scores examples that share a type, and so the `matrix` M.
+  // Scores examples that share a type, and so `matrix`: each position's M, one below the other.
   void score_type(const PPBatch& phrases, const PrepositionTypes& types, Examples examples,
                   ConstDense matrix, Parameters parameters, Scratch& scratch, float* scores) const;
 

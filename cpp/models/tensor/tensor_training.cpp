@@ -98,22 +98,12 @@ class TensorArchitecture::Step {
     }
   }
 
-  // W[:, m, position, :] of the weights or their gradient. Its rows lie too far apart for the
-  // hardware to foresee, so this asks for those of the next m.
-  Rows weights_at(const float* weights, Index m, Index position) const {
-    const Index cols = model_.weights_.cols, stride = shape_.object_width * cols;
-    float* const first = const_cast<float*>(weights) + m * cols + position * shape_.head_width;
-    for (Index j = 0; m + 1 < own_.second && j < shape_.preposition_width; ++j) {
-      prefetch(first + j * stride + cols, shape_.head_width);
-    }
-    return {first, shape_.preposition_width, shape_.head_width, Eigen::OuterStride(stride)};
+  // The contraction that makes `count` rows of each run's M.
+  Contraction contraction(Index count) const {
+    return {{vectors_.data(), std::ssize(runs_), vectors_.cols()}, count, shape_.head_width};
   }
 
-  // Row i of the present part of every run's M; and all of that part for one run.
-  Rows matrix_rows(Index i) const {
-    return {row_of(matrices_, 0) + i * width_, std::ssize(runs_), shape_.head_width,
-            Eigen::OuterStride(matrices_.cols())};
-  }
+  // The present part of one run's M.
   Rows matrix_of(Index run, Index count) const {
     return {row_of(matrices_, run), count, shape_.head_width, Eigen::OuterStride(width_)};
   }
@@ -133,11 +123,9 @@ class TensorArchitecture::Step {
     std::fill(row_of(projected_, begin - skipped), row_of(projected_, end - skipped), 0.f);
     find_runs(position);
     for_each_part([&](Index first, Index count) {
-      for (Index i = 0; i < count; ++i) {
-        multiply(vectors_.topRows(runs_.size()),
-                 weights_at(parameters_[model_.weights_].data(), first + i, position),
-                 matrix_rows(i));
-      }
+      contraction(count).forward(
+          model_.slices(parameters_[model_.weights_].data(), first, position * shape_.head_width),
+          {matrices_.data(), matrices_.cols(), width_});
       for (Index r = 0; const TypeRun& run : runs_) {
         const Rows matrix = matrix_of(r++, count);
         add_product(objects_.block(run.first, first - own_.first, run.count, count), matrix,
@@ -154,7 +142,18 @@ class TensorArchitecture::Step {
   }
 
   void backward(Index position) {
-    if (batch.count(position) == 0) return;
+    const auto grads = [&](Index m) {
+      float* const all = worker_.gradient[model_.weights_].data();
+      return model_.slices(all, m, position * shape_.head_width);
+    };
+    if (batch.count(position) == 0) {
+      for (Index m = own_.first; m < own_.second; ++m) {
+        for (Index j = 0; j < shape_.preposition_width; ++j) {
+          std::fill_n(grads(m).row(j, 0), shape_.head_width, 0.f);
+        }
+      }
+      return;
+    }
     for (Index row = batch.starts[position]; row < batch.starts[position + 1]; ++row) {
       simd::scale(row_of(heads_, row), shape_.head_width, scores[row]);
     }
@@ -164,10 +163,8 @@ class TensorArchitecture::Step {
         multiply(objects_.block(run.first, first - own_.first, run.count, count).transpose(),
                  heads_.block(run.first, 0, run.count, shape_.head_width), matrix_of(r++, count));
       }
-      for (Index i = 0; i < count; ++i) {
-        add_product(vectors_.topRows(runs_.size()).transpose(), matrix_rows(i),
-                    weights_at(worker_.gradient[model_.weights_].data(), first + i, position));
-      }
+      worker_.sharded_squares +=
+          contraction(count).backward({matrices_.data(), matrices_.cols(), width_}, grads(first));
     });
   }
 
