@@ -216,6 +216,8 @@ def test_tags_of_another_set_are_refused_without_a_tagger(sample):
     without_tagger = pparc.Closest(tagger=False).fit(sample)
     with pytest.raises(pparc.InputError, match="tags such as"):
         without_tagger.attach([s.replace(tags=s.fine_tags) for s in sample])
+    with pytest.raises(pparc.InputError, match="tags such as"):
+        without_tagger.predict(pparc.extract([s.replace(tags=s.fine_tags) for s in sample]))
 
 
 def test_mismatches_are_warned_of(ranker, sample):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import chain, islice
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar
 
 from pparc.analysers.recurrent.network import JointNetwork
 from pparc.attaching.phrases import Phrase, Phrases
@@ -59,21 +59,7 @@ def attach(
     return Phrases(iter_phrases(choice, sentences, threshold, predicates))
 
 
-@overload
 def attach_many(
-    texts: Iterable[Any],
-    model: Model | StrPath | None = None,
-    *,
-    threshold: float = 0.0,
-    predicates: bool = False,
-    language: str | None = None,
-    format: str | None = None,
-) -> Iterator[Phrases]: ...
-@overload
-def attach_many(
-    texts: Iterable[Any], model: Model | StrPath | None = None, *, skip_invalid: bool, **how: Any
-) -> Iterator[Phrases | None]: ...
-def attach_many(  # type: ignore[misc]
     texts: Iterable[Any],
     model: Model | StrPath | None = None,
     *,
@@ -82,7 +68,7 @@ def attach_many(  # type: ignore[misc]
     language: str | None = None,
     format: str | None = None,
     skip_invalid: bool = False,
-) -> Iterator[Phrases | None]:
+) -> Iterator[Phrases | Any]:  # Any is None, which only `skip_invalid` yields.
     """Lazily yield what `attach` gives for each text. Short texts share the model's batches.
 
     Args:
