@@ -46,7 +46,7 @@ from pparc.vectors.enrichment import Enrichment
 from pparc.vectors.files.formats import load_vectors, save_vectors
 from pparc.vectors.lexicon import Lexicon
 from pparc.vectors.table import Vectors
-from pparc.vectors.training.skipgram import train_vectors
+from pparc.vectors.training.from_text import train_vectors
 from pparc.vectors.transforms import concatenate as concatenate_vectors
 from pparc.vectors.transforms import reduce_dimensions
 

@@ -1,4 +1,5 @@
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -34,6 +35,24 @@ def test_agrees_with_a_dense_svd(sample, monkeypatch):
     assert list(frequencies) == sorted(frequencies, reverse=True)
 
 
+def test_neighbours_are_counted_within_sentences_and_across_batches(sample, monkeypatch):
+    text, seen = [sentence.words for sentence in sample[:30]], []
+    monkeypatch.setattr(counting, "_SENTENCES_AT_ONCE", 7)
+    monkeypatch.setattr(counting, "_NEIGHBOURS", 5)
+    monkeypatch.setattr(counting, "_reduced", lambda kinds, words, *_: seen.extend([kinds, words]))
+    pparc.train_vectors(text, method="counts", lower=False, min_count=2)
+    kinds, words = seen[0], list(seen[1])
+    for distance, kind in zip((-2, -1, 1, 2), kinds, strict=True):
+        expected = Counter()
+        for sentence in text:
+            for place, word in enumerate(sentence):
+                other = dict(enumerate(sentence)).get(place + distance)
+                context = words.index(other) + 1 if other in words[:5] else 0
+                if word in words:
+                    expected[words.index(word), context] += 1 / abs(distance)
+        assert {(word, context): n for word, context, n in zip(*kind, strict=True)} == expected
+
+
 def test_no_tree_or_label_is_read(sample):
     instances = pparc.extract(sample[:30])
     before = count_vectors(instances, 6).matrix
@@ -60,6 +79,7 @@ def test_without_gensim_models_train_and_other_calls_say_so(sample, tmp_path, mo
     assert model.score(pparc.extract(sample)) > 70
     with pytest.raises(pparc.MissingExtra, match="needs gensim"):
         pparc.train_vectors([["a", "b"]])
+    assert pparc.train_vectors([["a", "b"]], 3, method="counts").dim == 3
     for start in (b"\x80\x04", b"\xba\x16\x4f\x2f"):
         (tmp_path / "vectors").write_bytes(start)
         with pytest.raises(pparc.MissingExtra, match="needs gensim"):

@@ -11,7 +11,7 @@ from pparc.corpus.named.datasets import resolve
 from pparc.vectors import transforms
 from pparc.vectors.files.formats import load_vectors, save_vectors
 from pparc.vectors.table import Vectors
-from pparc.vectors.training.skipgram import METHODS, train_vectors
+from pparc.vectors.training.from_text import METHODS, train_vectors
 
 
 def register(commands: Commands) -> None:

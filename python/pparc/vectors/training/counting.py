@@ -1,9 +1,10 @@
-"""Word vectors from a small training set, by counting contexts. They need only NumPy."""
+"""Word vectors by counting contexts, in a training set or in raw text. They need only NumPy."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ _SMOOTHING = 3  # It shortens the vectors of rare words.
 _POWER_ITERATIONS = 3
 _OVERSAMPLING = 10
 _PATTERN_LETTERS = 7
+_NEIGHBOURS = 3_000  # In raw text, all rarer words count as one context.
+_SENTENCES_AT_ONCE = 20_000
 # In Buckwalter's Arabic nearly half of the words have a capital after their first letter.
 _INNER_CAPITALS = 0.1
 
@@ -36,13 +39,7 @@ class _Counts(NamedTuple):
 def count_vectors(instances: Instances, dim: int | None = None, *, seed: int = 0) -> Vectors:
     """A vector for each word of `instances`, commonest first. No label and no tree is read.
 
-    With C[w, c] the weighted count of word w in context c, and n[w] the word's frequency,
-
-        H[w, c] = sqrt(C[w, c] / (sum(C[w]) + 3)),   diag(n^¼) H ≈ U S Vᵀ,   vectors = H V S^-½
-
-    which is Hellinger PCA (Lebret and Collobert, 2014) that fits common words more closely. The
-    contexts are a word's neighbours, tags and spelling, and the PPs that it is near. The cost is
-    that of eight products of the sparse H with `dim` columns.
+    The contexts are a word's neighbours, tags and spelling, and the PPs that it is near.
     """
     tokens = instances.words
     if not case_makes_letters(tokens):
@@ -53,8 +50,43 @@ def count_vectors(instances: Instances, dim: int | None = None, *, seed: int = 0
     are_tuples = isinstance(instances, WordTuples)
     around = _in_tuples if are_tuples else _in_sentences
     dim = dim or (_TUPLE_DIM if are_tuples else _SENTENCE_DIM)
-    rows, columns, counts = _sparse([*around(instances, ids), *_in_spelling(words)])
+    return _reduced([*around(instances, ids), *_in_spelling(words)], frequencies, dim, seed)
 
+
+def count_neighbours(
+    sentences: Iterable[list[str]], frequencies: dict[str, int], window: int, dim: int, seed: int
+) -> Vectors:
+    """A vector for each word of `frequencies`, which has the commonest first.
+
+    Each distance up to `window`, on each side, has contexts of its own.
+    """
+    numbers, stream = {word: number for number, word in enumerate(frequencies)}, iter(sentences)
+    distances = [*range(-window, 0), *range(1, window + 1)]
+    none = np.empty(0, np.int64)
+    kinds = [_Counts(none, none, np.empty(0))] * len(distances)
+    while batch := list(islice(stream, _SENTENCES_AT_ONCE)):
+        # Padding keeps the sentences apart. Like a word that has no vector, it is -1.
+        rows = ([numbers.get(word, -1) for word in words] + [-1] * window for words in batch)
+        ids = np.fromiter(chain.from_iterable(rows), np.int64)
+        known = np.flatnonzero(ids >= 0)
+        contexts = np.where(ids < _NEIGHBOURS, ids + 1, 0)
+        for side, (distance, before) in enumerate(zip(distances, kinds, strict=True)):
+            seen = ids[known], contexts[known + distance], np.full(len(known), 1 / abs(distance))
+            both = (np.concatenate(pair) for pair in zip(before, seen, strict=True))
+            kinds[side] = _Counts(*_sparse([_Counts(*both)]))
+    return _reduced(kinds, frequencies, dim, seed)
+
+
+def _reduced(kinds: list[_Counts], frequencies: dict[str, int], dim: int, seed: int) -> Vectors:
+    """Hellinger PCA (Lebret and Collobert, 2014) that fits common words more closely.
+
+    With C[w, c] the weighted count of word w in context c, and n[w] the word's frequency,
+
+        H[w, c] = sqrt(C[w, c] / (sum(C[w]) + 3)),   diag(n^¼) H ≈ U S Vᵀ,   vectors = H V S^-½
+
+    The cost is that of eight products of the sparse H with `dim` columns.
+    """
+    words, (rows, columns, counts) = list(frequencies), _sparse(kinds)
     roots = np.sqrt(counts / (np.bincount(rows, counts) + _SMOOTHING)[rows])
     emphasis = np.fromiter(frequencies.values(), float) ** 0.25
     weighted = roots * emphasis[rows]

@@ -4,7 +4,7 @@ import pytest
 from pparc.base.errors import InputError
 from pparc.corpus.sentence import Sentence
 from pparc.vectors.training.contexts import MARK, bansal_tuples, levy_goldberg_pairs
-from pparc.vectors.training.skipgram import METHODS, train_vectors
+from pparc.vectors.training.from_text import METHODS, train_vectors
 from pparc.vectors.transforms import normalise
 
 TAGS = ["VERB", "ADP", "NOUN"]

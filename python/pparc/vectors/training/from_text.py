@@ -1,4 +1,4 @@
-"""Training word vectors with gensim, from linear or syntactic contexts.
+"""Training word vectors on a corpus, from linear or syntactic contexts.
 
 A corpus is read once and spooled to a temporary file, so it may be a generator or a pipe, and
 larger than memory. To adapt to a domain, chain source and target text.
@@ -20,8 +20,9 @@ from pparc.base.resources import thread_count
 from pparc.corpus.sentence import Sentence
 from pparc.vectors.table import Vectors
 from pparc.vectors.training.contexts import MARK, bansal_tuples, contexts_of, levy_goldberg_pairs
+from pparc.vectors.training.counting import count_neighbours
 
-METHODS = ("skipgram", "bansal", "levy-goldberg")
+METHODS = ("skipgram", "counts", "bansal", "levy-goldberg")
 
 # gensim's threads race, so that their result differs from run to run. Up to this many tokens one
 # thread is quick enough and is used, and rare words are kept, since a small corpus has few others.
@@ -35,6 +36,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     # negative samples are words. That approximates Levy and Goldberg's word2vecf.
     "levy-goldberg": {"window": 1, "hs": 0, "negative": 10, "sample": 0},
 }
+_COUNTS_WINDOW = 2
 _SPOOL_BATCH = 2000
 
 
@@ -50,14 +52,14 @@ def train_vectors(
     seed: int = 0,
     threads: int | None = None,
 ) -> Vectors:
-    """Skip-gram vectors, commonest word first. This needs gensim.
+    """Word vectors, commonest word first. All methods but "counts" need gensim.
 
     Args:
         sentences: Lists of words or `Sentence`s; for the syntactic methods, parsed `Sentence`s.
         dim: How many values each vector has.
-        method: "skipgram" (neighbouring words, hierarchical softmax), "bansal" or "levy-goldberg".
-        window: By default 5 for "skipgram" and 2 for "bansal".
-        epochs: By default 5, and up to 20 for a corpus of under 600,000 tokens.
+        method: "skipgram" or "counts", from neighbouring words; or "bansal" or "levy-goldberg".
+        window: By default 5 for "skipgram", and 2 for "counts" and "bansal".
+        epochs: By default 5, and up to 20 for a corpus of under 600,000 tokens. "counts" has none.
         min_count: Rarer words are left out; by default 1 for a small corpus and otherwise 5.
         lower: Put words in lower case. Turn it off where capitals are letters, as in Buckwalter.
         seed: Of the first vectors and of the sampling.
@@ -67,7 +69,8 @@ def train_vectors(
         >>> vectors = pparc.train_vectors(pparc.iter_treebank("train.conllu"), 20, method="bansal")
     """
     _check(method, dim, window=window, epochs=epochs, min_count=min_count)
-    word2vec = require_gensim("models.word2vec", "training skip-gram vectors")
+    if method != "counts":
+        word2vec = require_gensim("models.word2vec", "training skip-gram vectors")
     workers = thread_count(threads)
     with tempfile.TemporaryFile() as file:
         spool = _Spool(file, _sequences(sentences, method, lower))
@@ -80,6 +83,11 @@ def train_vectors(
                 f"fewer than two words occur at least {min_count} times, too few to train vectors",
                 "give more text",
             )
+        if method == "counts":
+            frequencies = dict(Counter(counts).most_common())
+            with progress(total=spool.length, desc="counting", unit="seq") as bar:
+                spool.on_batch = bar.update
+                return count_neighbours(spool, frequencies, window or _COUNTS_WINDOW, dim, seed)
         model = word2vec.Word2Vec(
             vector_size=dim,
             sg=1,
@@ -108,16 +116,18 @@ def _check(method: str, dim: int, **counts: int | None) -> None:
 
 
 def _sequences(sentences: Iterable[Any], method: str, lower: bool) -> Iterator[list[str]]:
+    is_linear = method in ("skipgram", "counts")
+
     def prepared(sentence: Any) -> Any:
         if isinstance(sentence, str):
             raise InputError("vectors are trained on lists of words", "tokenise the text first")
         words = sentence.words if isinstance(sentence, Sentence) else sentence
         words = list(map(str.lower if lower else str, words))
-        if method == "skipgram":
+        if is_linear:
             return words
         return sentence.replace(words=words) if isinstance(sentence, Sentence) else Sentence(words)
 
-    if method == "skipgram":
+    if is_linear:
         return map(prepared, sentences)
     rewrite = bansal_tuples if method == "bansal" else levy_goldberg_pairs
     return contexts_of(map(prepared, sentences), rewrite)
