@@ -3,6 +3,17 @@ file(STRINGS pyproject.toml version REGEX "^version = ")
 string(REGEX MATCH "[0-9.]+" version "${version}")
 project(pparc VERSION ${version} LANGUAGES CXX)
 
+# Older compilers lack parts of C++20, and would fail halfway through the build.
+set(least_GNU 11)
+set(least_Clang 14)
+set(least_AppleClang 15)
+set(least_MSVC 19.30)
+set(least "${least_${CMAKE_CXX_COMPILER_ID}}")
+if(least AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS least)
+  message(FATAL_ERROR "pparc needs ${CMAKE_CXX_COMPILER_ID} ${least} or later, and this is "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Set CXX to a newer compiler.")
+endif()
+
 option(PPARC_PYTHON "Build the Python package's parts, and not libpparc alone" ${PROJECT_IS_TOP_LEVEL})
 option(PPARC_INSTALL "Install libpparc with its header, model and packages" ${PROJECT_IS_TOP_LEVEL})
 option(PPARC_WERROR "Treat warnings as errors" OFF)

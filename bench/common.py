@@ -22,6 +22,7 @@ from pparc.evaluation.scores import Comparison
 
 ROOT = Path(__file__).parents[1]
 SEEDS = (0, 1, 2)
+RELEASE = "e8e7d9c"  # the commit of 0.2.0
 # What a stage or a figure may depend on.
 CODE = ("python", "cpp", "bench", ":!bench/results", ":!*.md")
 
@@ -88,6 +89,14 @@ def cached_model(path: Path, build: Callable[[], Any]) -> Any:
         build().save(path)
         print(f"{path.name}: {time.process_time() - start:.0f} CPU seconds", file=sys.stderr)
     return pparc.load(path)
+
+
+def released_model(name: str, work: Path) -> Any:
+    """A bundled model as release 0.2.0 had it. Its recipe is in that commit."""
+    path = work / f"{name}-0.2.0.pparc"
+    stored = f"{RELEASE}:python/pparc/data/{name}.pparc"
+    path.write_bytes(subprocess.check_output(["git", "-C", ROOT, "show", stored]))
+    return pparc.load_model(path)
 
 
 class Results:

@@ -12,10 +12,12 @@ import pparc
 from pparc.corpus.batch import offsets_of
 from pparc.corpus.conventions import PP
 
+Marked = tuple[list[str], PP]
+
 _MARKS = ("[]", "{}", "<>")  # head, preposition, object
 
 
-def read(split: str) -> Iterator[tuple[list[str], PP]]:
+def read(split: str) -> Iterator[Marked]:
     for path in sorted((Path(__file__).parent / "data").glob(f"contrasts-{split}*.txt")):
         for line in path.read_text().splitlines():
             if line and not line.startswith("#"):
@@ -25,7 +27,17 @@ def read(split: str) -> Iterator[tuple[list[str], PP]]:
                 yield words, PP(*(marks.index(mark) + 1 for mark in _MARKS))
 
 
-def instances(marked: Iterable[tuple[list[str], PP]]) -> pparc.Instances:
+def unlike_the_held_out(marked: Iterable[Marked]) -> Iterator[Marked]:
+    """Leaves out any sentence with the head, preposition and object of a dev or test one."""
+
+    def triple(words: list[str], pp: PP) -> tuple[str, ...]:
+        return tuple(words[position - 1].lower() for position in pp)
+
+    held_out = {triple(*line) for split in ("dev", "test") for line in read(split)}
+    return (line for line in marked if triple(*line) not in held_out)
+
+
+def instances(marked: Iterable[Marked]) -> pparc.Instances:
     """For a model that reads bare words. The head is the only candidate."""
     lines = list(marked)
     sentences = [pparc.Sentence(words) for words, _ in lines]

@@ -20,6 +20,7 @@ def struct(*types):
 FEATURE = struct(c_int32, c_int32, c_int32)
 ARC = struct(c_int32, c_int32, c_float)
 WORD = struct(c_int32, c_char_p, c_char_p, c_char_p)
+MORPHOLOGY = struct(c_char_p, c_char_p)
 PHRASE = struct(*[c_size_t] * 8, c_char_p, c_float, c_float, *[c_size_t] * 4, c_int32, c_int32)
 
 _SENTENCE, _RESULT = [c_void_p, POINTER(c_char_p), c_size_t], [c_void_p, c_void_p]
@@ -29,6 +30,10 @@ SIGNATURES = {
     "pparc_model_from_memory": (c_void_p, [c_char_p, c_size_t, c_char_p, c_size_t]),
     "pparc_model_close": (None, [c_void_p]),
     "pparc_model_kernels": (c_char_p, [c_void_p]),
+    "pparc_model_language_count": (c_int32, [c_void_p]),
+    "pparc_model_language": (c_char_p, [c_void_p, c_int32]),
+    "pparc_context_set_language": (ctypes.c_int, [c_void_p, c_char_p]),
+    "pparc_analyse": (ctypes.c_int, [*_SENTENCE, c_void_p, c_void_p]),
     "pparc_context_new": (c_void_p, [c_void_p]),
     "pparc_context_free": (None, [c_void_p]),
     "pparc_error": (c_char_p, [c_void_p]),
@@ -65,6 +70,11 @@ class Model:
         if not self.handle:
             raise Refusal(error.value.decode())
 
+    def languages(self):
+        count = library().pparc_model_language_count(self.handle)
+        assert library().pparc_model_language(self.handle, count) is None
+        return [library().pparc_model_language(self.handle, i).decode() for i in range(count)]
+
     def __del__(self):
         library().pparc_model_close(self.handle)
 
@@ -86,6 +96,15 @@ class Context:
         tree = POINTER(WORD)()
         self._call("pparc_parse", _array(words), len(words), byref(tree))
         return list(map(_values, tree[: len(words)]))
+
+    def analyse(self, words):
+        """Each word's row of `parse`, with its lemma and features after that."""
+        tree, more = POINTER(WORD)(), POINTER(MORPHOLOGY)()
+        self._call("pparc_analyse", _array(words), len(words), byref(tree), byref(more))
+        return [_values(tree[i]) + _values(more[i]) for i in range(len(words))]
+
+    def set_language(self, code):
+        self._call("pparc_context_set_language", code and code.encode())
 
     def attach(self, text):
         return self._rows("pparc_attach", PHRASE, text, len(text))

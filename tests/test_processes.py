@@ -30,7 +30,7 @@ def test_the_manuals_dask_recipe_gives_what_one_process_does(sample, tmp_path):
     for name, part in parts.items():
         pparc.write_treebank(part, tmp_path / name)
     subprocess.run([sys.executable, "-c", f"import pparc\n{recipe}"], cwd=tmp_path, check=True)
-    pparc.write_treebank(pparc.load_parser().parse(sample), tmp_path / "whole")
+    pparc.write_treebank(pparc.load_parser("fast").parse(sample), tmp_path / "whole")
     joined = b"".join((tmp_path / f"{name}.parsed").read_bytes() for name in parts)
     assert joined == (tmp_path / "whole").read_bytes()
 

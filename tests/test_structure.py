@@ -32,6 +32,19 @@ def test_imports_run_one_way():
                     assert inner and inner[0] in LAYERS[: level + 1], f"{path} imports {inner}"
 
 
+def test_neither_family_of_models_knows_of_the_other():
+    """`rankers` comes later among the layers, so the test above lets it import `analysers`."""
+    for path in (Path(pparc.__file__).parent / "rankers").rglob("*.py"):
+        assert not any(name.startswith("pparc.analysers") for name in imports(path)), path
+
+
+def test_only_the_catalogue_knows_of_either_family():
+    root = Path(pparc.__file__).parent
+    for layer in LAYERS[LAYERS.index("catalogue") + 1 :]:
+        for path in (root / layer).rglob("*.py"):
+            assert not any(name.startswith("pparc.analysers") for name in imports(path)), path
+
+
 def test_help_imports_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "pparc", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)

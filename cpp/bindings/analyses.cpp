@@ -24,28 +24,28 @@ GivenPPs::GivenPPs(const Arrays& arrays, const Indices& starts) : of_sentence(st
 }
 
 Request::Request(py::handle request) {
-  const auto [weights, threshold, tree, heads, pinned, count] =
-      request.cast<std::tuple<Array<double>, float, bool, bool, std::optional<Ints>, int>>();
+  const auto [weights, threshold, tree, heads, morphology, pinned, count] =
+      request.cast<std::tuple<Array<double>, float, bool, bool, bool, std::optional<Ints>, int>>();
   const auto calibration = values(weights, "calibration");
   check(calibration.size() <= 2 &&
             std::ranges::all_of(calibration, [](double weight) { return std::abs(weight) < 1e6; }),
         "the calibration does not fit the network");
   std::ranges::copy(calibration, options.calibration.begin());
   options.threshold = threshold, options.tree = tree, options.heads = heads;
+  options.morphology = morphology && tree;
   pins = pinned, threads = thread_count(count);
 }
 
-SentenceCodec::Words Request::read(const SentenceCodec& codec, const py::tuple& sentences) const {
-  SentenceCodec::Words text = codec.read(sentences, options.tree);
-  if (!pins) return text;
+void Request::pin_heads(SentenceCodec::Words& text) const {
+  if (!pins) return;
   const auto heads = values(*pins, "pins", std::ssize(text.words));
-  for (Index s = 0; s < text.n_sentences(); ++s) {
+  for (size_t s = 0; s < text.sentences.size(); ++s) {
     for (Index word = text.starts[s]; word < text.starts[s + 1]; ++word) {
-      check(heads[word] <= std::ssize(text.of(s)), "a pinned head is outside its sentence");
+      check(heads[word] <= std::ssize(text.sentences[s].words),
+            "a pinned head is outside its sentence");
       text.words[word].pinned_head = heads[word];
     }
   }
-  return text;
 }
 
 py::tuple columns_of(const std::vector<runtime::Analysis>& analyses, const py::tuple& sentences,
@@ -55,7 +55,7 @@ py::tuple columns_of(const std::vector<runtime::Analysis>& analyses, const py::t
   Indices prepositions, objects, offsets{0}, candidates, places;
   std::vector<double> probabilities;
   std::vector<float> pp_probabilities, supersenses, weights;
-  for (Index s = 0; s < text.n_sentences(); ++s) {
+  for (size_t s = 0; s < analyses.size(); ++s) {
     copies.append(codec.write(sentences[s], analyses[s], options.tree));
     const int32_t before = text.starts[s] - 1;
     for (const runtime::PP& pp : analyses[s].pps) {

@@ -12,10 +12,10 @@ template <class Work>
 void for_each_sentence(const SentenceCodec::Words& text, int threads, Work work) {
   constexpr Index kChunk = 4;
   without_gil([&](const Poll& poll) {
-    parallel_for(text.n_sentences(), kChunk, threads, poll,
+    parallel_for(std::ssize(text.sentences), kChunk, threads, poll,
                  [&](int thread, Index first, Index end) {
                    for (Index s = first; s < end; ++s) {
-                     if (!text.of(s).empty()) work(thread, s);
+                     if (!text.sentences[s].words.empty()) work(thread, s);
                    }
                  });
   });
@@ -34,15 +34,14 @@ struct GivenPPs {
 struct Request {
   explicit Request(py::handle request);
 
-  // Also gives the words their pinned heads.
-  SentenceCodec::Words read(const SentenceCodec& codec, const py::tuple& sentences) const;
+  void pin_heads(SentenceCodec::Words& text) const;
 
   runtime::DecodingOptions options;
   std::optional<Ints> pins;
   int threads;
 };
 
-// What `decisions_of` in that file takes.
+// What `Decisions.of` in that file takes.
 py::tuple columns_of(const std::vector<runtime::Analysis>& analyses, const py::tuple& sentences,
                      const SentenceCodec::Words& text, const SentenceCodec& codec,
                      const runtime::DecodingOptions& options, Index n_supersenses);

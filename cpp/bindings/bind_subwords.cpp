@@ -1,12 +1,11 @@
 // The runtime's tokeniser, so that training cuts words just as the runtime does.
 #include "bindings/held_arrays.hpp"
-#include "bindings/module.hpp"
-#include "runtime/subwords/subword_tokenizer.hpp"
+#include "bindings/sentences.hpp"
+#include "runtime/encoders/windows.hpp"
 
 namespace pparc {
 namespace {
 
-namespace py = pybind11;
 using runtime::SubwordTokenizer;
 
 py::tuple cut_words(const SubwordTokenizer& tokenizer, const py::list& words) {
@@ -26,6 +25,18 @@ py::tuple cut_words(const SubwordTokenizer& tokenizer, const py::list& words) {
   return py::make_tuple(ids, casings);
 }
 
+// The four arrays of `runtime::Windows`, for one sentence.
+py::tuple windows_of(const SubwordTokenizer& tokenizer, const py::list& words, int longest) {
+  check(longest >= runtime::Windows::kShortestWindow, "the encoder has too few positions");
+  std::vector<runtime::InputWord> given(words.size());
+  for (size_t i = 0; i < given.size(); ++i) given[i].form = utf8_of(words[i]);
+  runtime::Windows windows(tokenizer, longest);
+  windows.add(given);
+  const auto array = [](const Indices& all) { return Ints(std::ssize(all), all.data()); };
+  return py::make_tuple(array(windows.subwords), array(windows.casings), array(windows.starts),
+                        array(windows.firsts));
+}
+
 }  // namespace
 
 void bind_subwords(py::module_& module) {
@@ -36,7 +47,8 @@ void bind_subwords(py::module_& module) {
       .def_property_readonly("size", &SubwordTokenizer::size)
       .def_property_readonly("opening", &SubwordTokenizer::opening)
       .def_property_readonly("closing", &SubwordTokenizer::closing)
-      .def("cut", &cut_words, py::arg("words"));
+      .def("cut", &cut_words, py::arg("words"))
+      .def("windows", &windows_of, py::arg("words"), py::arg("longest"));
 }
 
 }  // namespace pparc

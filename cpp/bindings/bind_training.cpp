@@ -2,7 +2,6 @@
 #include "bindings/networks.hpp"
 
 #include "math/prox.hpp"
-#include "models/biaffine.hpp"
 #include "simd/product.hpp"
 
 namespace pparc {
@@ -101,32 +100,6 @@ Floats product(const Floats& left, const Floats& right, bool transpose_left, boo
   return result;
 }
 
-Floats affine(const Floats& inputs, const Floats& weights, const Floats& bias) {
-  const ConstDense right = matrix_of(weights, "weights");
-  const ConstDense left = matrix_of(inputs, "inputs", right.rows());
-  const float* const added = values(bias, "bias", right.cols()).data();
-  Floats result({left.rows(), right.cols()});
-  const Dense to(result.mutable_data(), left.rows(), right.cols());
-  without_gil([&](const Poll&) { multiply(left, right, Dense(to), added); });
-  return result;
-}
-
-Floats biaffine(const Floats& dependents, const Floats& heads, const Ints& starts,
-                const Floats& distance_bias) {
-  const ConstDense left = matrix_of(dependents, "dependents");
-  const ConstDense right = matrix_of(heads, "heads", left.cols());
-  check(right.rows() == left.rows(), "dependents and heads must have a row for each word");
-  const Indices sentences = starts_of(starts, left.rows());
-  const auto bias = finite(distance_bias, "distance_bias");
-  check(bias.size() % 2 == 1, "distance_bias must have an odd number of values");
-  Floats blocks(squared_lengths(sentences));
-  float* const to = blocks.mutable_data();
-  without_gil([&](const Poll& poll) {
-    biaffine_log_probabilities(left, right, sentences, bias, to, poll);
-  });
-  return blocks;
-}
-
 }  // namespace
 
 void bind_training(py::module_& module) {
@@ -140,9 +113,6 @@ void bind_training(py::module_& module) {
   module.def("nuclear_prox", &nuclear_prox, "matrix"_a, "threshold"_a, "threads"_a = 1);
   module.def("product", &product, "left"_a, "right"_a, "transpose_left"_a = false,
              "transpose_right"_a = false);
-  module.def("affine", &affine, "inputs"_a, "weights"_a, "bias"_a);
-  module.def("biaffine_log_probabilities", &biaffine, "dependents"_a, "heads"_a, "starts"_a,
-             "distance_bias"_a);
 }
 
 }  // namespace pparc

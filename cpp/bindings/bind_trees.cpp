@@ -22,12 +22,13 @@ py::list label_trees(const py::tuple& sentences, const Ints& heads, const Floats
         "a score is too large or not a number");
   const runtime::Rows rows{table.data(), static_cast<int>(relations.size())};
 
-  std::vector<runtime::Analysis> analyses(text.n_sentences());
+  std::vector<runtime::Analysis> analyses(text.sentences.size());
   for_each_sentence(text, 1, [&](int, Index s) {
-    runtime::Tree& tree = analyses[s].tree = runtime::Tree(static_cast<int>(text.of(s).size()));
-    tree.has_features = text.has_features[s];
+    const runtime::InputSentence& sentence = text.sentences[s];
+    runtime::Tree& tree = analyses[s].tree = runtime::Tree(static_cast<int>(sentence.words.size()));
+    tree.has_features = sentence.has_features;
     set_heads(tree, all_heads.subspan(text.starts[s], tree.size()));
-    for (int i = 0; const runtime::InputWord& word : text.of(s)) {
+    for (int i = 0; const runtime::InputWord& word : sentence.words) {
       tree[i + 1].tag = word.tag, tree[i + 1].features = word.features;
       tree[i + 1].is_pinned = is_pinned[text.starts[s] + i];
       ++i;

@@ -40,7 +40,9 @@ PYBIND11_MODULE(core, module) {
   pparc::bind_pp_networks(models);
   pparc::bind_context(models);
   pparc::bind_joint(models);
-  pparc::bind_runtime(models);
+  pparc::bind_analyser(models);
+  pparc::bind_decoder(models);
+  pparc::bind_lemmas(models);
   pparc::bind_subwords(models);
   pparc::bind_trees(models);
   pparc::bind_features(models);

@@ -1,5 +1,7 @@
 #include "bindings/sentences.hpp"
 
+#include "runtime/morphology/features.hpp"
+
 namespace pparc {
 namespace {
 
@@ -47,30 +49,35 @@ py::dict numbers_of(const py::tuple& labels) {
   return numbers;
 }
 
-std::string_view feature_in(std::string_view features, std::string_view name) {
-  const size_t at = features.find(name);
-  if (at == features.npos || (at > 0 && features[at - 1] != '|')) return {};
-  features.remove_prefix(at + name.size());
-  return features.substr(0, features.find('|'));
+// A string's bytes, copied to where they last as long as the batch.
+std::string_view kept(py::handle string, std::pmr::memory_resource& memory) {
+  const std::string_view text = utf8_of(string);
+  char* const copy = static_cast<char*>(memory.allocate(text.size() + 1, 1));
+  return {copy, std::ranges::copy(text, copy).out};
 }
 
 // Says whether the sentence has morphological features.
-bool read_features(py::handle sentence, std::span<InputWord> words) {
+bool read_morphology(py::handle sentence, std::span<InputWord> words,
+                     std::pmr::memory_resource& memory) {
+  using runtime::feature_value;
   const Index n = std::ssize(words);
   const Column morphology(sentence, py::str("morphology"), n);
   const Column lemmas(sentence, py::str("lemmas"), n), misc(sentence, py::str("misc"), n);
   for (Index i = 0; i < n; ++i) {
-    runtime::Features& found = words[i].features;
-    if (const std::string_view own = morphology ? utf8_of(morphology[i]) : "_"; own != "_") {
-      found = {.external_tag = runtime::upos_named(feature_in(own, "ExtPos=")),
-               .is_negation = feature_in(own, "Polarity=") == "Neg",
-               .is_possessive = feature_in(own, "Poss=") == "Yes",
-               .is_typo = feature_in(own, "Typo=") == "Yes",
-               .may_continue_typo = false};
+    InputWord& word = words[i];
+    if (morphology) word.morphology = kept(morphology[i], memory);
+    if (lemmas) word.lemma = kept(lemmas[i], memory);
+    if (morphology && word.morphology != "_") {
+      const std::string_view own = word.morphology;
+      word.features = {.external_tag = runtime::upos_named(feature_value(own, "ExtPos=")),
+                       .is_negation = feature_value(own, "Polarity=") == "Neg",
+                       .is_possessive = feature_value(own, "Poss=") == "Yes",
+                       .is_typo = feature_value(own, "Typo=") == "Yes",
+                       .may_continue_typo = false};
     }
-    if ((lemmas && utf8_of(lemmas[i]) != "_") ||
-        (misc && i > 0 && feature_in(utf8_of(misc[i - 1]), "SpaceAfter=") == "No")) {
-      found.may_continue_typo = false;
+    if ((lemmas && word.lemma != "_") ||
+        (misc && i > 0 && feature_value(utf8_of(misc[i - 1]), "SpaceAfter=") == "No")) {
+      word.features.may_continue_typo = false;
     }
   }
   return bool(morphology);
@@ -82,17 +89,20 @@ py::list list_of(int size, auto item) {
   return items;
 }
 
-void write_demanded_features(py::handle sentence, const runtime::Tree& tree) {
-  py::object column;
+// The features that were predicted, if any were, and those that the tree demands.
+void write_features(py::handle sentence, const runtime::Analysis& analysis) {
+  const runtime::Tree& tree = analysis.tree;
+  bool has_any = !analysis.features.empty();
   for (int word = 1; word <= tree.size(); ++word) {
-    const runtime::Features& own = tree[word].features;
-    if (!own.is_typo && own.external_tag == runtime::Upos::none) continue;
-    if (!column) column = py::cast(std::vector<std::string>(tree.size(), "_"));
-    const std::string tag(runtime::name_of(own.external_tag));
-    column[py::int_(word - 1)] =
-        tag.empty() ? "Typo=Yes" : "ExtPos=" + tag + (own.is_typo ? "|Typo=Yes" : "");
+    has_any |=
+        tree[word].features.is_typo || tree[word].features.external_tag != runtime::Upos::none;
   }
-  if (column) sentence.attr("morphology") = column;
+  if (!has_any) return;
+  sentence.attr("morphology") = list_of(tree.size(), [&](int i) {
+    const std::string_view own =
+        analysis.features.empty() ? std::string_view() : analysis.features[i];
+    return string_of(runtime::with_demanded_features(own, tree[i + 1].features)).release().ptr();
+  });
 }
 
 }  // namespace
@@ -106,6 +116,12 @@ std::string_view utf8_of(py::handle text) {
   return "\xef\xbf\xbd";
 }
 
+py::str string_of(std::string_view text) {
+  PyObject* const string = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");
+  if (!string) throw py::error_already_set();
+  return py::reinterpret_steal<py::str>(string);
+}
+
 SentenceCodec::SentenceCodec(const runtime::Scheme& scheme, const runtime::Labeller& labeller,
                              py::dict word_classes)
     : word_classes_(std::move(word_classes)),
@@ -114,33 +130,44 @@ SentenceCodec::SentenceCodec(const runtime::Scheme& scheme, const runtime::Label
       relations_(strings_of(labeller.relations(), &runtime::Relation::name)),
       first_relation_(labeller.relations().data()) {
   tag_numbers_ = numbers_of(tags_), fine_tag_numbers_ = numbers_of(fine_tags_);
+  if (scheme.languages.size() > 1) {
+    language_numbers_ = numbers_of(strings_of(scheme.languages, std::identity{}));
+  }
   for (py::str* name : {&words_name_, &tags_name_, &fine_tags_name_, &heads_name_, &relations_name_,
                         &fields_name_}) {
     PyUnicode_InternInPlace(&name->ptr());  // or every use would miss the type's cache
   }
 }
 
-SentenceCodec::Words SentenceCodec::read(const py::tuple& sentences, bool for_trees) const {
+SentenceCodec::Words SentenceCodec::read(const py::tuple& sentences, bool with_morphology) const {
   Words found;
-  std::vector<size_t> ends;
+  found.text = std::make_unique<std::pmr::monotonic_buffer_resource>();
   for (const py::handle sentence : sentences) {
     const Column forms(sentence, words_name_);
     check(forms.size() <= runtime::kLongestSentence, "a sentence is too long");
     for (Index i = 0; i < forms.size(); ++i) {
-      const std::string_view form = utf8_of(forms[i]);
-      found.text.insert(found.text.end(), form.begin(), form.end());
-      ends.push_back(found.text.size());
+      found.words.emplace_back().form = kept(forms[i], *found.text);
     }
-    found.words.resize(ends.size());
     const auto own = std::span(found.words).last(forms.size());
     read_tags(sentence, own);
-    found.has_features.push_back(for_trees && read_features(sentence, own));
-    found.starts.push_back(static_cast<int32_t>(ends.size()));
+    found.sentences.push_back({{},
+                               read_language(sentence),
+                               with_morphology && read_morphology(sentence, own, *found.text)});
+    found.starts.push_back(static_cast<int32_t>(found.words.size()));
   }
-  for (size_t i = 0, start = 0; i < ends.size(); start = ends[i++]) {
-    found.words[i].form = {found.text.data() + start, ends[i] - start};
+  for (size_t s = 0; s < found.sentences.size(); ++s) {
+    found.sentences[s].words = {found.words.data() + found.starts[s],
+                                found.words.data() + found.starts[s + 1]};
   }
   return found;
+}
+
+int SentenceCodec::read_language(py::handle sentence) const {
+  if (language_numbers_.empty()) return runtime::kNoLanguage;
+  const py::object source = sentence.attr("source");
+  const py::object code = source.is_none() ? source : source.attr("language");
+  return code.is_none() ? runtime::kNoLanguage
+                        : number_in(language_numbers_, code, runtime::kNoLanguage);
 }
 
 void SentenceCodec::read_tags(py::handle sentence, std::span<InputWord> words) const {
@@ -181,7 +208,11 @@ py::object SentenceCodec::write(py::handle sentence, const runtime::Analysis& an
         list_of(tree.size(), [&](int i) { return py::int_(tree[i + 1].head).release().ptr(); });
     copy.attr(relations_name_) =
         labels(relations_, [&](int i) { return tree[i + 1].relation - first_relation_; });
-    if (!tree.has_features) write_demanded_features(copy, tree);
+    if (!tree.has_features) write_features(copy, analysis);
+  }
+  if (!analysis.lemmas.empty() && sentence.attr("lemmas").is_none()) {
+    copy.attr("lemmas") =
+        list_of(tree.size(), [&](int i) { return string_of(analysis.lemmas[i]).release().ptr(); });
   }
   return copy;
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <memory_resource>
 
 #include "bindings/networks.hpp"
 #include "runtime/decoder/decoder.hpp"
@@ -11,36 +13,36 @@ namespace pparc {
 // Valid while the string lives. One that is not valid Unicode reads as U+FFFD.
 std::string_view utf8_of(py::handle text);
 
+// The reverse. Bytes that are not valid UTF-8, as from a damaged model, become U+FFFD.
+py::str string_of(std::string_view text);
+
 // Reads and writes sentences for a scheme. It needs the GIL, and what it gives does not.
 class SentenceCodec {
  public:
-  // Sentences laid end to end, with a copy of their text.
+  // Sentences laid end to end, with a copy of their text. It may be moved, but not copied.
   struct Words {
-    std::span<const runtime::InputWord> of(Index sentence) const {
-      return std::span(words).subspan(starts[sentence], starts[sentence + 1] - starts[sentence]);
-    }
-    Index n_sentences() const { return std::ssize(starts) - 1; }
-
     Indices starts{0};
+    std::vector<runtime::InputSentence> sentences;
     std::vector<runtime::InputWord> words;
-    std::vector<bool> has_features;
-    std::vector<char> text;
+    std::unique_ptr<std::pmr::monotonic_buffer_resource> text;
   };
 
   // `word_classes` gives the `WordClass` of every tag that pparc knows.
   SentenceCodec(const runtime::Scheme& scheme, const runtime::Labeller& labeller,
                 py::dict word_classes);
 
-  // Morphology is read only `for_trees`.
-  Words read(const py::tuple& sentences, bool for_trees) const;
+  // Lemmas and features are read only `with_morphology`.
+  Words read(const py::tuple& sentences, bool with_morphology) const;
 
-  // A copy with the analysis's tags where it has none and, if `with_tree`, with its tree.
+  // A copy in which the analysis fills the columns that it lacks. If `with_tree`, it gets the
+  // analysis's tree too.
   py::object write(py::handle sentence, const runtime::Analysis& analysis, bool with_tree) const;
 
  private:
   void read_tags(py::handle sentence, std::span<runtime::InputWord> words) const;
+  int read_language(py::handle sentence) const;
 
-  py::dict word_classes_, tag_numbers_, fine_tag_numbers_;
+  py::dict word_classes_, tag_numbers_, fine_tag_numbers_, language_numbers_;
   py::tuple tags_, fine_tags_, relations_;
   const runtime::Relation* first_relation_;
   py::str words_name_{"words"}, tags_name_{"tags"}, fine_tags_name_{"fine_tags"},

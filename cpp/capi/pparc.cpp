@@ -134,6 +134,15 @@ void pparc_model_close(pparc_model* model) { delete model; }
 
 const char* pparc_model_kernels(const pparc_model* model) { return model ? model->kernels : ""; }
 
+int32_t pparc_model_language_count(const pparc_model* model) {
+  return model ? static_cast<int32_t>(model->stored->network().scheme().languages.size()) : 0;
+}
+
+const char* pparc_model_language(const pparc_model* model, int32_t number) {
+  if (number < 0 || number >= pparc_model_language_count(model)) return nullptr;
+  return model->stored->network().scheme().languages[number].c_str();
+}
+
 pparc_context* pparc_context_new(const pparc_model* model) {
   pparc_context* context = nullptr;
   if (model)
@@ -145,6 +154,12 @@ void pparc_context_free(pparc_context* context) { delete context; }
 
 const char* pparc_error(const pparc_context* context) {
   return context ? context->error : "the context is NULL";
+}
+
+int pparc_context_set_language(pparc_context* context, const char* code) {
+  if (!context) return PPARC_INVALID_ARGUMENT;
+  return guarded(context->error, sizeof context->error, "",
+                 [&] { context->session.set_language(code ? code : ""); });
 }
 
 int pparc_features(pparc_context* context, const char* const* words, size_t n_words, unsigned flags,
@@ -174,8 +189,21 @@ int pparc_arcs(pparc_context* context, const char* const* words, size_t n_words,
 int pparc_parse(pparc_context* context, const char* const* words, size_t n_words,
                 const pparc_word** tree) {
   size_t count;
-  return answer(context, tree, &count,
-                [&](Session& session) { return session.parse(checked_words(words, n_words)); });
+  return answer(context, tree, &count, [&](Session& session) {
+    return session.parse(checked_words(words, n_words), false);
+  });
+}
+
+int pparc_analyse(pparc_context* context, const char* const* words, size_t n_words,
+                  const pparc_word** tree, const pparc_morphology** morphology) {
+  size_t count;
+  if (morphology) *morphology = nullptr;
+  return answer(context, tree, &count, [&](Session& session) {
+    require_pointer(morphology, "the place for the result");
+    const auto result = session.parse(checked_words(words, n_words), true);
+    *morphology = session.morphology().data();
+    return result;
+  });
 }
 
 int pparc_attach(pparc_context* context, const char* text, size_t size, const pparc_pp** pps,

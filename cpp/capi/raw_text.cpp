@@ -19,33 +19,52 @@ std::vector<uint32_t> byte_offsets(std::string_view text) {
 
 }  // namespace
 
-std::span<const pparc_pp> Session::attach(std::string_view text) {
-  if (model_->has_tokenizer()) {
+// An older file does not name its language, and is taken for English unless it has a tokeniser.
+void Session::require_english() const {
+  const auto& known = scheme().languages;
+  const std::string_view language = language_.empty() && known.size() == 1 ? known[0] : language_;
+  if (language.empty() && known.size() > 1) {
+    throw Unsupported("the library cuts only English into words; set the language to \"en\"");
+  }
+  if (model_->has_tokenizer() || !(language.empty() || language == "en")) {
     throw Unsupported("the library cuts only English into words; give this model words");
   }
-  const auto sentences = text::tokenize_utf8(text);
+}
+
+std::span<const pparc_pp> Session::attach(std::string_view text) {
+  require_english();
+  const auto cut = text::tokenize_utf8(text);
   const auto offsets = byte_offsets(text);
+  std::vector<std::vector<runtime::InputWord>> words(cut.size());
+  std::vector<runtime::InputSentence> sentences;
+  for (size_t s = 0; s < cut.size(); ++s) {
+    for (const std::string& form : cut[s].words) words[s].emplace_back().form = form;
+    sentences.push_back({words[s], scheme().language_number(language_)});
+  }
   pps_.clear();
-  for (const text::Utf8Sentence& sentence : sentences) {
-    words_.assign(sentence.words.size(), {});
-    std::vector<pparc_span> spans{{0, 0}};
-    for (size_t i = 0; i < words_.size(); ++i) {
-      words_[i].form = sentence.words[i];
-      spans.push_back({offsets[sentence.spans[i].start], offsets[sentence.spans[i].end]});
-    }
-    analyse(Wanted::kTree);
-    add_pps(spans);
+  const std::vector<size_t> starts = runtime::group_starts(model_->network(), sentences);
+  for (size_t group = 1; group < starts.size(); ++group) {
+    const size_t first = starts[group - 1];
+    analyser_.for_each(std::span(sentences).subspan(first, starts[group] - first), [&](size_t s) {
+      analyser_.analyse(options_for(Wanted::kTree), analysis_);
+      std::vector<pparc_span> spans{{0, 0}};
+      for (const auto& span : cut[first + s].spans) {
+        spans.push_back({offsets[span.start], offsets[span.end]});
+      }
+      add_pps(words[first + s], spans);
+    });
   }
   return pps_;
 }
 
 // Of the sentence that was analysed last. `spans` are by position, and the first is empty.
-void Session::add_pps(std::span<const pparc_span> spans) {
+void Session::add_pps(std::span<const runtime::InputWord> words,
+                      std::span<const pparc_span> spans) {
   const runtime::Tree& tree = analysis_.tree;
   const runtime::Convention convention = scheme().convention;
-  std::vector<runtime::Clauses::Word> english(words_.size());
-  for (size_t i = 0; i < words_.size(); ++i) {
-    english[i].form = words_[i].form;
+  std::vector<runtime::Clauses::Word> english(words.size());
+  for (size_t i = 0; i < words.size(); ++i) {
+    english[i].form = words[i].form;
     if (!scheme().fine_tags.empty())
       english[i].fine_tag = scheme().fine_tags[analysis_.fine_tags[i]];
   }
@@ -55,7 +74,7 @@ void Session::add_pps(std::span<const pparc_span> spans) {
   for (const runtime::PP& pp : analysis_.pps) {
     if (pp.probability < model_->options().threshold) continue;
     const int preposition = constituents.marker(pp.preposition, pp.object).first;
-    if (!text::can_be_pp(words_[preposition - 1].form, words_[pp.object - 1].form)) continue;
+    if (!text::can_be_pp(words[preposition - 1].form, words[pp.object - 1].form)) continue;
     const auto [head, probability] = pp.best();
     const runtime::Extent phrase = constituents.phrase(preposition, pp.object);
     const bool is_predicate = constituents.is_predicate(head, pp.object);

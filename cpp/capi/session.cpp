@@ -8,6 +8,18 @@ constexpr unsigned kConventions = PPARC_TO_OBJECT | PPARC_TO_PREPOSITION;
 
 }  // namespace
 
+void Session::set_language(std::string_view code) {
+  const auto is_letter = [](char c) { return 'a' <= c && c <= 'z'; };
+  if (code.size() == 1 || code.size() > 3 || !std::ranges::all_of(code, is_letter)) {
+    throw std::invalid_argument("the language is no code such as \"en\" or \"de\"");
+  }
+  const auto& known = scheme().languages;
+  if (!code.empty() && known.size() == 1 && known.front() != code) {
+    throw Unsupported("the model knows only the language \"" + known.front() + "\"");
+  }
+  language_ = code;
+}
+
 std::span<const pparc_feature> Session::features(Words words, unsigned flags) {
   const runtime::Convention convention = convention_for(flags);
   read(words);
@@ -48,9 +60,9 @@ std::span<const pparc_arc> Session::arcs(Words words, unsigned flags) {
   return arcs_;
 }
 
-std::span<const pparc_word> Session::parse(Words words) {
+std::span<const pparc_word> Session::parse(Words words, bool with_morphology) {
   read(words);
-  analyse(Wanted::kTree);
+  analyse(with_morphology ? Wanted::kMorphology : Wanted::kTree);
 
   tree_.clear();
   for (int i = 0; i < std::ssize(words); ++i) {
@@ -64,6 +76,18 @@ std::span<const pparc_word> Session::parse(Words words) {
   return tree_;
 }
 
+std::span<const pparc_morphology> Session::morphology() {
+  analysis_.features.resize(words_.size());
+  analysis_.lemmas.resize(words_.size(), "_");
+  morphology_.clear();
+  for (int i = 0; i < std::ssize(words_); ++i) {
+    std::string& features = analysis_.features[i];
+    features = runtime::with_demanded_features(features, analysis_.tree[i + 1].features);
+    morphology_.push_back({analysis_.lemmas[i].c_str(), features.c_str()});
+  }
+  return morphology_;
+}
+
 void Session::read(Words words) {
   words_.assign(words.size(), {});
   for (size_t i = 0; i < words.size(); ++i) {
@@ -72,11 +96,19 @@ void Session::read(Words words) {
   }
 }
 
-void Session::analyse(Wanted wanted) {
+runtime::DecodingOptions Session::options_for(Wanted wanted) const {
   runtime::DecodingOptions options = model_->options();
   options.heads = wanted == Wanted::kHeads;
-  options.tree = wanted == Wanted::kTree;
-  analyser_.analyse(words_, false, options, analysis_);
+  options.morphology = wanted == Wanted::kMorphology;
+  options.tree = wanted == Wanted::kTree || options.morphology;
+  return options;
+}
+
+void Session::analyse(Wanted wanted) {
+  if (words_.empty()) analysis_ = {};
+  const runtime::InputSentence sentence{words_, scheme().language_number(language_)};
+  analyser_.for_each({&sentence, 1},
+                     [&](size_t) { analyser_.analyse(options_for(wanted), analysis_); });
 }
 
 runtime::Convention Session::convention_for(unsigned flags) const {

@@ -23,23 +23,30 @@ class Session {
   explicit Session(std::shared_ptr<const runtime::StoredModel> model)
       : model_(std::move(model)), analyser_(model_->network()) {}
 
+  // An empty code leaves the language open.
+  void set_language(std::string_view code);
+
   // Each result lasts until the next call.
   std::span<const pparc_feature> features(Words words, unsigned flags);
   std::span<const pparc_arc> arcs(Words words, unsigned flags);
-  std::span<const pparc_word> parse(Words words);
+  std::span<const pparc_word> parse(Words words, bool with_morphology);
+  std::span<const pparc_morphology> morphology();  // of the last parse, which must have had it
   std::span<const pparc_pp> attach(std::string_view text);
 
  private:
-  enum class Wanted { kPPs, kHeads, kTree };
+  enum class Wanted { kPPs, kHeads, kTree, kMorphology };
 
-  void add_pps(std::span<const pparc_span> spans);
+  void require_english() const;
+  void add_pps(std::span<const runtime::InputWord> words, std::span<const pparc_span> spans);
   void read(Words words);
+  runtime::DecodingOptions options_for(Wanted wanted) const;
   void analyse(Wanted wanted);
-  const runtime::Scheme& scheme() const { return model_->network().decoder().scheme(); }
+  const runtime::Scheme& scheme() const { return model_->network().scheme(); }
   runtime::Convention convention_for(unsigned flags) const;
 
   std::shared_ptr<const runtime::StoredModel> model_;
   runtime::Analyser analyser_;
+  std::string language_;
   std::vector<runtime::InputWord> words_;
   runtime::Analysis analysis_;
   std::vector<runtime::ArcFeature> rows_;
@@ -47,6 +54,7 @@ class Session {
   std::vector<pparc_feature> features_;
   std::vector<pparc_arc> arcs_;
   std::vector<pparc_word> tree_;
+  std::vector<pparc_morphology> morphology_;
   std::vector<pparc_pp> pps_;
 };
 

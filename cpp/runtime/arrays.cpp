@@ -8,7 +8,7 @@ namespace pparc::runtime {
 namespace {
 
 constexpr float kLargestFloat = 1e4f;
-constexpr int64_t kMostRows = 1 << 24, kWidestRow = 1 << 13;
+constexpr int64_t kMostRows = 1 << 24, kWidestRow = 1 << 14;
 
 }  // namespace
 
@@ -55,6 +55,14 @@ QuantisedMatrix NamedArrays::matrix(const std::string& name, int rows, int width
           name, "has the wrong shape");
   return {reinterpret_cast<const int8_t*>(bytes.data()), floats(name + ".scales", shape[0]),
           static_cast<int>(shape[0]), static_cast<int>(shape[1])};
+}
+
+std::span<const uint8_t> NamedArrays::flags(const std::string& name,
+                                            std::vector<size_t> shape) const {
+  const ArrayView& array = find(name, "U8", 1);
+  require(array.shape == std::vector<int64_t>(shape.begin(), shape.end()), name,
+          "has the wrong shape");
+  return {reinterpret_cast<const uint8_t*>(array.bytes.data()), array.bytes.size()};
 }
 
 std::vector<std::string_view> NamedArrays::strings(const std::string& name) const {

@@ -21,6 +21,12 @@ struct ArrayView {
 struct QuantisedMatrix {
   const int8_t* row(int number) const { return values + static_cast<size_t>(number) * width; }
 
+  void add_row(int number, float* __restrict to) const {
+    const int8_t* __restrict bytes = row(number);
+    const float scale = scales[number];
+    for (int i = 0, end = width; i < end; ++i) to[i] += scale * bytes[i];
+  }
+
   const int8_t* values;
   std::vector<float> scales;
   int rows, width;
@@ -39,6 +45,9 @@ class NamedArrays {
 
   // The arrays `name` and `name.scales`.
   QuantisedMatrix matrix(const std::string& name, int rows = kAny, int width = kAny) const;
+
+  // An array of this shape, with a byte for each answer of yes or no.
+  std::span<const uint8_t> flags(const std::string& name, std::vector<size_t> shape) const;
 
   // An array of UTF-8 in which each string ends with a zero byte.
   std::vector<std::string_view> strings(const std::string& name) const;

@@ -1,6 +1,6 @@
 # The object library `pparc_runtime`, which needs neither Python nor Eigen.
-file(GLOB runtime_sources CONFIGURE_DEPENDS
-     cpp/runtime/*.cpp cpp/runtime/decoder/*.cpp cpp/runtime/network/*.cpp cpp/runtime/subwords/*.cpp)
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS cpp/runtime/*.cpp)
+list(FILTER runtime_sources EXCLUDE REGEX "runtime/(file|kernels)/[^/]*$")
 add_library(pparc_runtime OBJECT ${runtime_sources} cpp/runtime/kernels/dispatch.cpp)
 set_target_properties(pparc_runtime PROPERTIES UNITY_BUILD ${PPARC_UNITY})
 target_include_directories(pparc_runtime PRIVATE cpp)

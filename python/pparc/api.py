@@ -2,13 +2,13 @@
 
 from pparc.adapting.edited_rows import read_corrections
 from pparc.adapting.teaching import teach
-from pparc.analysers.transformer.analyser import TransformerRanker
 from pparc.attaching.evaluation import evaluate_from_text
 from pparc.attaching.phrases import Phrase
 from pparc.attaching.texts import attach, attach_many
 from pparc.base.errors import InputError, MissingExtra, ModelFileError, PparcError, PparcWarning
 from pparc.base.library import get_include, get_library
 from pparc.catalogue.context import ContextRanker
+from pparc.catalogue.transformer import TransformerRanker
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.conventions import Convention
 from pparc.corpus.extraction import extract

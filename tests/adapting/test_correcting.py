@@ -2,7 +2,6 @@ import copy
 import csv
 import json
 
-import numpy as np
 import pytest
 
 import planted
@@ -10,8 +9,7 @@ import pparc
 from pparc.adapting import correcting
 from pparc.adapting.correcting import correct
 from pparc.attaching.phrases import TABLE_COLUMNS, table_row
-from pparc.base.modelfile import read_model_file, write_model_file
-from pparc.base.patches import difference, patched
+from pparc.base.modelfile import read_model_file
 from pparc.catalogue.stored import Changes
 from pparc.cli.main import main
 from pparc.corpus.conventions import PP
@@ -96,17 +94,66 @@ def test_rows_correct_a_bundled_model_in_a_small_file(fast, phrases, tmp_path, c
     main(["train", str(rows), "--from", "fast", "--epochs", "12", "-o", str(output), "--json"])
     out, err = capsys.readouterr()
     facts = json.loads(out)
-    assert "holds the sentences of your corrections as plain text" in err
-    assert describe(output)["corrected_sentences_held_as_plain_text"] == 1
+    assert "warning" not in err
+    assert describe(output)["corrects"] == "fast"
     assert (facts["training_accuracy_before"], facts["training_accuracy_after"]) == (0, 100)
     assert (facts["held_out"], facts["accuracy_after"]) == (0, None)
-    assert output.stat().st_size < 3e6
+    assert output.stat().st_size < 1000
+    assert not any(word in output.read_bytes() for word in (b"soup", b"spoon"))
     heads = [pp.head for pp in pparc.attach(TEXT, pparc.load(output))]
     assert heads == ["soup", *(pp.head for pp in phrases[1:])]
 
-    stale = read_model_file(output)
-    Changes(stale.base, "of an earlier release", [], stale.corrections).save(output)
-    assert [pp.head for pp in pparc.attach(TEXT, pparc.load_model(output))] == heads
+    Changes("balanced", read_model_file(output).corrections).save(output)
+    assert pparc.attach(TEXT, pparc.load_model(output))[0].head == "soup"
+
+
+def corrected(model, *edits):
+    """Each edit is a sentence with the positions of a head, a preposition and an object."""
+    sentences = model.tag([pparc.Sentence(text.split()) for text, *_ in edits])
+    pps = [[PP(*positions)] for _, *positions in edits]
+    return copy.copy(model).fine_tune(instances_of(sentences, pps, "wide", model.convention))
+
+
+def head_in(model, text):
+    return pparc.attach(text, model)[-1].attachment.head
+
+
+def test_a_correction_reaches_the_same_three_words_and_changes_no_other_answer(fast, sample):
+    model = corrected(fast, ("She ate the soup with a spoon", 4, 5, 7))
+    assert head_in(model, "We ate some soup with that spoon .") == 4
+    assert head_in(model, "We ate some rice with that spoon .") == 2
+    others = [s.blind() for s in sample if "spoon" not in s.words]
+    assert model.attach(others) == fast.attach(others)
+
+
+def test_a_correction_reaches_the_same_three_lemmas():
+    lemmas = {"spoons": "spoon", "soups": "soup"}
+    train = [
+        planted.sentence("ate", dish, tool, True)
+        for dish in ("soup", "soups")
+        for tool in ("spoon", "spoons")
+    ]
+    train = [s.replace(lemmas=[lemmas.get(word, word) for word in s.words]) for s in train]
+    model = planted.small_ranker().fit(train * 30)
+    assert head_in(model, "she ate soups with the spoons") == 2
+    model = corrected(model, ("she ate soup with the spoon", 3, 4, 6))
+    assert head_in(model, "she ate soups with the spoons") == 3
+
+
+def test_each_corrected_sentence_keeps_its_own_answer_and_the_later_one_counts(fast):
+    first, second = "She ate soup with a spoon", "He ate soup with a spoon"
+    model = corrected(fast, (first, 3, 4, 6), (second, 2, 4, 6))
+    assert (head_in(model, first), head_in(model, second)) == (3, 2)
+    assert head_in(corrected(model, (first, 2, 4, 6)), first) == 2
+
+
+def test_a_pp_that_the_model_misses_is_added_to_its_tree(fast):
+    words = "They looked the number up Tuesday"
+    assert not [pp for pp in fast.attach(pparc.Sentence(words.split())) if pp.object == 4]
+    model = corrected(fast, (words, 2, 3, 4))
+    (tree,) = model.decide(pparc.Sentence(words.split()), trees=True).trees
+    assert tree.heads[2:4] == [4, 2]
+    assert (2, 3, 4) in [pp[:3] for pp in model.attach(pparc.Sentence(words.split()))]
 
 
 def test_accuracy_is_measured_by_a_run_that_has_not_seen_the_sentences(fast, monkeypatch):
@@ -123,21 +170,3 @@ def test_accuracy_is_measured_by_a_run_that_has_not_seen_the_sentences(fast, mon
 def test_corrections_without_sentences_are_refused(ranker):
     with pytest.raises(pparc.InputError, match="have no sentences"):
         copy.copy(ranker).fine_tune(planted.tuples(4), 1)
-
-
-def test_a_patch_restores_what_changed_and_shares_the_rest(tmp_path):
-    random = np.random.default_rng(0)
-    large, same = random.normal(size=(2, 400, 300)).astype(np.float32)
-    old = {"large": large, "same": same, "parts": [planted.vectors(), pparc.Convention()]}
-    new = {
-        "large": large + random.normal(0, 0.01, large.shape).astype(np.float32),
-        "same": same.copy(),
-        "parts": [planted.vectors(5), pparc.Convention("preposition")],
-    }
-    write_model_file(difference(old, new), tmp_path / "patch")
-    found = patched(old, read_model_file(tmp_path / "patch"))
-    assert (tmp_path / "patch").stat().st_size < 130_000
-    assert found["same"] is same
-    assert np.abs(found["large"] - new["large"]).max() < 3e-4
-    assert (found["parts"][0].dim, found["parts"][1].heads) == (5, "preposition")
-    assert difference(old, copy.deepcopy(old)) == []

@@ -86,7 +86,7 @@ def test_another_text_or_teacher_is_not_resumed(teacher, text, tmp_path, monkeyp
     with pytest.raises(pparc.InputError, match=r"partial:2: .* of another text"):
         pparc.teach(teacher, text[7:], tmp_path / "out")
     alike = copy.copy(teacher)  # Its answers differ by less than the file's rounding.
-    alike.pipeline = replace(teacher.pipeline, calibration=teacher.pipeline.calibration * 1.0001)
+    alike.predictor = replace(teacher.predictor, calibration=teacher.predictor.calibration * 1.0001)
     with pytest.raises(pparc.InputError, match=r"partial:1: .* by another model"):
         pparc.teach(alike, text, tmp_path / "out")
 

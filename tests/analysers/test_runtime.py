@@ -10,9 +10,9 @@ from numpy.testing import assert_allclose
 import planted
 import pparc
 import twins
-from pparc.analysers.network_arrays import matrix_in, strings_in
 from pparc.analysers.recurrent.training import TrainableNetwork
 from pparc.base import extension
+from pparc.base.network_arrays import matrix_in, strings_in
 from pparc.corpus.batch import Batch
 from pparc.corpus.conventions import Convention, case_pps
 from pparc.corpus.roles import SUPERSENSES
@@ -26,13 +26,15 @@ ODD = ["", "\0", "\ud800", "É" * 5000, "’", "ǅ", "😀", "12,5", "a b"]
 
 
 def request(threads=1, pins=None):
-    return Request(np.array([1.0, 0.0]), 0.5, True, True, pins, threads)
+    return Request(np.array([1.0, 0.0]), 0.5, True, True, True, pins, threads)
 
 
 def with_supersenses(sentence):
     """A tool is an instrument, and a food a possession."""
     name = "Instrument" if sentence.relations[-1] == "obl" else "Possession"
-    return sentence.with_misc({4: {"Supersense": name}})
+    features = ["Case=Nom|Number=Sing", "Tense=Past", "Number=Sing", "_", "_", "Case=Acc"]
+    marked = sentence.with_misc({4: {"Supersense": name}})
+    return marked.replace(morphology=features, lemmas=[word[:3] for word in sentence.words])
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +50,7 @@ def softmax(logits):
 
 def twin(network, sentence):
     """The states, and each word's probabilities of heads, in floats."""
-    floats = TrainableNetwork.of(network, UD).weights
+    floats = TrainableNetwork.of(network).weights
     w, tags = floats.matrices(), strings_in(network, "tag_names")
     keys, hashes = extension.models.spell(sentence.words, network["lower_case"])
     rows = {key.encode(): row for row, key in enumerate(strings_in(network, "keys"))}
@@ -70,11 +72,11 @@ def test_the_network_is_its_twin_in_floats(ranker, sample, is_tagged):
     errors, same_tags = [], []
     for gold in sample[:25]:
         sentence = pparc.Sentence(gold.words, gold.tags if is_tagged else None)
-        w, states, heads = twin(ranker.ranker.network, sentence)
+        w, states, heads = twin(ranker.predictor.network, sentence)
         decisions = ranker.decide(sentence, heads=True)
         places, weights = decisions.heads
         errors += np.abs(np.take_along_axis(heads, places, 1) - weights)[:, 0].tolist()
-        names = np.array(strings_in(ranker.ranker.network, "tag_names"))
+        names = np.array(strings_in(ranker.predictor.network, "tag_names"))
         wanted = sentence.tags or names[twins.linear(w, "tags", states).argmax(axis=1)]
         same_tags += list(np.array(decisions.instances.tags) == wanted)
     assert np.mean(errors) < 0.004
@@ -87,7 +89,7 @@ def test_roles_are_learnt_and_are_their_twin_in_floats(knows_roles):
         decisions = knows_roles.decide(sentence)
         ((pp,),), (found,) = decisions.attachments(), decisions.supersenses
         assert f"Supersense={SUPERSENSES[found.argmax()]}" == with_supersenses(gold).misc[3]
-        w, states, _ = twin(knows_roles.ranker.network, sentence)
+        w, states, _ = twin(knows_roles.predictor.network, sentence)
         joined = states[[pp.preposition - 1, pp.object - 1, pp.head - 1]].ravel()
         hidden = twins.relu(twins.linear(w, "role_hidden", joined))
         assert_allclose(found, softmax(twins.linear(w, "supersenses", hidden)), atol=0.02)
@@ -104,7 +106,7 @@ def test_no_bit_depends_on_the_kernels_the_batch_or_the_threads(ranker, sample, 
     words = [word for sentence in sample[:20] for word in sentence.words]
     text = [pparc.Sentence(words[:size]) for size in (*range(20), 33, 150)] + [pparc.Sentence(ODD)]
     plain, runtime = (
-        extension.models.Runtime(ranker.ranker.network, WORD_CLASSES, name)
+        extension.models.Runtime(ranker.predictor.network, WORD_CLASSES, name)
         for name in ("plain", kernels)
     )
     alone = [answers(plain, [sentence])[0] for sentence in text]
@@ -115,13 +117,13 @@ def test_no_bit_depends_on_the_kernels_the_batch_or_the_threads(ranker, sample, 
 
 def test_a_key_is_in_lower_case_with_plain_digits_and_quotes(ranker):
     words = ["The", "ÉCOLE", "Ωmega", "1,984", "n’t", "“", "😀"]
-    keys, hashes = extension.models.spell(words, ranker.ranker.network["lower_case"])
+    keys, hashes = extension.models.spell(words, ranker.predictor.network["lower_case"])
     assert [key.decode() for key in keys] == ["the", "école", "ωmega", "0,000", "n't", '"', "😀"]
     assert hashes[0, 0] == hashes[2, 0] != hashes[1, 0]  # the shape
 
 
 def test_damaged_arrays_are_refused_or_harmless(knows_roles):
-    network, random, refused = knows_roles.ranker.network, np.random.default_rng(0), 0
+    network, random, refused = knows_roles.predictor.network, np.random.default_rng(0), 0
     text = [pparc.Sentence(s.words) for s in planted.sentences(2)]
     for name, array in network.items():
         noise = np.frombuffer(random.bytes(array.nbytes), array.dtype).reshape(array.shape)
@@ -138,28 +140,27 @@ def test_damaged_arrays_are_refused_or_harmless(knows_roles):
 def test_gradients(knows_roles):
     random = np.random.default_rng(0)
     data = Supervision.from_gold(pparc.extract(map(with_supersenses, planted.sentences(4))))
-    labels = TrainableNetwork.of(knows_roles.ranker.network, UD).labels
+    fixed = {k: v for k, v in knows_roles.predictor.network.items() if not k.startswith("lexicon")}
     sizes = {"hidden": 16, "units": 16, "layers": 2}
-    network = TrainableNetwork.new(data, labels, UD, knows_roles.ranker.inputs, sizes, random)
+    network = TrainableNetwork.new(data, fixed, knows_roles.predictor.inputs, sizes, random)
     network.weights.values += twins.floats(random, len(network.weights.values), scale=0.1)
-    objective = network.objective(data, dropout=0.2, tag_dropout=0.3)
+    objective = network.objective(data, UD, dropout=0.2, tag_dropout=0.3)
     twins.check_gradient(network.weights, objective, random)
 
 
 def test_a_network_survives_its_way_to_floats_and_back(knows_roles):
-    network = knows_roles.ranker.network
-    trainable = TrainableNetwork.of(network, UD)
+    network = knows_roles.predictor.network
+    trainable = TrainableNetwork.of(network)
     for name, array in trainable.arrays(trainable.weights.values).items():
         assert_allclose(array, network[name], rtol=1e-5, atol=1e-9, err_msg=name)
 
 
 def decoded(sentence, arcs, relations, names, convention=UD, prepositions=None, pins=None):
     """From an n × n table of arcs, and each word's logits of relations."""
-    no_layer = np.zeros((len(names), 0), "f"), np.zeros(len(names), "f")
-    decoder = extension.models.Decoder(([], [], names), convention.flags, *no_layer, WORD_CLASSES)
     prepositions = np.full(len(arcs), -9) if prepositions is None else prepositions
-    scores = [np.float32(part) for part in ([], [], prepositions, arcs, relations, [])]
-    columns = decoder.decide((sentence,), scores, request(pins=pins))
+    scores = [np.float32(part) for part in (prepositions, arcs, relations)]
+    scheme = names, convention.flags, WORD_CLASSES
+    columns = extension.models.decode((sentence,), scores, request(pins=pins), *scheme)
     return Decisions.of(columns, request(), convention, "wide")
 
 
@@ -179,6 +180,19 @@ def test_the_tree_is_the_best_that_enumeration_finds(seed):
     )
     (tree,) = decoded(pparc.Sentence(["x"] * n), arcs, [], [], pins=pins).trees
     assert (tree.heads, tree.relations) == (best, ["dep" if head else "root" for head in best])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_exchange_of_one_head_improves_a_tree_of_nested_cycles(seed):
+    """Near words attract each other, so cycles form and then join into larger ones."""
+    random, n = np.random.default_rng(seed), 40
+    distances = np.abs(np.arange(n) - np.arange(n)[:, None]) + 5 * np.eye(n)
+    arcs = np.log(softmax(random.normal(size=(n, n)) - np.sqrt(distances) * 2))
+    heads = decoded(pparc.Sentence(["x"] * n), arcs, [], []).trees[0].heads
+    assert heads.count(0) == 1 and not word_on_cycle(heads)
+    for word, head in itertools.product(range(n), range(1, n + 1)):
+        if heads[word] and arcs[word, head - 1] > arcs[word, heads[word] - 1] + 1e-5:
+            assert word_on_cycle([*heads[:word], head, *heads[word + 1 :]])
 
 
 @pytest.mark.parametrize("scheme", ["ud", "sud"])

@@ -1,5 +1,6 @@
 """The transformer ranker, on a tiny encoder with random weights."""
 
+import copy
 import json
 import multiprocessing
 import pickle
@@ -13,17 +14,17 @@ from numpy.testing import assert_allclose
 
 import planted
 import pparc
-from pparc.analysers.targets import UNKNOWN, WordTargets
-from pparc.analysers.transformer import pretrained, storage
-from pparc.analysers.transformer.subwords import PieceTokenizer
-from pparc.corpus.batch import Batch
+from pparc.analysers.labels import Labels
+from pparc.analysers.transformer import pretrained
+from pparc.base import extension, quantisation
 from pparc.corpus.roles import with_supersenses
 from pparc.corpus.sentence import check_tree
-from pparc.models.training.trainer import Trainer
+from pparc.corpus.tags import WORD_CLASSES
 
 torch = pytest.importorskip("torch")
 
 WORDS = [*planted.VERBS, *planted.DISHES, *planted.TOOLS, *planted.FOODS, "she", "with", "the"]
+ODD_SIZES = {"hidden_size": 21, "intermediate_size": 75, "num_attention_heads": 3}
 
 
 @pytest.fixture(autouse=True)
@@ -35,13 +36,13 @@ def tiny_encoder(folder, kind="bert", **settings):
     import tokenizers
     import transformers
 
-    pieces = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "##s", *WORDS]
-    numbers = {piece: number for number, piece in enumerate(pieces)}
+    subwords = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "##s", *WORDS]
+    numbers = {subword: number for number, subword in enumerate(subwords)}
     tokenizer = tokenizers.BertWordPieceTokenizer(numbers)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
     sizes |= {"num_hidden_layers": 3, "max_position_embeddings": 50, "initializer_range": 0.1}
     torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(kind, vocab_size=len(pieces), **sizes | settings)
+    config = transformers.AutoConfig.for_model(kind, vocab_size=len(subwords), **sizes | settings)
     model = transformers.AutoModel.from_config(config).eval()
     model.save_pretrained(folder)
     tokenizer.save(str(folder / "tokenizer.json"))
@@ -94,15 +95,26 @@ def test_one_pass_gives_tags_pps_and_a_tree(model):
     for sentence, (pp,) in zip(gold, decisions.attachments(), strict=True):
         assert (pp.head, pp.preposition, pp.object) == (sentence.heads[5], 4, 6)
         assert pp.probability + sum(other for _, other in pp.alternatives) == pytest.approx(1)
-    assert model.pipeline.tagger is model.pipeline.finder is None
+    assert model.describe()["family"] == "analyser"
     assert role_accuracy(model) == 1
 
 
-@pytest.mark.parametrize("kind", ["bert", "roberta", "padding", "bfloat16", "shards", "no epsilon"])
-def test_the_engine_gives_the_states_that_transformers_does(kind, tmp_path):
-    from pparc.analysers.transformer.engine import Engine
+def runtime_of(encoder, kernels=None):
+    """The encoder under output layers that have no labels, and whose norm only standardises."""
+    from pparc.analysers.transformer.torch_modules import TrainableOutputLayers
 
-    settings = {"pad_token_id": 3} if kind == "padding" else {}
+    labels = Labels([], [], [], [], [])
+    layers = TrainableOutputLayers.of(encoder.width, labels, {}, np.random.default_rng(0))
+    network = encoder.arrays() | layers.arrays() | labels.arrays()
+    network["convention"] = np.ones(2, np.int32)
+    return extension.models.Runtime(network, WORD_CLASSES, kernels or extension.kernels())
+
+
+@pytest.mark.parametrize(
+    "kind", ["bert", "roberta", "odd sizes", "padding", "bfloat16", "shards", "no epsilon"]
+)
+def test_the_runtime_gives_the_states_that_transformers_does(kind, tmp_path):
+    settings = {"padding": {"pad_token_id": 3}, "odd sizes": ODD_SIZES}.get(kind, {})
     original = tiny_encoder(tmp_path, "bert" if kind == "bert" else "roberta", **settings)
     name, config = str(tmp_path), tmp_path / "config.json"
     if kind == "bfloat16":
@@ -113,45 +125,51 @@ def test_the_engine_gives_the_states_that_transformers_does(kind, tmp_path):
         original.save_pretrained(tmp_path, max_shard_size="30KB")
     elif kind == "no epsilon":
         config.write_text(config.read_text().replace("layer_norm_eps", "unused"))
-    architecture = pretrained.read_architecture(name, None)
-    whole = storage.WholeEncoder.of(
-        pretrained.read_parameters(name, 3), architecture, pretrained.read_tokenizer(name)
-    )
-    (window,) = PieceTokenizer(whole.tokenizer(), architecture).windows(["She", "ate", "soups"])
-    assert (len(window.pieces), window.firsts) == (6, [1, 2, 3])
+    encoder, words = pretrained.read_encoder(name, None), ["She", "ate", "soups"] * 7
+    subwords, _, _, firsts = extension.models.SubwordTokenizer(encoder.tokenizer).windows(words, 48)
+    assert (len(subwords), firsts[:4].tolist()) == (30, [1, 2, 3, 5])
     with torch.no_grad():
-        expected = original(torch.tensor([window.pieces])).last_hidden_state[0, window.firsts]
-    assert_allclose(Engine(whole.for_engine).states([window], 1), expected, atol=0.08)
+        expected = original(torch.tensor(subwords)[None]).last_hidden_state[0, firsts]
+    found = runtime_of(encoder).states((pparc.Sentence(words),), 1)
+    assert_allclose(found, expected, atol=0.1)
+
+
+@pytest.mark.parametrize("kernels", extension.models.kernel_names()[1:])
+@pytest.mark.parametrize("has_two_bits", [False, True])
+def test_every_instruction_set_gives_the_same_bits(kernels, has_two_bits, tmp_path):
+    tiny_encoder(tmp_path, **ODD_SIZES)
+    encoder = replace(
+        pretrained.read_encoder(str(tmp_path), None), has_two_bit_subwords=has_two_bits
+    )
+    sentences = tuple(random_sentences(12, 70))
+    plain = runtime_of(encoder, "plain")
+    alone = np.concatenate([plain.states((sentence,), 1) for sentence in sentences])
+    assert np.array_equal(runtime_of(encoder, kernels).states(sentences, 2), alone)
 
 
 def test_running_agrees_with_the_network_that_trains(model, isa):
-    from pparc.analysers.transformer.finetuning import FineTuner, FineTuningConfig, Snapshot
+    from pparc.analysers.transformer.minibatches import SubwordBatch, windows_of
+    from pparc.analysers.transformer.torch_modules import TrainableEncoder, TrainableOutputLayers
 
-    stored, layers = model.ranker.stored_encoder, model.ranker.output_layers
-    tokenizer = PieceTokenizer(stored.tokenizer(), stored.architecture)
-    start = Snapshot(stored.architecture, layers.labels, stored.parameters(), layers.parameters())
-    twin = FineTuner(start, tokenizer, FineTuningConfig(0, 0, 100, 0, 0, "cpu"), Trainer(0, 1))
-    twin.pp_accuracy([])  # which turns dropout off
+    network, encoder = model.predictor.network, model.predictor.encoder()
+    labels, random = Labels.in_network(network), np.random.default_rng(0)
     words = [word for sentence in planted.sentences(12, 3) for word in sentence.words]
-    windows, unknown = tokenizer.windows(words), np.full(len(words), UNKNOWN)
-    assert len(windows) > 1
-    heads = np.roll(np.arange(len(words), dtype=np.int32), 1)
-    pps = np.column_stack([np.arange(len(words)), heads, heads[heads]])
-    columns = unknown, unknown, unknown, heads[:, None], unknown, unknown
-    targets = WordTargets(words, *columns, pps, np.ones(pps.shape, np.float32), pps)
+    windows = windows_of(encoder, [words])
+    assert len(windows[0].starts) > 2
+    decisions = model.decide(pparc.Sentence(words), heads=True)
+    pps = torch.tensor([[pp.preposition, pp.object, pp.head] for pp in decisions.attachments()[0]])
+    layers = TrainableOutputLayers.of(encoder.width, labels, network, random).eval()
     with torch.no_grad():
-        expected = twin.logits([(targets, windows)])
-    outputs = model.ranker.outputs(Batch([pparc.Sentence(words)]), 1)
-    layers = model.ranker.output_layers.parameters()
-    hidden = (outputs.as_dependent + outputs.as_head[heads]).clip(min=0)
-    for found, wanted in (
-        (outputs.tags, expected.tags),
-        (outputs.prepositions, expected.prepositions),
-        (outputs.arcs, expected.arcs.log_softmax(-1)),
-        (hidden @ layers["relations.weight"].T + layers["relations.bias"], expected.relations),
-        (model.ranker.output_layers.supersense_logits(outputs.states[pps]), expected.supersenses),
-    ):
-        assert np.abs(found.ravel() - wanted.numpy().ravel()).mean() < 0.03 * wanted.std()
+        states = TrainableEncoder.of(encoder).eval()(SubwordBatch.of(windows))
+        expected = layers(states, torch.zeros(1, len(words)).long(), pps - 1)
+        assert_allclose(
+            model.states([pparc.Sentence(words)]), layers.final_norm(states)[0], atol=0.15
+        )
+    places, weights = decisions.heads
+    arcs = np.take_along_axis(expected.arcs[0].softmax(-1).numpy(), places, 1)
+    assert np.abs(arcs - weights).mean() < 0.01
+    assert_allclose(decisions.supersenses, expected.supersenses.softmax(-1), atol=0.05)
+    assert decisions.instances.tags == [labels.tags[i] for i in expected.tags[0].argmax(-1)]
 
 
 def test_answers_ignore_the_batch_and_the_threads(model):
@@ -161,15 +179,6 @@ def test_answers_ignore_the_batch_and_the_threads(model):
     assert [model.attach([sentence])[0] for sentence in sentences] == together
     threaded = pickle.loads(pickle.dumps(model)).set_params(threads=3)
     assert threaded.attach(sentences[::-1])[::-1] == together
-
-
-@pytest.mark.parametrize("point", ["\u064e", "\u0651", "\u0670", "\u0640", "\u05b8"])
-def test_arabic_and_hebrew_points_do_not_change_the_pieces(model, point):
-    stored = model.ranker.stored_encoder
-    keeps_accents = json.dumps(json.loads(stored.tokenizer()) | {"normalizer": None})
-    tokenizer = PieceTokenizer(keeps_accents, stored.architecture)
-    assert tokenizer.windows([f"wi{point}th"]) == tokenizer.windows(["with"])
-    assert tokenizer.windows(["wi\u0301th"]) != tokenizer.windows(["with"])
 
 
 def test_any_words_give_a_tree(model):
@@ -210,7 +219,9 @@ def test_a_saved_model_runs_without_pytorch(encoder, kind, tmp_path):
 def test_two_bits_keep_most_of_a_change_and_all_of_its_size():
     change = np.random.default_rng(0).normal(size=(8, 256)).astype(np.float32)
     change[0] = 0
-    restored = storage._from_two_bits(*storage._to_two_bits(change))
+    codes, scales = quantisation.quantise(change, 4)
+    unpacked = quantisation.unpack(quantisation.pack(codes, 2), 2, 256)
+    restored = quantisation.dequantise(unpacked, scales, 4)
     assert np.square(restored - change).mean() < 0.14 * np.square(change).mean()
     assert_allclose((restored * change).sum(1), np.square(change).sum(1), rtol=1e-4, atol=1e-6)
 
@@ -221,7 +232,7 @@ def test_changes_refuse_another_base(tmp_path):
     original.embeddings.LayerNorm.bias.data += 1
     original.save_pretrained(tmp_path)
     with pytest.raises(pparc.InputError, match="not the encoder that this model was trained from"):
-        model.ranker.stored_encoder.parameters()
+        model.predictor.encoder()
 
 
 @pytest.fixture(scope="module")
@@ -233,12 +244,13 @@ def answers(pickled):
     return pickle.loads(pickled).attach(bare(planted.sentences(5)))
 
 
-@pytest.mark.parametrize("name", ["model.bin", "tokenizer.json", "config.json", "checksums.json"])
-def test_a_damaged_cache_is_made_again(changed, name):
+def test_a_damaged_cache_is_made_again(changed):
     expected = answers(changed)
-    path = pickle.loads(changed).ranker.stored_encoder.for_engine() / name
+    path = pickle.loads(changed).predictor.merged_path()
     whole = path.read_bytes()
-    for damaged in (whole[:20], whole[:-9] + b"7" + whole[-8:]):
+    assert pparc.load_model(path).attach(bare(planted.sentences(5))) == expected
+    for damaged in (b"", whole[:20], whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:]):
+        path.unlink()  # The old file may still be mapped.
         path.write_bytes(damaged)
         assert answers(changed) == expected
         assert path.read_bytes() == whole
@@ -259,21 +271,55 @@ def test_changes_refuse_another_tokenizer(changed, tmp_path, monkeypatch):
         answers(changed)
 
 
-def test_starting_the_engine_leaves_pytorchs_threads_alone(changed):
-    before = torch.get_num_threads()
-    torch.set_num_threads(3)
-    try:
-        answers(changed)
-        assert torch.get_num_threads() == 3
-    finally:
-        torch.set_num_threads(before)
+def test_damaged_arrays_are_refused_or_harmless(model):
+    network, random, refused = model.predictor.network, np.random.default_rng(0), 0
+    text = bare(planted.sentences(2))
+    for name, array in network.items():
+        noise = np.frombuffer(random.bytes(array.nbytes), array.dtype).reshape(array.shape)
+        huge = np.full_like(array, 1e4 if array.dtype == np.float32 else 1)
+        for damaged in (array[:-1], array[..., :-1], array.astype(float), noise, huge):
+            changed = copy.copy(model)
+            changed.predictor = model.predictor.with_arrays({name: damaged})
+            try:
+                trees = changed.decide(text, trees=True, morphology=True).trees
+            except (pparc.InputError, UnicodeDecodeError):
+                refused += 1
+            else:
+                assert all(tree.heads.count(0) == 1 for tree in trees)
+    assert refused > 2 * len(network)
 
 
-def test_parameters_of_the_wrong_shape_never_reach_the_engine(model):
-    stored = model.ranker.stored_encoder
-    for name, array in stored.arrays.items():
-        with pytest.raises(pparc.ModelFileError):
-            replace(stored, arrays=stored.arrays | {name: array[:-1]}).for_engine()
+def test_cutting_units_keeps_what_the_layers_compute(tmp_path):
+    from pparc.analysers.transformer.pruning import with_fewer_units
+
+    tiny_encoder(tmp_path)
+    encoder, text = pretrained.read_encoder(str(tmp_path), None), planted.sentences(100)
+    for layer in range(3):  # Each unit gets a twin, so half of them can go at no cost.
+        for part in ("weight", "bias"):
+            units = encoder.parameters[f"layers.{layer}.expand.{part}"]
+            units[32:] = units[:32]
+    cut = with_fewer_units(encoder, 32, [s.words for s in text], np.random.default_rng(0))
+    assert cut.parameters["layers.2.contract.weight"].shape == (32, 32)
+    before, after = (runtime_of(own).states(tuple(text), 1) for own in (encoder, cut))
+    assert np.abs(before - after).mean() < 0.03
+
+
+def test_a_pruned_model_keeps_the_subwords_of_its_text_and_still_learns(encoder, tmp_path):
+    train = [sentence for sentence in planted.sentences(400) if "tongs" not in sentence.words]
+    untrained(encoder, inner_width=20, vocabulary=21, epochs=6).fit(train).save(tmp_path / "model")
+    model = pparc.load_model(tmp_path / "model")
+    assert model.predictor.network["subword_codes"].shape == (21, 8)
+    assert model.score(pparc.extract(train)) >= 95
+    unknown, dropped = model.word_vectors(["zzz", "tongs"]).matrix
+    assert np.array_equal(unknown, dropped)
+    again = copy.copy(model).fine_tune(train[:20], epochs=1).predictor.network
+    assert np.array_equal(again["subword_codes"], model.predictor.network["subword_codes"])
+
+
+def test_further_training_adds_a_round_of_changes_only_if_it_is_gentle(changed):
+    model, train = pickle.loads(changed), planted.sentences(20)
+    assert len(untrained(model, storage="changes").fit(train).predictor.changes.rounds) == 1
+    assert len(model.fine_tune(train, epochs=1).predictor.changes.rounds) == 2
 
 
 def test_an_interrupted_fit_resumes_to_the_same_bytes(encoder, tmp_path, monkeypatch):
@@ -301,7 +347,7 @@ def test_an_interrupted_fit_resumes_to_the_same_bytes(encoder, tmp_path, monkeyp
 def test_learns_from_word_tuples(encoder):
     model = untrained(encoder).fit(planted.tuples())
     assert model.score(planted.tuples(60, 1)) >= 95
-    assert not model.knows_heads
+    assert (model.knows_heads, model.describe()["family"]) == (False, "ranker")
     gold = planted.sentences(20, 1)
     assert [pp.head for (pp,) in model.attach(gold)] == [sentence.heads[5] for sentence in gold]
 
@@ -360,6 +406,7 @@ def test_serves_as_a_hook_out_of_fold(model):
     [
         ({"layers": 9}, "has no layer 9"),
         ({"frozen_layers": 9}, "up to 3 frozen layers"),
+        ({"storage": "changes", "inner_width": 8}, "use storage=whole"),
         ({"storage": "some"}, "use whole or changes"),
         ({"device": "abacus"}, "cannot use the device"),
         ({"epochs": 0}, "above zero"),

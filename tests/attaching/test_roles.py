@@ -11,7 +11,6 @@ import pytest
 import planted
 import pparc
 from pparc.adapting import correcting
-from pparc.catalogue.stored import Corrections
 from pparc.cli.main import main
 from pparc.corpus.roles import SUPERSENSE_NUMBERS, best_roles, gold_supersenses
 
@@ -95,7 +94,7 @@ def test_the_default_model_learns_a_head_and_a_role_without_pytorch(balanced, tm
     found = pparc.attach(TEXT, tmp_path / "mine.pparc")
     assert [pp.head for pp in found] == ["arrested", "arrested", "soup"]
     assert found[0].role == "reason"
-    assert Corrections.of(corrections, None).supersenses[0][4] in ("Explanation", "Purpose")
+    assert dict(gold_supersenses(corrections.sentences[0]))[4] in ("Explanation", "Purpose")
 
 
 def test_what_was_not_learnt_is_named(balanced, tmp_path):

@@ -60,7 +60,7 @@ class Native(Ranker):
 def test_a_network_is_stored_as_it_is_under_its_own_names(path):
     network = {f"layer.{i}": np.full(100_000, i / 7, np.float32) for i in range(40)}
     model = pparc.load(path)
-    model.pipeline = replace(model.pipeline, ranker=Native(network))
+    model.predictor = replace(model.predictor, ranker=Native(network))
     model._settings = dict
     model.save(path, quantise=True)
     assert safetensors.safe_open(path, "np").metadata()["pparc"].startswith("2 ")
@@ -70,7 +70,8 @@ def test_a_network_is_stored_as_it_is_under_its_own_names(path):
 
 def test_the_schema_has_a_key_for_every_stored_field():
     for cls in Saveable._kinds.values():
-        if cls.__module__.startswith("pparc.") and cls._state is Saveable._state:
+        is_written = cls.__module__.startswith("pparc.") and "migration" not in cls.__module__
+        if is_written and cls._state is Saveable._state:
             assert cls.__name__ in SCHEMA
     modules = [vars(module) for name, module in sys.modules.items() if name.startswith("pparc.")]
     for cls in (value for module in modules for value in module.values()):

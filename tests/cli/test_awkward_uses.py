@@ -24,12 +24,14 @@ def pipe(monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["model", "v.vec", "small.conllu", "taught"])
-def test_every_kind_of_file_may_be_piped_or_compressed(run, files, pipe, name):
+def test_every_kind_of_file_may_be_piped_or_compressed(run, files, pipe, name, monkeypatch):
+    monkeypatch.setenv("PPARC_CACHE", "cache")
     facts, data = run("info --json", name).json, Path(name).read_bytes()
     pipe(data)
-    assert run("info - --json").json == facts
     Path(f"{name}.gz").write_bytes(gzip.compress(data))
-    assert run("info --json", f"{name}.gz").json == facts
+    for found in (run("info - --json").json, run("info --json", f"{name}.gz").json):
+        assert Path(found.get("path", name)).read_bytes() == data
+        assert found | {"path": None} == facts | {"path": None}
 
 
 def test_messages_name_the_pipe_and_not_its_copy(run, files, pipe):

@@ -1,7 +1,6 @@
 """Files as each release wrote them must still open, and say what they said then."""
 
 import json
-import shutil
 
 import pytest
 
@@ -16,7 +15,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::pparc.PparcWarning")
 FOLDER = released.FOLDER
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())
 DECISIONS = json.loads((FOLDER / "decisions.json").read_text())
-CORRECTED = DECISIONS.pop("corrected")
+DECISIONS |= json.loads((FOLDER.with_name("2") / "decisions.json").read_text())
+del DECISIONS["corrected"]  # They were those of a patch to a base that no release has any more.
 SENTENCES = [
     planted.sentence("cut", "fish", "knife", True),
     planted.sentence("ate", "rice", "cream", False),
@@ -68,31 +68,23 @@ def test_a_learnt_tokenizer(path):
     assert model.pp_threshold == 0.4
 
 
-@versions("corrected")
-def test_changes_apply_to_the_model_that_they_were_made_from(path, tmp_path, monkeypatch):
-    shutil.copy(FOLDER / "context-tokenizer.pparc", tmp_path / "fast.pparc")
-    monkeypatch.setattr(stored, "DATA", tmp_path)
-    assert_decides(path, CORRECTED)
+@versions("transformer-tuples")
+def test_a_transformer_that_saw_no_trees_still_ranks(path):
+    assert [pp.head for (pp,) in pparc.load(path).attach(SENTENCES)] == [2, 3]
 
 
-def test_changes_to_a_transformer_apply(tmp_path, monkeypatch):
-    shutil.copy(FOLDER / "transformer.pparc", tmp_path / "balanced.pparc")
-    monkeypatch.setattr(stored, "DATA", tmp_path)
-    monkeypatch.setenv("PPARC_CACHE", str(tmp_path))
-    before, after = (
-        pparc.load(FOLDER / f"{name}.pparc").ranker.stored_encoder.parameters()
-        for name in ("transformer", "corrected-transformer")
-    )
-    changed = {name for name in before if (before[name] != after[name]).any()}
-    assert "pieces.weight" not in changed
-    assert any(name.startswith("layers.") for name in changed)
-
-
-@versions("corrected")
-def test_corrections_are_learnt_again_by_another_bundled_model(path):
-    (corrections,) = read_model_file(path).corrections
-    found = pparc.load(path).attach(list(map(pparc.Sentence, corrections.sentences)))
-    assert [[pp[:3] for pp in pps] for pps in found] == corrections.pps
+@versions("corrected", "corrected-transformer")
+def test_corrections_hold_on_todays_base_and_keep_no_sentence(path, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(stored.Changes, "_restore", classmethod(lambda _, state: state))
+        (corrections,) = read_model_file(path)["corrections"]
+    sentences, pps, *_ = corrections.values() if isinstance(corrections, dict) else corrections
+    found = pparc.load(path).attach(list(map(pparc.Sentence, sentences)))
+    for own, wanted in zip(found, pps, strict=True):
+        assert set(map(tuple, wanted)) <= {pp[:3] for pp in own}
+    read_model_file(path).save(tmp_path / "again")
+    longest = max(sentences[0], key=len).encode()
+    assert longest in path.read_bytes() and longest not in (tmp_path / "again").read_bytes()
 
 
 def test_an_early_encoder_keeps_the_final_norm():

@@ -1,7 +1,6 @@
 """Writes model files that are small enough to fuzz into a folder: `fuzz_seeds.py FOLDER`."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pparc
@@ -14,8 +13,8 @@ CUT = ("spellings", "spellings.scales", "lower_case")  # tables that may have an
 
 def small_model(train):
     model = planted.small_ranker(planted.vectors(), layers=1).fit(train).forget_prior()
-    network = model.ranker.network | {name: model.ranker.network[name][:8] for name in CUT}
-    model.pipeline = replace(model.pipeline, ranker=replace(model.ranker, network=network))
+    network = model.predictor.network
+    model.predictor = model.predictor.with_arrays({name: network[name][:8] for name in CUT})
     return model
 
 

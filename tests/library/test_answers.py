@@ -135,6 +135,18 @@ def test_raw_text_needs_a_model_of_english(ranker_file, tmp_path):
     assert context.parse(SOUP)
 
 
+def test_a_model_of_another_language_is_refused_even_without_a_tokeniser(ranker, sample, tmp_path):
+    arabic = ranker.clone(epochs=1).fit(pparc.in_language(sample[:20], "ar"))
+    arabic.tokenizers = {}
+    arabic.save(tmp_path / "arabic")
+    context = Context(model := Model(tmp_path / "arabic"))
+    assert model.languages() == ["ar"]
+    with pytest.raises(Refusal, match="only English"):
+        context.attach(b"Put it on the shelf.")
+    with pytest.raises(Refusal, match='knows only the language "ar"'):
+        context.set_language("en")
+
+
 def test_nothing_gives_nothing(ranker_file):
     context = Context(Model(ranker_file))
     assert context.features(SOUP, STACK)

@@ -12,6 +12,7 @@ import pparc
 import released
 from libpparc import PP, STACK, Context, Model, Refusal, library
 from pparc.base.modelfile import checksum
+from pparc.loading.description import describe
 
 FORMATS = released.FOLDER.parent
 WORDS = ["She", "ate", "soup", "with", "a", "spoon"]
@@ -63,12 +64,12 @@ def test_a_hook_or_a_parser_gives_its_model(ranker, ranker_file, sample, tmp_pat
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("2/transformer.pparc", 'kind "transformer"; use `fast`.*predict --stream'),
-        ("2/svm.pparc", 'kind "svm"; use `fast`'),
-        ("2/context-tokenizer.pparc", "needs a tagger.*; use `fast`"),
-        ("2/corrected.pparc", r"only corrections.*load_model\(path\).save"),
-        ("1/context.pparc", '"context" model of pparc 0.1; use `fast`'),
-        ("1/transformer.pparc", '"transformer" model of pparc 0.1; use `fast`'),
+        ("2/transformer.pparc", "form of pparc 0.2; open the path that `pparc info` shows"),
+        ("2/svm.pparc", '"svm" model is none.*predict --stream'),
+        ("2/context-tokenizer.pparc", "needs a tagger; use a bundled model"),
+        ("2/corrected.pparc", "only corrections.*`pparc info`"),
+        ("1/context.pparc", '"context" model of pparc 0.1; use a bundled model'),
+        ("1/transformer.pparc", '"transformer" model of pparc 0.1; open the path'),
         ("1/sentences.conllu", "not a pparc model"),
         ("nonesuch", "No such file.*pparc info fast"),
         ("1", "Is a directory"),
@@ -79,6 +80,18 @@ def test_another_file_gets_an_error_that_says_what_to_use(name, message):
         Model(FORMATS / name)
 
 
+@pytest.mark.parametrize(
+    "name", ["2/context-joint", "2/transformer", "2/corrected", "1/transformer"]
+)
+def test_the_path_that_info_shows_opens_and_is_the_same_model(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("PPARC_CACHE", str(tmp_path))
+    file = FORMATS / f"{name}.pparc"
+    path = describe(file)["path"]
+    assert (path == str(file)) == (name == "2/context-joint")
+    expected = pparc.PPArcHook(pparc.load_model(file)).features(pparc.Sentence(WORDS))
+    assert Context(Model(path)).features(WORDS) == expected.tolist()
+
+
 def test_damage_is_found(ranker_file):
     whole, (header, data) = ranker_file.read_bytes(), split(ranker_file)
 
@@ -86,6 +99,7 @@ def test_damage_is_found(ranker_file):
         return joined(header | {"network.tags": header["network.tags"] | entry}, data)
 
     start, end = header["network.tags"]["data_offsets"]
+    n_tags = header["network.tags"]["shape"][0]
     for content, finding in [
         (b"", "whole header"),
         (whole[:100], "whole header"),
@@ -106,7 +120,11 @@ def test_damage_is_found(ranker_file):
             resaved(ranker_file, {"network.tags": np.zeros((1, 16), np.int8)}),
             '"tags" has the wrong',
         ),
-        (resaved(ranker_file, {"network.threshold": np.float32([np.nan])}), "not a number"),
+        (
+            resaved(ranker_file, {"network.tags.bias": np.float32([np.nan] * n_tags)}),
+            "not a number",
+        ),
+        (resaved(ranker_file, {"calibration": np.array([np.nan, 1])}), "calibration"),
     ]:
         with pytest.raises(Refusal, match=finding):
             Model(content)

@@ -135,23 +135,6 @@ def test_context_scores(random):
     assert_allclose(found, twins.relation_probabilities(weights, states[words]), atol=1e-5)
 
 
-def test_affine_rows_do_not_depend_on_their_batch(random):
-    inputs, weights, bias = (random.random(s, np.float32) for s in [(40, 300), (300, 37), 37])
-    found = extension.models.affine(inputs, weights, bias)
-    assert_allclose(found, inputs @ weights + bias, rtol=1e-5)
-    assert np.array_equal(found[7:9], extension.models.affine(inputs[7:9], weights, bias))
-
-
-def test_biaffine_log_probabilities(random):
-    dependents, heads, bias = (random.random(s, np.float32) for s in [(30, 9), (30, 9), 7])
-    starts, expected = np.int32([0, 1, 1, 21, 30]), []
-    for words in np.split(np.arange(30), starts[1:-1]):
-        scores = dependents[words] @ heads[words].T + bias[(words - words[:, None]).clip(-3, 3) + 3]
-        expected += list(scores - np.log(np.exp(scores).sum(axis=1, keepdims=True)))
-    found = extension.models.biaffine_log_probabilities(dependents, heads, starts, bias)
-    assert_allclose(found, np.concatenate(expected), atol=1e-5)
-
-
 def context_objective(weights, text, lessons, dropout):
     hidden = [np.full(size, dropout, np.float32) for size, _ in weights.shape["channels"]]
     noise = {"dropout": dropout, "input_dropout": dropout, "symbol_dropout": hidden}

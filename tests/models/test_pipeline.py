@@ -3,54 +3,45 @@
 import copy
 import pickle
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pytest
 
 import planted
 import pparc
-from pparc.corpus.batch import Batch
 from pparc.corpus.instances import WordTuples
-from pparc.rankers.pairs import Pairs
-from pparc.rankers.pipeline import ranked
-from pparc.rankers.scoring import Ranker, Supplies
+from pparc.rankers.model import RankerModel
+from pparc.rankers.scoring import Ranker
 
 
 @dataclass(eq=False)
-class Template(Ranker):
-    """Takes every sentence for a copy of one other."""
-
-    tags: list[str]
-    supplies = Supplies.TAGS | Supplies.PPS
-
+class SecondWord(Ranker):
     def logits(self, instances, threads):
         return np.float32(instances.places[instances.candidates] == 1)[:, None]
 
-    def decide(self, batch, request, metadata):
-        tagged, starts = Batch(s.replace(tags=self.tags) for s in batch), batch.starts[:-1]
-        pairs = Pairs(starts + 3, starts + 5, np.ones(len(starts), np.float32))
-        return ranked(
-            tagged, pairs, partial(self.logits, threads=1), request, metadata, stranded=True
-        )
-
 
 @dataclass(eq=False, repr=False)
-class TemplateModel(pparc.Model):
-    kind = "test-template"
-    ranker_class = Template
+class SecondWordModel(RankerModel):
+    kind = "test-second-word"
+    ranker_class = SecondWord
 
     def _fit(self, data, trainer):
-        return Template(planted.sentence("ate", "soup", "salt", False).tags)
+        return SecondWord()
 
 
-def test_a_ranker_that_supplies_tags_and_pps_needs_no_other_stage(tmp_path):
-    TemplateModel().fit(planted.sentences(20)).save(tmp_path / "model")
+def test_a_ranker_gets_a_tagger_and_a_finder_beside_it(tmp_path):
+    SecondWordModel().fit(planted.sentences(60)).save(tmp_path / "model")
     model, gold = pparc.load(tmp_path / "model"), planted.sentence("cut", "fish", "knife", True)
-    assert (model.pipeline.tagger, model.pipeline.finder, model.has_tagger) == (None, None, True)
     assert model.tag(pparc.Sentence(gold.words)).tags == gold.tags
     assert [pp[:3] for pp in model.attach(pparc.Sentence(gold.words))] == [(2, 4, 6)]
     assert len(pparc.PPArcHook(model).cross_fit(planted.sentences(20))) == 20
+
+
+def test_the_context_ranker_says_which_family_it_chose(ranker, tagged_ranker, caplog):
+    assert [m.describe()["family"] for m in (ranker, tagged_ranker)] == ["analyser", "ranker"]
+    with caplog.at_level("INFO", "pparc"):
+        planted.small_ranker(enrich="pos", epochs=1, tagger=False).fit(planted.sentences(20))
+    assert "the vectors are enriched, so this is a ranker" in caplog.text
 
 
 @pytest.mark.parametrize("name", ["ranker", "tagged_ranker"])
@@ -104,8 +95,6 @@ CALLS = {
     "score": lambda m, x: m.score(x),
     "fit": lambda m, x: m.clone().fit(x),
     "fit dev": lambda m, x: m.clone().fit(planted.tuples(9), x or 3),
-    "fit taught": lambda m, x: m.clone().fit(planted.tuples(9), taught=x or 3),
-    "fit callback": lambda m, x: m.clone().fit(planted.tuples(9), callback=x or 3),
     "fine_tune": lambda m, x: m.fine_tune(x),
     "needs_refit": lambda m, x: m.needs_refit(x),
     "hook": lambda m, x: pparc.PPArcHook(x),

@@ -214,7 +214,9 @@ def test_hooks_on_one_model_share_a_reading_and_give_the_same_rows(ranker, sampl
     def rows(stacked):
         return hook_rows([pparc.PPArcHook(ranker), pparc.StackHook(stacked)], sample).rows
 
-    apart, read, readings = rows(copy.copy(ranker)), ranker.ranker.decide, []
-    monkeypatch.setattr(ranker.ranker, "decide", lambda *given: readings.append(1) or read(*given))
+    apart, read, readings = rows(copy.copy(ranker)), ranker.predictor.__class__.decide, []
+    monkeypatch.setattr(
+        ranker.predictor.__class__, "decide", lambda *given: readings.append(1) or read(*given)
+    )
     assert np.array_equal(rows(ranker), apart)
     assert len(readings) == 1

@@ -269,7 +269,7 @@ def test_refuses_another_tag_set_and_warns_of_another_language(parser):
         (lambda: Parser(epochs=0), "epochs is 0"),
         (lambda: Parser().parse(TEST), "not trained"),
         (lambda: Parser().fit([]), "no sentences"),
-        (lambda: Parser().fit("train.conllu"), "give a list .* Sentence"),
+        (lambda: Parser().fit("train.conllu"), "expected a list of sentences"),
         (lambda: Parser().fit([Sentence(["a"], ["X"])]), "no heads"),
         (lambda: Parser().fit([Sentence(["a"], None, [0])]), "no tags"),
         (lambda: Parser().fit([Sentence(["a", "b"], ["X", "X"], [2, 1])]), "its own ancestor"),

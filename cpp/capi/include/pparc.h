@@ -46,8 +46,9 @@ PPARC_API const char* pparc_version(void);
 
 typedef struct pparc_model pparc_model; /* Immutable: any threads may share it. */
 
-/* Reads `fast`, a context ranker that was trained on a treebank, or a saved hook or parser that
- * holds one. On failure it returns NULL, and writes a message to `error` unless that is NULL. */
+/* Reads an analyser, or a saved hook or parser that holds one. For a bundled model, the path is the
+ * one that `pparc info NAME` shows. On failure it returns NULL, and writes a message to `error`
+ * unless that is NULL. */
 PPARC_API pparc_model* pparc_model_open(const char* path, char* error, size_t error_size);
 
 /* The same for the bytes of such a file, which are copied. */
@@ -60,6 +61,11 @@ PPARC_API void pparc_model_close(pparc_model* model);
 /* The instructions that the model runs on, such as "avx2". They are the processor's fastest, unless
  * the environment's PPARC_ISA is "baseline" or "avx2". All give the same results. */
 PPARC_API const char* pparc_model_kernels(const pparc_model* model);
+
+/* The languages that the model learnt from, as codes such as "en". There are none if its file does
+ * not say. A code lasts as long as the model, and is NULL if there is no such number. */
+PPARC_API int32_t pparc_model_language_count(const pparc_model* model);
+PPARC_API const char* pparc_model_language(const pparc_model* model, int32_t number);
 
 /* Contexts */
 
@@ -83,6 +89,11 @@ PPARC_API void pparc_context_free(pparc_context* context);
 
 /* Why the context's last call failed, or "" if it did not. */
 PPARC_API const char* pparc_error(const pparc_context* context);
+
+/* Says which language the later calls are in. NULL, as at first, leaves that open. A model of
+ * several languages then keeps to that language's features, lemmas and subtypes of relations. No
+ * head depends on it. A model of one language finds any other PPARC_UNSUPPORTED. */
+PPARC_API int pparc_context_set_language(pparc_context* context, const char* code);
 
 /* A sentence's words, of which there may be up to 2,000. They may hold any bytes. */
 
@@ -129,6 +140,15 @@ typedef struct {
 PPARC_API int pparc_parse(pparc_context* context, const char* const* words, size_t n_words,
                           const pparc_word** tree);
 
+/* The columns LEMMA and FEATS of CoNLL-U. Each is "_" if the model's treebank had none. */
+typedef struct {
+  const char *lemma, *features;
+} pparc_morphology;
+
+/* What `pparc_parse` gives, and from the same pass another array of `n_words`. */
+PPARC_API int pparc_analyse(pparc_context* context, const char* const* words, size_t n_words,
+                            const pparc_word** tree, const pparc_morphology** morphology);
+
 /* Raw text */
 
 typedef struct {
@@ -148,7 +168,8 @@ typedef struct {
 } pparc_pp;
 
 /* The PPs that `pparc attach` finds in `size` bytes of English. The text is plain, with any
- * number of sentences, and best given in NFC. A model of another language is PPARC_UNSUPPORTED. */
+ * number of sentences, and best given in NFC. A model of another language is PPARC_UNSUPPORTED, and
+ * so is one of several languages unless the context's language is "en". */
 PPARC_API int pparc_attach(pparc_context* context, const char* text, size_t size,
                            const pparc_pp** pps, size_t* n_pps);
 

@@ -7,6 +7,7 @@ namespace {
 
 // An arc has weight 1, or more if it attaches a PP.
 constexpr float kTagWeight = 0.5f, kFineTagWeight = 0.25f, kRelationWeight = 0.5f;
+constexpr float kFeatureWeight = 0.25f;
 
 // Given tags may be wrong or missing, so even where they are shown, some are not.
 constexpr float kTagsLost = 0.1f, kColumnLost = 0.25f;
@@ -38,7 +39,8 @@ JointArchitecture::JointArchitecture(const Shape& shape)
       relation_head_(layout_, "relation_head", 2 * shape.units, relation_width(shape.hidden)),
       relations_(layout_, "relations", relation_width(shape.hidden), shape.n_relations),
       role_hidden_(layout_, "role_hidden", 6 * shape.units, shape.n_supersenses ? shape.hidden : 0),
-      supersenses_(layout_, "supersenses", shape.hidden, shape.n_supersenses) {
+      supersenses_(layout_, "supersenses", shape.hidden, shape.n_supersenses),
+      features_(layout_, "features", 2 * shape.units, shape.n_features) {
   for (Index i = 0; i < shape.layers; ++i) {
     layers_.emplace_back(layout_, "lstm" + std::to_string(i),
                          i == 0 ? shape.hidden : 2 * shape.units, shape.units);
@@ -68,6 +70,7 @@ class JointArchitecture::Training final : public Objective {
     loss += relation_loss(tape, states, batch);
     loss += preposition_loss(tape, states, batch);
     loss += supersense_loss(tape, states, batch);
+    loss += feature_loss(tape, states, batch);
     tape.backward();
     return loss;
   }
@@ -158,6 +161,33 @@ class JointArchitecture::Training final : public Objective {
       const float targets[] = {1 - target, target};
       loss += differentiate(Loss::logistic, scores, targets, 2);
       logits.grads[i] = scores[1];
+    }
+    return loss;
+  }
+
+  // Each feature has a softmax over its values and its absence, whose logit is zero.
+  double feature_loss(Tape& tape, Node states, const SentenceBatch& batch) const {
+    const Index count = model_.shape_.n_features;
+    if (count == 0) return 0;
+    const Node logits = tape.linear(states, model_.features_);
+    double loss = 0;
+    for (Index i = 0; i < logits.rows; ++i) {
+      const Index set = data_.features[batch.words[i]];
+      if (set < 0) continue;
+      const uint8_t* const has = &data_.feature_sets[set * count];
+      const float* const own = logits.value(i);
+      float* const grads = logits.grad(i);
+      for (size_t feature = 1; feature < data_.feature_starts.size(); ++feature) {
+        const Index first = data_.feature_starts[feature - 1], end = data_.feature_starts[feature];
+        float sum = 1;
+        for (Index v = first; v < end; ++v)
+          sum += grads[v] = std::exp(std::clamp(own[v], -30.f, 30.f));
+        loss += kFeatureWeight * std::log(sum);
+        for (Index v = first; v < end; ++v) {
+          grads[v] = kFeatureWeight * (grads[v] / sum - has[v]);
+          loss -= kFeatureWeight * has[v] * own[v];
+        }
+      }
     }
     return loss;
   }

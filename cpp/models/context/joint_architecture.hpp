@@ -1,11 +1,11 @@
-// The context ranker's joint network in floats, for training. runtime/network/network.hpp has its
-// equations, and runs it.
+// The recurrent analyser's network in floats, for training. runtime/output_layers.hpp has the
+// equations of the layers over its states.
 #pragma once
 
 #include "models/context/lstm.hpp"
 #include "models/context/pointer.hpp"
 #include "models/context/sentence_batch.hpp"
-#include "runtime/network/spelling.hpp"
+#include "runtime/encoders/spelling.hpp"
 
 namespace pparc {
 
@@ -19,12 +19,18 @@ struct JointExamples {
   std::vector<float> prepositions;     // the probability of being a PP's
   PointerTargets heads, supersenses;
   Indices objects, pp_heads;  // places, for each preposition that has a supersense
+
+  // Each word's row of `feature_sets`, which has a byte for each value of each feature. The values
+  // of one feature are next to each other, and `feature_starts` says where each feature begins.
+  Indices features;
+  std::vector<uint8_t> feature_sets;
+  Indices feature_starts;
 };
 
 class JointArchitecture {
  public:
   struct Shape {
-    Index dim, n_forms, n_spellings, n_tags, n_fine_tags, n_relations, n_supersenses;
+    Index dim, n_forms, n_spellings, n_tags, n_fine_tags, n_relations, n_features, n_supersenses;
     Index hidden, units, layers;
   };
   struct DropoutRates {
@@ -52,7 +58,7 @@ class JointArchitecture {
   std::vector<BiLstm> layers_;
   Pointer heads_;
   Linear tags_, fine_tags_, prepositions_, relation_dependent_, relation_head_, relations_;
-  Linear role_hidden_, supersenses_;
+  Linear role_hidden_, supersenses_, features_;
 };
 
 }  // namespace pparc

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "math/tape.hpp"
-#include "runtime/network/distance.hpp"
+#include "runtime/distance.hpp"
 
 namespace pparc {
 

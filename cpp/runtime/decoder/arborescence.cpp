@@ -1,93 +1,116 @@
+// Tarjan's (1977) form of the algorithm, which takes quadratic time at most. From each word it
+// follows the best incoming arcs, and contracts a cycle into one node as soon as it meets one.
 #include "runtime/decoder/arborescence.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace pparc::runtime {
 namespace {
 
-// An arc of the graph, between nodes that may be contracted cycles.
+// An arc into a node. Its score is what it would gain over the arc that it replaces in a cycle.
 struct Edge {
-  int from, to, arc;
+  int arc;
   double score;
 };
 
-// One round of contraction: each node's best incoming arc, and the node that holds each word.
-struct Round {
-  std::vector<int> best_arc;
-  std::vector<int> node_of_word;
+// The root and the words are the first nodes, and each contracted cycle adds another.
+struct Node {
+  std::vector<Edge> incoming;
+  Edge best{-1, 0};
+  int cycle = -1;  // the node that it was contracted into
+  int walk = -1;   // the word from which it was first reached
 };
 
-// Numbers the nodes anew, with one number for all of a cycle. Returns how many numbers it used.
-int merge_cycles(const std::vector<Edge>& best, std::vector<int>& merged) {
-  const auto nodes = static_cast<int>(best.size());
-  merged.assign(nodes, -1);
-  merged[0] = 0;
-  std::vector<int> visitor(nodes, 0);
-  int count = 1;
-  for (int start = 1; start < nodes; ++start) {
-    int node = start;
-    for (; node != 0 && visitor[node] == 0; node = best[node].from) visitor[node] = start;
-    if (visitor[node] != start) continue;
-    for (; merged[node] < 0; node = best[node].from) merged[node] = count;
-    ++count;
+class Contraction {
+ public:
+  // Root arcs cost more than all others can gain, so the best tree has as few as possible.
+  Contraction(std::span<const ScoredArc> arcs, int words)
+      : arcs_(arcs), nodes_(words + 1), node_of_word_(words + 1) {
+    nodes_.reserve(2 * words);
+    std::iota(node_of_word_.begin(), node_of_word_.end(), 0);
+    double root_cost = 1;
+    std::vector<int> counts(words + 1);
+    for (const ScoredArc& arc : arcs) root_cost += 2 * std::abs(arc.score), ++counts[arc.dependent];
+    for (int word = 1; word <= words; ++word) nodes_[word].incoming.reserve(counts[word]);
+    for (int arc = 0; const auto& [head, dependent, score] : arcs) {
+      if (head != dependent) {
+        nodes_[dependent].incoming.push_back({arc, score - (head == 0 ? root_cost : 0)});
+      }
+      ++arc;
+    }
+    nodes_[0].walk = 0;
   }
-  for (int& number : merged) {
-    if (number < 0) number = count++;
-  }
-  return count;
-}
 
-// Root arcs cost more than all others can gain, so the best tree has as few as possible.
-std::vector<Edge> edges_of(std::span<const ScoredArc> arcs) {
-  double root_cost = 1;
-  for (const ScoredArc& arc : arcs) root_cost += 2 * std::abs(arc.score);
-  std::vector<Edge> edges;
-  edges.reserve(arcs.size());
-  for (const auto& [head, dependent, score] : arcs) {
-    const auto arc = static_cast<int>(edges.size());
-    edges.push_back({head, dependent, arc, score - (head == 0 ? root_cost : 0)});
+  // Follows best arcs until it meets the root or an earlier walk. False if a node has no arc.
+  bool walk_from(int word) {
+    for (int node = node_of_word_[word]; nodes_[node].walk < 0;) {
+      Node& own = nodes_[node];
+      if (own.incoming.empty()) return false;
+      own.walk = word;
+      own.best = *std::ranges::max_element(own.incoming, {}, &Edge::score);
+      node = source(own.best);
+      if (nodes_[node].walk == word) node = contract(node);
+    }
+    return true;
   }
-  return edges;
-}
+
+  // The arc that enters a cycle from outside replaces the one that closed it there.
+  void write_heads(std::vector<int>& heads) const {
+    heads.assign(node_of_word_.size(), 0);
+    std::vector<bool> is_entered(nodes_.size());
+    for (auto node = static_cast<int>(nodes_.size()) - 1; node > 0; --node) {
+      if (is_entered[node]) continue;
+      const ScoredArc& arc = arcs_[nodes_[node].best.arc];
+      heads[arc.dependent] = arc.head;
+      for (int inner = arc.dependent; inner != node; inner = nodes_[inner].cycle) {
+        is_entered[inner] = true;
+      }
+    }
+  }
+
+ private:
+  int source(const Edge& edge) const { return node_of_word_[arcs_[edge.arc].head]; }
+
+  // Replaces the cycle through this node with a new node. Of the arcs that enter the cycle from one
+  // node, only the best is kept.
+  int contract(int start) {
+    const auto cycle = static_cast<int>(nodes_.size());
+    std::vector<int> members;
+    for (int node = start; nodes_[node].cycle < 0; node = source(nodes_[node].best)) {
+      nodes_[node].cycle = cycle;
+      members.push_back(node);
+    }
+    for (int& node : node_of_word_) node = nodes_[node].cycle == cycle ? cycle : node;
+
+    std::vector<Edge> best_from(cycle + 1, {-1, -HUGE_VAL});
+    for (const int member : members) {
+      for (Edge edge : std::exchange(nodes_[member].incoming, {})) {
+        edge.score -= nodes_[member].best.score;
+        if (edge.score > best_from[source(edge)].score) best_from[source(edge)] = edge;
+      }
+    }
+    best_from.pop_back();  // It stays within the cycle.
+    std::erase_if(best_from, [](const Edge& edge) { return edge.arc < 0; });
+    nodes_.push_back({.incoming = std::move(best_from)});
+    return cycle;
+  }
+
+  std::span<const ScoredArc> arcs_;
+  std::vector<Node> nodes_;
+  std::vector<int> node_of_word_;  // the outermost node that holds each word
+};
 
 }  // namespace
 
 bool best_arborescence(std::span<const ScoredArc> arcs, int words, std::vector<int>& heads) {
-  std::vector<Edge> edges = edges_of(arcs), best;
-  std::vector<int> node_of_word(words + 1), merged;
-  std::iota(node_of_word.begin(), node_of_word.end(), 0);
-
-  std::vector<Round> rounds;
-  for (int nodes = words + 1, before = 0; nodes != before;) {
-    best.assign(nodes, {0, 0, -1, -HUGE_VAL});
-    for (const Edge& edge : edges) {
-      if (edge.score > best[edge.to].score) best[edge.to] = edge;
-    }
-    Round& round = rounds.emplace_back(Round{std::vector<int>(nodes, -1), node_of_word});
-    for (int node = 1; node < nodes; ++node) {
-      if ((round.best_arc[node] = best[node].arc) < 0) return false;
-    }
-    before = nodes;
-    nodes = merge_cycles(best, merged);
-    for (Edge& edge : edges) {
-      edge = {merged[edge.from], merged[edge.to], edge.arc, edge.score - best[edge.to].score};
-    }
-    std::erase_if(edges, [](const Edge& edge) { return edge.from == edge.to; });
-    for (int& node : node_of_word) node = merged[node];
+  Contraction contraction(arcs, words);
+  for (int word = 1; word <= words; ++word) {
+    if (!contraction.walk_from(word)) return false;
   }
-
-  // The arc that enters a cycle from outside replaces the one that closed it there.
-  std::vector<int> chosen;
-  for (auto round = rounds.rbegin(); round != rounds.rend(); ++round) {
-    for (const int arc : chosen) {
-      round->best_arc[round->node_of_word[arcs[arc].dependent]] = arc;
-    }
-    chosen.assign(round->best_arc.begin() + 1, round->best_arc.end());
-  }
-  heads.assign(words + 1, 0);
-  for (const int arc : chosen) heads[arcs[arc].dependent] = arcs[arc].head;
+  contraction.write_heads(heads);
   return std::count(heads.begin() + 1, heads.end(), 0) == 1;
 }
 

@@ -55,11 +55,13 @@ Decoder::Decoder(Scheme scheme, const RelationLayer& layer, const Kernels& kerne
   bias_.resize(stride_);
 }
 
-void Decoder::tag(std::span<const InputWord> words, const Scores& scores,
-                  Analysis& analysis) const {
+void Decoder::tag(const InputSentence& sentence, const Scores& scores, Analysis& analysis) const {
+  const auto words = sentence.words;
   choose_labels(scores.tags, scores.size, scheme_.tags.size(), analysis.tags);
   choose_labels(scores.fine_tags, scores.size, scheme_.fine_tags.size(), analysis.fine_tags);
+  analysis.language = sentence.language;
   analysis.tree = Tree(scores.size);
+  analysis.tree.has_features = sentence.has_features;
   for (int i = 0; i < scores.size; ++i) {
     const bool is_own = !words[i].is_tagged && !analysis.tags.empty();
     TreeWord& word = analysis.tree[i + 1];
@@ -163,6 +165,9 @@ void Decoder::parse(const Scores& scores, const DecodingOptions& options, Worksp
     prefer(pp->preposition, [](auto& r) { return r.base == Deprel::case_; });
   }
   labeller_.label({logits.values, stride_}, tree);
+  if (analysis.language != kNoLanguage && !scheme_.usages.empty()) {
+    labeller_.keep_to(scheme_.usages[analysis.language], {logits.values, stride_}, tree);
+  }
 }
 
 std::array<Candidate, kLikeliestHeads> likeliest_heads(const Scores& scores, int word) {

@@ -10,13 +10,6 @@
 
 namespace pparc::runtime {
 
-// The labels that a network predicts. A list is empty if its training data had none.
-struct Scheme {
-  std::vector<std::string> tags, fine_tags, relations;
-  std::vector<WordClass> tag_classes;
-  Convention convention;
-};
-
 // relation(i, j) = weights · relu(as_dependent(i) + as_head(j)) + bias. With a width of 0 there is
 // no such layer, and `as_dependent` holds the logits themselves.
 struct RelationLayer {
@@ -33,6 +26,7 @@ struct DecodingOptions {
   std::array<double, 2> calibration{1, 0};  // weighs `CandidateLogits`
   float threshold = 0.5f;                   // The tree has each PP that is at least this likely.
   bool tree = false, heads = false;
+  bool morphology = false;  // Features and lemmas need the tree too.
 };
 
 class Decoder {
@@ -53,7 +47,7 @@ class Decoder {
 
   // Each of the three steps needs those before it. A network that ranks PPs by itself puts them in
   // the analysis in place of the second.
-  void tag(std::span<const InputWord> words, const Scores& scores, Analysis& analysis) const;
+  void tag(const InputSentence& sentence, const Scores& scores, Analysis& analysis) const;
   void find_pps(const Scores& scores, const DecodingOptions& options, Workspace& workspace,
                 Analysis& analysis) const;
   void parse(const Scores& scores, const DecodingOptions& options, Workspace& workspace,

@@ -70,7 +70,7 @@ void Decoder::pair_with_heads(const Scores& scores, Workspace& workspace,
     if (detected < kLeastProbability) continue;
     const auto [object, arc] = likeliest_heads(scores, word).front();
     if (object == 0) continue;
-    PP& pp = pps.emplace_back(PP{word, object, detected * static_cast<float>(arc), {}, {}});
+    PP& pp = pps.emplace_back(PP{word, object, detected * static_cast<float>(arc)});
     if (relations_mark_pps_) {
       pp.probability = (pp.probability + probability_by_relations(scores, pp, workspace)) / 2;
     }
@@ -135,7 +135,7 @@ void Decoder::pair_with_complements(const Scores& scores, Workspace& workspace,
     int object = word;
     while (!is_inner[word] && complements[object].word != 0) object = complements[object].word;
     if (object == word || is_adposition(object)) continue;
-    analysis.pps.push_back({word, object, is_preposition(scores, word) * arcs[object], {}, {}});
+    analysis.pps.push_back({word, object, is_preposition(scores, word) * arcs[object]});
   }
 }
 

@@ -24,10 +24,20 @@ Upos tag_called_for(Deprel relation) {
   }
 }
 
-void add_demanded_features(Tree& tree) {
-  for (int word = 0; word <= tree.size(); ++word) {
-    tree[word].features.external_tag = Upos::none, tree[word].features.is_typo = false;
-  }
+// Whether the language's treebanks have the features that the word's tree demands of it.
+bool has_demanded_features(const LanguageUsage& usage, const TreeWord& word) {
+  const auto tag = static_cast<size_t>(word.tag);
+  const auto external = static_cast<size_t>(word.features.external_tag);
+  return (word.features.external_tag == Upos::none || usage.external_tags[tag][external]) &&
+         (!word.features.is_typo || usage.typos[tag]);
+}
+
+// With a `usage`, a word goes without a feature that the language lacks, and so breaks a rule.
+void add_demanded_features(Tree& tree, const LanguageUsage* usage) {
+  const auto clear = [](TreeWord& word) {
+    word.features.external_tag = Upos::none, word.features.is_typo = false;
+  };
+  for (int word = 0; word <= tree.size(); ++word) clear(tree[word]);
   for (int word = 1; word <= tree.size(); ++word) {
     TreeWord& head = tree[tree[word].head];
     if (tree[word].base() == Deprel::goeswith) head.features.is_typo = true;
@@ -35,6 +45,14 @@ void add_demanded_features(Tree& tree) {
         !suits_tag(head.base(), head.tag)) {
       head.features.external_tag = tag_called_for(head.base());
     }
+    if (usage && !has_demanded_features(*usage, head)) clear(head);
+  }
+}
+
+void take_best_relations(const std::vector<Relation>& relations, Rows scores, Tree& tree) {
+  for (int word = 1; word <= tree.size(); ++word) {
+    const float* const row = scores[word - 1];
+    tree[word].relation = &relations[std::max_element(row, row + relations.size()) - row];
   }
 }
 
@@ -46,12 +64,12 @@ class RelationSearch {
   RelationSearch(const std::vector<Relation>& relations, Rows scores, Tree& tree)
       : relations_(relations), scores_(scores), tree_(tree) {}
 
-  void run() {
+  void run(const LanguageUsage* usage = nullptr) {
     std::multimap<double, Ranks> frontier;  // by the score that a state has given up
     Ranks ranks;
     double loss = 0;
     for (int step = 0;; ++step) {
-      if (!tree_.has_features) add_demanded_features(tree_);
+      if (!tree_.has_features) add_demanded_features(tree_, usage);
       const std::vector<int> words = first_curable(ranks);
       if (words.empty()) return;
       if (step >= kExactSteps) frontier.clear();
@@ -120,13 +138,17 @@ Labeller::Labeller(const std::vector<std::string>& names) : relations_(names.beg
   const auto is_telling = [](auto& r) { return !is_among(r.base, {Deprel::root, Deprel::dep}); };
   is_universal_ = std::ranges::count(relations_, Deprel::none, &Relation::base) == 0 &&
                   std::ranges::any_of(relations_, is_telling);
+  std::map<std::string_view, size_t> numbers;
+  for (size_t number = 0; number < names.size(); ++number) numbers[names[number]] = number;
+  for (const Relation& relation : relations_) {
+    const auto universal = numbers.find(relation.stem);
+    without_subtype_.push_back(universal == numbers.end() ? without_subtype_.size()
+                                                          : universal->second);
+  }
 }
 
 void Labeller::label(Rows scores, Tree& tree) const {
-  for (int word = 1; word <= tree.size(); ++word) {
-    const float* const row = scores[word - 1];
-    tree[word].relation = &relations_[std::max_element(row, row + relations_.size()) - row];
-  }
+  take_best_relations(relations_, scores, tree);
   if (!is_universal_) return;
   for (int word = 1; word <= tree.size(); ++word) {
     int& head = tree[word].head;
@@ -137,6 +159,32 @@ void Labeller::label(Rows scores, Tree& tree) const {
   }
   RelationSearch(relations_, scores, tree).run();
   reattach_punctuation(tree);
+}
+
+void Labeller::keep_to(const LanguageUsage& usage, Rows scores, Tree& tree) const {
+  const size_t count = relations_.size();
+  const auto is_foreign = [&](size_t r) { return !usage.relations[r] && without_subtype_[r] != r; };
+  bool is_kept_to = true;
+  for (int word = 1; word <= tree.size(); ++word) {
+    is_kept_to &= !is_foreign(tree[word].relation - relations_.data()) &&
+                  (tree.has_features || has_demanded_features(usage, tree[word]));
+  }
+  if (is_kept_to) return;
+
+  // A foreign subtype hands its score to its universal relation.
+  std::vector<float> own_scores(tree.size() * count);
+  for (int word = 0; word < tree.size(); ++word) {
+    float* const row = &own_scores[word * count];
+    std::copy_n(scores[word], count, row);
+    for (size_t r = 0; r < count; ++r) {
+      if (!is_foreign(r)) continue;
+      row[without_subtype_[r]] = std::max(row[without_subtype_[r]], row[r]);
+      row[r] = -HUGE_VALF;
+    }
+  }
+  const Rows rows{own_scores.data(), static_cast<int>(count)};
+  take_best_relations(relations_, rows, tree);
+  if (is_universal_) RelationSearch(relations_, rows, tree).run(&usage);
 }
 
 }  // namespace pparc::runtime

@@ -18,8 +18,13 @@ class Labeller {
   // break no rule.
   void label(Rows scores, Tree& tree) const;
 
+  // Labels the tree again, if it has a subtype or demands a feature that the language lacks. No
+  // head moves, so heads are the same whether or not a sentence's language is known.
+  void keep_to(const LanguageUsage& usage, Rows scores, Tree& tree) const;
+
  private:
   std::vector<Relation> relations_;
+  std::vector<size_t> without_subtype_;  // for each relation, the number of its universal one
   bool is_universal_;
 };
 

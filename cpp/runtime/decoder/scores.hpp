@@ -6,7 +6,7 @@
 #include <cmath>
 #include <span>
 
-#include "runtime/decoder/tree.hpp"
+#include "runtime/decoder/scheme.hpp"
 
 namespace pparc::runtime {
 
@@ -18,9 +18,22 @@ struct InputWord {
   int tag_number = -1, fine_tag_number = -1;  // among the network's own
   WordClass word_class = WordClass::other;
   Upos tag = Upos::none;
+  std::string_view lemma, morphology;  // as they were given, or empty
   Features features;
   int pinned_head = -1;
 };
+
+struct InputSentence {
+  std::span<const InputWord> words;  // up to `kLongestSentence`
+  int language = kNoLanguage;        // among the network's own
+  bool has_features = false;         // Whether its words were given their `morphology`.
+};
+
+inline size_t count_words(std::span<const InputSentence> sentences) {
+  size_t count = 0;
+  for (const InputSentence& sentence : sentences) count += sentence.words.size();
+  return count;
+}
 
 struct Rows {
   const float* operator[](int row) const { return values + static_cast<ptrdiff_t>(row) * stride; }
@@ -61,10 +74,11 @@ struct PP {
     return convention.attaches_objects ? preposition : object;
   }
 
-  int preposition, object;
-  float probability;                  // that they form a PP at all
-  std::vector<Candidate> candidates;  // in the order of the sentence; given that they do
-  std::vector<float> supersenses;
+  int preposition = 0, object = 0;
+  float probability = 0;                // that they form a PP at all
+  std::vector<Candidate> candidates{};  // in the order of the sentence; given that they do
+  std::vector<float> supersenses{};
+  int corrected_head = 0, corrected_supersense = -1;  // if a user has given them
 };
 
 inline constexpr int kLikeliestHeads = 3;
@@ -73,8 +87,12 @@ struct Analysis {
   std::vector<int> tags, fine_tags;  // the network's, whether or not others were given
   std::vector<PP> pps;               // in the order of their prepositions
   Tree tree;                         // with heads and relations only if they were asked for
-  std::vector<std::array<Candidate, kLikeliestHeads>>
-      heads;  // if asked for: each word's, best first
+  int language = kNoLanguage;
+
+  // Each of these is empty unless it was asked for, and the network predicts it.
+  std::vector<std::array<Candidate, kLikeliestHeads>> heads;  // each word's, best first
+  std::vector<std::string> features;                          // without those that the tree demands
+  std::vector<std::string> lemmas;
 };
 
 inline void log_softmax(std::span<float> scores) {

@@ -25,6 +25,8 @@ enum class Upos : uint8_t {
   // clang-format on
 };
 
+inline constexpr size_t kUposCount = static_cast<size_t>(Upos::x) + 1;
+
 enum class Deprel : uint8_t {
   // clang-format off
   none, acl, advcl, advmod, amod, appos, aux, case_, cc, ccomp, clf, compound, conj, cop, csubj,

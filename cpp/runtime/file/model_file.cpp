@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <fstream>
+#include <sstream>
 
 #include "runtime/file/safetensors.hpp"
 #include "runtime/file/sha256.hpp"
@@ -11,9 +12,9 @@ namespace {
 
 constexpr int kFormatVersion = 2;
 constexpr size_t kChecksumDigits = 64;
-constexpr const char* kUseAnother =
-    "use `fast` or a context ranker that was trained on a treebank, or run this model with "
-    "`pparc predict --stream`";
+constexpr const char* kUseInfoPath = "open the path that `pparc info` shows for this file";
+constexpr const char* kUseStream =
+    "use a bundled model, or run this one with `pparc predict --stream`";
 
 // No fuzzer could get past a checksum.
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
@@ -76,9 +77,15 @@ Json checked_header(const Safetensors& file, bool is_plain) {
   Json parsed = Json::parse(header);
   if (version < kFormatVersion) {
     const std::string kind = parsed["$kind"].text.substr(0, 40);
-    refuse_file("the library cannot run this \"" + kind + "\" model of pparc 0.1", kUseAnother);
+    refuse_file("the library cannot run this \"" + kind + "\" model of pparc 0.1",
+                kind == "transformer" || kind == "changes" ? kUseInfoPath : kUseStream);
   }
   return parsed;
+}
+
+// In the files of pparc 0.2, a recurrent network was one step further down.
+const Json& network_of(const Json& model) {
+  return model["network"].items.empty() ? model["ranker"]["network"] : model["network"];
 }
 
 // The part that is the file's PP model, if the runtime can run it.
@@ -100,19 +107,40 @@ const Json& runnable_model(const Json& header) {
 
   const std::string kind = model["$kind"].text.substr(0, 40);
   if (kind == "changes") {
-    refuse_file("the file holds only corrections to a bundled model",
-                "save the whole model with `pparc.load_model(path).save(new_path)`");
+    refuse_file("the file holds only corrections to a bundled model", kUseInfoPath);
   }
-  if (kind != "context") {
-    refuse_file("the library cannot run a model of the kind \"" + kind + "\"", kUseAnother);
+  if (part_at(model["changes"])) {
+    refuse_file("the file holds only changes to a pretrained encoder", kUseInfoPath);
   }
-  if (model["ranker"]["network"].items.empty() || part_at(model["tagger"])) {
-    refuse_file(
-        "the library cannot run a context ranker that needs a tagger, or learnt from "
-        "word tuples",
-        kUseAnother);
+  if (!model["ranker"]["output_layers"].items.empty()) {
+    refuse_file("this transformer is in the form of pparc 0.2", kUseInfoPath);
+  }
+  if (network_of(model).items.empty() || part_at(model["tagger"])) {
+    refuse_file("the library runs only analysers, and this \"" + kind +
+                    "\" model is none or needs a tagger",
+                kUseStream);
   }
   return model;
+}
+
+DecodingOptions decoding_options(const Json& model, const Safetensors& file) {
+  DecodingOptions options;
+  const auto weights = file.arrays.find(model["calibration"]["$array"].text);
+  const bool has_weights = weights != file.arrays.end() && weights->second.type == "F64" &&
+                           weights->second.bytes.size() <= sizeof options.calibration;
+  if (has_weights) {
+    std::ranges::copy(weights->second.bytes, reinterpret_cast<std::byte*>(&options.calibration));
+  }
+  double threshold = 0;
+  std::istringstream text(model["pp_threshold"].text);
+  text.imbue(std::locale::classic());
+  const auto is_moderate = [](double value) { return std::abs(value) < 1e6; };
+  if (!has_weights || !std::ranges::all_of(options.calibration, is_moderate) ||
+      !(text >> threshold) || !is_moderate(threshold)) {
+    throw std::invalid_argument("its calibration or its threshold is missing");
+  }
+  options.threshold = static_cast<float>(threshold);
+  return options;
 }
 
 }  // namespace
@@ -142,13 +170,12 @@ StoredModel::StoredModel(std::string file, const Kernels& kernels) : file_(std::
     const Json header = checked_header(stored, &kernels == &kPlainKernels);
     const Json& model = runnable_model(header);
     NamedArrays arrays;
-    for (const Json& reference : model["ranker"]["network"].items) {
+    for (const Json& reference : network_of(model).items) {
       const auto array = stored.arrays.find(reference["$array"].text);
       if (array != stored.arrays.end()) arrays.add(reference.key, array->second);
     }
     network_.emplace(arrays, kernels);
-    std::ranges::copy(arrays.floats("calibration", 2), options_.calibration.begin());
-    options_.threshold = arrays.floats("threshold", 1).front();
+    options_ = decoding_options(model, stored);
     has_tokenizer_ = !model["tokenizers"].items.empty();
   } catch (const std::invalid_argument& damage) {
     refuse_damaged(damage.what());

@@ -5,7 +5,7 @@
 #include <optional>
 #include <stdexcept>
 
-#include "runtime/network/network.hpp"
+#include "runtime/network.hpp"
 
 namespace pparc::runtime {
 

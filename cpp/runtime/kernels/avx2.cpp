@@ -14,6 +14,6 @@ struct Avx2 : Registers256 {
 
 }  // namespace
 
-constinit const Kernels kAvx2Kernels = Loops<Avx2>::named("avx2");
+constinit const Kernels kAvx2Kernels = kernels_for<Avx2>("avx2");
 
 }  // namespace pparc::runtime

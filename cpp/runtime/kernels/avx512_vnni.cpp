@@ -17,6 +17,11 @@ struct Avx512Vnni {
   static Floats min(Floats a, Floats b) { return _mm512_min_ps(a, b); }
   static Floats max(Floats a, Floats b) { return _mm512_max_ps(a, b); }
   static float largest(Floats x) { return _mm512_reduce_max_ps(x); }
+  static void interleave(Floats a, Floats b, Floats& low, Floats& high) {
+    const Ints places{0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+    low = _mm512_permutex2var_ps(a, __m512i(places), b);
+    high = _mm512_permutex2var_ps(a, __m512i(places + 8), b);
+  }
 
   static void store_bytes(uint8_t* to, Floats x) {
     const Ints raised = Ints(_mm512_cvtps_epi32(x)) + 128;
@@ -37,6 +42,6 @@ struct Avx512Vnni {
 
 }  // namespace
 
-constinit const Kernels kAvx512VnniKernels = Loops<Avx512Vnni>::named("avx512-vnni");
+constinit const Kernels kAvx512VnniKernels = kernels_for<Avx512Vnni>("avx512-vnni");
 
 }  // namespace pparc::runtime

@@ -13,6 +13,6 @@ struct AvxVnni : Registers256 {
 
 }  // namespace
 
-constinit const Kernels kAvxVnniKernels = Loops<AvxVnni>::named("avx-vnni");
+constinit const Kernels kAvxVnniKernels = kernels_for<AvxVnni>("avx-vnni");
 
 }  // namespace pparc::runtime

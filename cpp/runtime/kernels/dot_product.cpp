@@ -17,6 +17,9 @@ struct DotProduct {
   static Floats min(Floats a, Floats b) { return vminq_f32(a, b); }
   static Floats max(Floats a, Floats b) { return vmaxq_f32(a, b); }
   static float largest(Floats x) { return vmaxvq_f32(x); }
+  static void interleave(Floats a, Floats b, Floats& low, Floats& high) {
+    low = vzip1q_f32(a, b), high = vzip2q_f32(a, b);
+  }
 
   static void store_bytes(uint8_t* to, Floats x) {
     const int16x4_t shorts = vmovn_s32(vcvtnq_s32_f32(x));
@@ -36,6 +39,6 @@ struct DotProduct {
 
 }  // namespace
 
-constinit const Kernels kDotProductKernels = Loops<DotProduct>::named("dot-product");
+constinit const Kernels kDotProductKernels = kernels_for<DotProduct>("dot-product");
 
 }  // namespace pparc::runtime

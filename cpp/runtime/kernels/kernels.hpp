@@ -9,7 +9,8 @@
 
 namespace pparc::runtime {
 
-inline constexpr int kFloatMultiple = 16;  // of the length of every row of floats
+// Every row of floats is padded with zeros to a multiple of this length.
+inline constexpr int kFloatMultiple = 16;
 inline constexpr int kPanelOutputs = 64, kGroupInputs = 4;
 
 // AVX2 adds two products of bytes in 16 bits, which weights of up to 63 cannot overflow.
@@ -27,18 +28,33 @@ struct Panels {
 struct QuantisedRows {
   uint8_t* values;
   float* scales;
-  int count;
+  int count, width;
+};
+
+// A layer norm. `width` leaves out the padding, where the gain and the bias are zero.
+struct Norm {
+  const float *gain, *bias;
+  int width;
+  float epsilon;
+};
+
+// One sequence's self-attention. Each row has `width` queries, and as many keys and values.
+struct AttentionInputs {
+  const float* rows;
+  int count, stride, width, heads;
 };
 
 struct Kernels {
   const char* name;
 
-  void (*quantise)(const float* rows, int width, QuantisedRows to);
+  void (*quantise)(const float* rows, int stride, QuantisedRows to);
 
   // Each row of `to` becomes a row of `inputs` · `matrix`, plus `bias`. With `backwards`, the
   // panels are read from last to first, which changes only what stays in the cache.
   void (*multiply)(QuantisedRows inputs, const Panels& matrix, const float* bias, bool backwards,
                    float* to);
+  void (*multiply_with_gelu)(QuantisedRows inputs, const Panels& matrix, const float* bias,
+                             float* to);
 
   // `to` = `left` · `right`, which has `depth` dense rows of `width` floats.
   void (*multiply_floats)(const float* left, int rows, int stride, const float* right, int depth,
@@ -46,6 +62,15 @@ struct Kernels {
 
   // One step of an LSTM. `gates` has the input, forget, output and cell gates of each unit.
   void (*lstm_step)(const float* gates, int units, float* cells, float* states);
+
+  // Adds a row of `added`, unless that is null, to each row of `states`, and normalises the sum.
+  // The result stays in `states`, and is also written to `bytes` for the next product.
+  void (*add_and_normalise)(float* states, const float* added, int added_stride, const Norm& norm,
+                            QuantisedRows bytes);
+
+  // Writes a row to `to` for each input. `scratch` needs `kFloatMultiple` rows, each as long as
+  // two rows of `to` and the number of inputs together.
+  void (*attend)(const AttentionInputs& inputs, float* scratch, QuantisedRows to);
 };
 
 // The first `rank` + 1 builds that this processor runs grow ever faster; past the last, null.

@@ -30,6 +30,6 @@ struct Plain {
 
 }  // namespace
 
-constinit const Kernels kPlainKernels = Loops<Plain>::named("plain");
+constinit const Kernels kPlainKernels = kernels_for<Plain>("plain");
 
 }  // namespace pparc::runtime

@@ -23,6 +23,11 @@ struct Registers256 {
     x = max(x, _mm256_permute_ps(x, 0b01001110));
     return _mm256_cvtss_f32(max(x, _mm256_permute_ps(x, 0b10110001)));
   }
+  static void interleave(Floats a, Floats b, Floats& low, Floats& high) {
+    const Floats lower_pairs = _mm256_unpacklo_ps(a, b), upper_pairs = _mm256_unpackhi_ps(a, b);
+    low = _mm256_permute2f128_ps(lower_pairs, upper_pairs, 0x20);
+    high = _mm256_permute2f128_ps(lower_pairs, upper_pairs, 0x31);
+  }
 
   static __m256i load_integers(const void* from) {
     return _mm256_loadu_si256(static_cast<const __m256i_u*>(from));

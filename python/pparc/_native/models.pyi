@@ -1,6 +1,6 @@
 """The core's networks. At run time this is `extension.models`; the file is for type checkers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +16,6 @@ def nuclear_prox(matrix: _Floats, threshold: float, threads: int = 1) -> tuple[_
 def product(
     left: _Floats, right: _Floats, transpose_left: bool = False, transpose_right: bool = False
 ) -> _Floats: ...
-def affine(inputs: _Floats, weights: _Floats, bias: _Floats) -> _Floats:
-    """`inputs @ weights + bias`. Unlike with BLAS, a row's result does not depend on the others."""
-
-def biaffine_log_probabilities(
-    dependents: _Floats, heads: _Floats, starts: _Ints, distance_bias: _Floats
-) -> _Floats:
-    """An n × n block [dependent, head] for each sentence, as cpp/models/biaffine.hpp defines it."""
-
 def look_up(keys: list[str], numbers: dict[str, int], unknown: int | None = None) -> _Ints:
     """`numbers[key]` for each key; or, if `unknown` is given, `numbers.get(key, unknown)`."""
 
@@ -211,27 +203,29 @@ class Runtime:
     ) -> None: ...
     def decide(self, sentences: _Sentences, request: Request) -> Columns: ...
     def logits(self, sentences: _Sentences, pps: _PPs, threads: int) -> tuple[_Floats, _Floats]: ...
+    def states(self, sentences: _Sentences, threads: int) -> _Floats: ...
 
-class Decoder:
-    def __init__(
-        self,
-        labels: Sequence[list[str]],
-        convention: tuple[bool, bool],
-        weights: _Floats,
-        bias: _Floats,
-        word_classes: _Classes,
-    ) -> None: ...
-    def decide(
-        self,
-        sentences: _Sentences,
-        scores: Sequence[_Floats],
-        request: Request,
-        ranked: tuple[_PPs, NDArray[np.float64], _Floats] | None = None,
-    ) -> Columns: ...
-    def logits(
-        self, sentences: _Sentences, scores: Sequence[_Floats], pps: _PPs
-    ) -> tuple[_Floats, _Floats]: ...
+class Lemmatiser:
+    def __init__(self, arrays: Mapping[str, object]) -> None: ...
+    def lemmas(self, words: Iterable[tuple[str, str, str, str]]) -> list[str]: ...
 
+DISTANCE_BUCKETS: list[int]
+
+def decode(
+    sentences: _Sentences,
+    scores: Sequence[_Floats],
+    request: Request,
+    relations: Sequence[str],
+    convention: tuple[bool, bool],
+    word_classes: _Classes,
+    ranked: tuple[_PPs, NDArray[np.float64], _Floats] | None = None,
+) -> Columns: ...
+def learn_lemmas(
+    counts: Mapping[tuple[str, str, str, str, str], int],
+    lower_case: _Ints,
+    earlier: Mapping[str, object] | None,
+) -> tuple[list[int], list[int], list[str]]: ...
+def correction_key(words: list[str]) -> int: ...
 def kernel_names() -> list[str]: ...
 def spell(words: list[str], lower_case: _Ints) -> tuple[list[bytes], _Ints]: ...
 def label_trees(
@@ -261,3 +255,4 @@ class SubwordTokenizer:
     def closing(self) -> int: ...
     def cut(self, words: list[str]) -> tuple[_Ints, _Ints]:
         """A row of four ids for each word, padded with -1; and each word's casing."""
+    def windows(self, words: list[str], longest: int) -> tuple[_Ints, _Ints, _Ints, _Ints]: ...

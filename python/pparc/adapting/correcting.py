@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from pparc.base.progress import note
 from pparc.corpus.instances import Instances
-from pparc.corpus.roles import ROLE_OF
-from pparc.corpus.sentence import Sentence
+from pparc.corpus.roles import ROLE_OF, gold_supersenses
 from pparc.models.model import Model
-from pparc.models.training.replay import answers_to
 
 _HELD_OUT_EVERY = 5  # sentences
 _LEAST_HELD_OUT = 50  # PPs; even then, one standard error is about five points
@@ -25,7 +23,6 @@ def correct(
     dev: Instances | None = None,
     *,
     epochs: int | None = None,
-    replay: Sequence[Sentence] = (),
 ) -> tuple[Model, dict[str, Any]]:
     """A copy of the model that has been trained on all the corrections, and how well that went.
 
@@ -34,7 +31,7 @@ def correct(
     """
 
     def trained_on(instances: Instances) -> Model:
-        return copy.copy(model).fine_tune(instances, epochs, replay=replay)
+        return copy.copy(model).fine_tune(instances, epochs)
 
     corrected = measured = trained_on(corrections)
     if dev is None:
@@ -60,7 +57,10 @@ def correct(
 
 def _not_learnt(model: Model, corrections: Instances) -> Iterator[str]:
     """A line for each PP of which `attach` will still say something else."""
-    for pp, (answer, supersense) in zip(corrections, answers_to(model, corrections), strict=True):
+    answers = [{pp.object: pp for pp in own} for own in model.attach(corrections.sentences)]
+    for number, pp in zip(corrections.sentence_of.tolist(), corrections, strict=True):
+        answer = answers[number].get(pp.object)
+        supersense = dict(gold_supersenses(pp.sentence)).get(pp.preposition)
         words, (path, line) = ["", *pp.sentence.words], pp.sentence.place()
         role = ROLE_OF.get(supersense or "")
         if answer is None or answer.object_probability < model.pp_threshold:

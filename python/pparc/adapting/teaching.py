@@ -43,7 +43,7 @@ def teach(model: Model | StrPath, sentences: Iterable[Sentence], path: StrPath) 
             return _append(model, stream, pipe)
     partial = Path(f"{os.fspath(path)}.partial")
     with atomic_write(path, "wb") as whole, partial.open("a+b") as file:
-        teacher = f"{content_checksum([model.pipeline, model.pp_threshold])}\n".encode()
+        teacher = f"{content_checksum([model.predictor, model.pp_threshold])}\n".encode()
         count = _skip_done(teacher, stream, file, partial) + _append(model, stream, file)
         file.seek(len(teacher))
         shutil.copyfileobj(file, whole)
@@ -54,7 +54,8 @@ def teach(model: Model | StrPath, sentences: Iterable[Sentence], path: StrPath) 
 def _append(model: Model, sentences: Iterator[Sentence], file: IO[bytes]) -> int:
     count = 0
     for batch in batches(progress(sentences, desc="teaching", unit="sentence"), _BATCH_WORDS):
-        decisions = model.decide(batch, heads=model.knows_heads, trees=model.knows_heads)
+        parses = model.knows_heads
+        decisions = model.decide(batch, heads=parses, trees=parses, morphology=parses)
         lines = (json.dumps(record, separators=(",", ":")) for record in taught_records(decisions))
         file.write("".join(f"{line}\n" for line in lines).encode())
         file.flush()

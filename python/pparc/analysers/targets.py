@@ -2,40 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc.analysers.labels import Labels, numbered
 from pparc.corpus.batch import Batch, Indices
 from pparc.corpus.conventions import Convention, case_pps
-from pparc.corpus.sentence import BLANK, Sentence
 from pparc.models.segments import Floats, TopK
 from pparc.models.training.supervision import Supervision
 
 UNKNOWN = -1
+LABEL_COLUMNS = ("tags", "fine_tags", "relations")  # Each word has one label of each.
 
 _PP_WEIGHT = 3  # of the arc that attaches a PP, against any other
-
-
-class Labels(NamedTuple):
-    """The tags and relations that a network can predict."""
-
-    tags: list[str]
-    fine_tags: list[str]
-    relations: list[str]
-
-    @classmethod
-    def of(cls, sentences: Sequence[Sentence]) -> Labels:
-        columns = ({x for s in sentences for x in getattr(s, name) or ()} for name in cls._fields)
-        return cls(*(sorted(column) or [BLANK] for column in columns))
-
-    def extended(self, other: Labels) -> Labels:
-        """These, and after them those of the others that are new."""
-        pairs = zip(self, other, strict=True)
-        return Labels(*([*old, *sorted({*new} - {*old, BLANK})] for old, new in pairs))
 
 
 class WordTargets(NamedTuple):
@@ -45,6 +27,7 @@ class WordTargets(NamedTuple):
     tags: Indices
     fine_tags: Indices
     relations: Indices  # to the first of the word's heads
+    features: Indices  # a row of `Targets.feature_sets`
     heads: Indices  # words × 3, as in `TopK`
     head_weights: Floats
     prepositions: Floats  # the probability of being a PP's preposition, or `UNKNOWN`
@@ -53,8 +36,38 @@ class WordTargets(NamedTuple):
     pp_words: Indices  # words × 3: each word's place, and those of its PP's object and head
 
 
-def word_targets(data: Supervision, labels: Labels, convention: Convention) -> list[WordTargets]:
-    """One for each sentence. Without a tree or a teacher's heads, it has only its PPs' arcs."""
+class Targets:
+    """Turns supervision into targets, and numbers the sets of features that it meets."""
+
+    def __init__(self, labels: Labels, convention: Convention) -> None:
+        self.labels, self._convention = labels, convention
+        self._feature_cells: dict[str, int] = {}
+
+    def of(self, data: Supervision) -> list[WordTargets]:
+        """One for each sentence. Without a tree or a teacher's heads, it has only its PPs' arcs."""
+        batch, cells = data.instances.batch, self._feature_cells
+        for cell in dict.fromkeys(chain.from_iterable(s.morphology or () for s in batch)):
+            cells.setdefault(cell, len(cells))
+        heads, weights, prepositions = _arc_targets(data, self._convention)
+        pp_words = _pp_words(batch, heads[:, 0], data.objects.places[:, 0], self._convention)
+        columns: list[NDArray[Any]] = [
+            _numbers(batch, name, numbered(getattr(self.labels, name))) for name in LABEL_COLUMNS
+        ]
+        columns += [_numbers(batch, "morphology", cells), heads, weights, prepositions]
+        columns += [*data.supersenses, pp_words]
+        return [
+            WordTargets(sentence.words, *(column[first:end] for column in columns))
+            for sentence, (first, end) in zip(batch, pairwise(batch.starts.tolist()), strict=True)
+            if sentence.words
+        ]
+
+    def feature_sets(self) -> NDArray[np.uint8]:
+        """A row for each set of features so far, with 1 for each of the labels that it has."""
+        return self.labels.feature_matrix(self._feature_cells)
+
+
+def _arc_targets(data: Supervision, convention: Convention) -> tuple[Indices, Floats, Floats]:
+    """Each word's heads, their weights, and its probability of being a PP's preposition."""
     found, batch = data.instances, data.instances.batch
     heads = TopK(data.heads.places.copy(), data.heads.weights.copy())
     has_head = heads.weights[:, 0] > 0
@@ -81,15 +94,7 @@ def word_targets(data: Supervision, labels: Labels, convention: Convention) -> l
         for pp in case_pps(sentence, convention):
             prepositions[before + pp.preposition] = emphasis[before + convention.dependent(pp)] = 1
     weights = heads.weights * (1 + (_PP_WEIGHT - 1) * emphasis[:, None])
-
-    columns: list[NDArray[Any]] = [_numbered(batch, name, labels) for name in Labels._fields]
-    columns += [heads.places, weights, prepositions.clip(max=1), *data.supersenses]
-    columns.append(_pp_words(batch, heads.places[:, 0], data.objects.places[:, 0], convention))
-    return [
-        WordTargets(sentence.words, *(column[first:end] for column in columns))
-        for sentence, (first, end) in zip(batch, pairwise(batch.starts.tolist()), strict=True)
-        if sentence.words
-    ]
+    return heads.places, weights, prepositions.clip(max=1)
 
 
 def _pp_words(batch: Batch, heads: Indices, objects: Indices, convention: Convention) -> Indices:
@@ -98,8 +103,7 @@ def _pp_words(batch: Batch, heads: Indices, objects: Indices, convention: Conven
     return np.column_stack([batch.places, objects, heads])
 
 
-def _numbered(batch: Batch, name: str, labels: Labels) -> Indices:
-    numbers = {label: number for number, label in enumerate(getattr(labels, name))}
+def _numbers(batch: Batch, name: str, numbers: dict[str, int]) -> Indices:
     column = (label for s in batch for label in getattr(s, name) or repeat(None, len(s)))
     return np.fromiter(map(numbers.get, column, repeat(UNKNOWN)), np.int32)
 

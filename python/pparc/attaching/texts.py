@@ -10,7 +10,6 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from pparc.analysers.recurrent.network import JointNetwork
 from pparc.attaching.phrases import Phrase, Phrases
 from pparc.attaching.rows import decide, rows_of
 from pparc.base.errors import InputError, warn_skipped
@@ -161,7 +160,7 @@ def _map(choice: ModelChoice, work: Callable[[S], T], parts: Iterator[S]) -> Ite
     """A network as quick as `fast` would leave its other threads waiting for Python. So after the
     first part, two are under way while the caller reads the next and uses the last."""
     model = choice.model
-    is_quick = model and isinstance(model.ranker, JointNetwork) and thread_count(model.threads) > 1
+    is_quick = model and thread_count(model.threads) > 1
     yield from map(work, islice(parts, 1 if is_quick else None))
     pending: deque[Future[T]] = deque()
     with ThreadPoolExecutor(2) as pool:

@@ -5,8 +5,6 @@ Releases up to 0.1.0 wrote version 1: one JSON tree, in which a part was `{"$kin
 """
 
 import json
-from collections.abc import Iterator
-from typing import Any
 
 from pparc.base.schema import State
 
@@ -62,8 +60,6 @@ def _upgraded(kind: str, state: State, parts: dict[str, State]) -> State:
             state.setdefault("skip_final_norm", False)
         case "encoder_changes" if isinstance(state["base"], str):
             state["tokenizer_checksum"] = _TOKENIZER_CHECKSUMS.get(state["base"])
-        case "changes":
-            state["patch"] = list(_changes(state["patch"], [])) if state["patch"] else []
     return state
 
 
@@ -75,14 +71,6 @@ def _model(kind: str, state: State, parts: dict[str, State]) -> State:
     state["ranker"] = repeated | state["ranker"]
     threshold = 0.5 if kind == "transformer" else 0.3
     return {"tokenizers": {}, "repair_weights": [1.0, 1.0], "pp_threshold": threshold} | state
-
-
-def _changes(patch: State, path: list[Any]) -> Iterator[State]:
-    """A corrected model's patch was a tree of `members`, where it is now a list of paths."""
-    if "members" not in patch:
-        yield {"path": path} | patch
-    for key, inner in patch.get("members", ()):
-        yield from _changes(inner, [*path, _KEYS.get(key, key)])
 
 
 def _renamed(state: State) -> State:

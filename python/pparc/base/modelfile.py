@@ -2,20 +2,17 @@
 
 docs/formats.md describes it, and `schema` lists its keys.
 
-Loading builds only registered classes, so it runs no code from the file. The arrays are copied
-rather than mapped, because a mapped file that is overwritten takes the process down with it.
+Loading builds only registered classes, so it runs no code from the file.
 """
 
 import contextlib
 import hashlib
 import json
-import os
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
@@ -24,14 +21,15 @@ from pparc.base.errors import ModelFileError, PparcError
 from pparc.base.files import StrPath, atomic_write, rereadable
 from pparc.base.schema import State as State
 from pparc.base.schema import construct, is_record, to_state
+from pparc.base.tensors import Arrays as Arrays
+from pparc.base.tensors import read_tensors
 
 FORMAT_VERSION = 2
-Arrays = dict[str, NDArray[Any]]
 
 _LONGEST_IN_HEADER = 32  # items of a list or dictionary
 _END_OF_STRING = b"\xff"  # which UTF-8 never holds
 _DAMAGE = (
-    *(safetensors.SafetensorError, PparcError, ValueError, TypeError),
+    *(PparcError, ValueError, TypeError),
     *(LookupError, AttributeError, ArithmeticError, RecursionError),
 )
 
@@ -89,9 +87,12 @@ def _stored(content: Any, quantise: bool) -> tuple[str, Arrays]:
     return json.dumps(tree, separators=(",", ":")), writer.arrays
 
 
-def read_model_file(path: StrPath) -> Any:
-    """What `write_model_file` wrote. The classes inside must have been imported."""
-    with _opened(path) as reader:
+def read_model_file(path: StrPath, *, mapped: bool = False, verify: bool = True) -> Any:
+    """What `write_model_file` wrote. The classes inside must have been imported.
+
+    Only pparc's own cache is `mapped`, or read without verifying its checksum.
+    """
+    with _opened(path, mapped, verify) as reader:
         return reader.value(reader.content)
 
 
@@ -102,22 +103,17 @@ def read_parts(path: StrPath, *classes: type[Saveable]) -> list[Any]:
 
 
 @contextlib.contextmanager
-def _opened(path: StrPath) -> Iterator["_Reader"]:
+def _opened(path: StrPath, mapped: bool = False, verify: bool = True) -> Iterator["_Reader"]:
     try:
-        with (
-            rereadable(path, expand=True) as plain,
-            open(plain, "rb"),  # for the system's own words, should that fail
-            safetensors.safe_open(os.fspath(plain), "np") as file,
-        ):
-            label = (file.metadata() or {}).get("pparc")
-            if label is None:
-                raise ValueError("it is another program's safetensors file")
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        with rereadable(path, expand=True) as plain:
+            metadata, arrays = read_tensors(plain, mapped=mapped)
+        if (label := metadata.get("pparc")) is None:
+            raise ValueError("it is another program's safetensors file")
         version, digest, text = label.split(" ", 2)
         if int(version) > FORMAT_VERSION:
             finding = f"model format {version} is newer than this pparc's {FORMAT_VERSION}"
             raise ModelFileError(finding, "upgrade pparc", path)
-        if digest != checksum(text, arrays):
+        if verify and digest != checksum(text, arrays):
             raise ValueError("its checksum does not match")
         header = migration.from_version_1(text) if version == "1" else json.loads(text)
         yield _Reader(header, arrays)
@@ -151,8 +147,8 @@ class _Writer:
     def node(self, value: Any, path: tuple[Any, ...]) -> Any:
         if isinstance(value, np.ndarray):
             # A `network` is read by the C++ runtime too, which takes its arrays as they are.
-            if self._quantise and quantisation.suits(value) and "network" not in path:
-                return {"$quantised": self.node(quantisation.quantise(value), path)}
+            if self._quantise and quantisation.is_worth_shrinking(value) and "network" not in path:
+                return {"$quantised": self.node(quantisation.shrink(value), path)}
             return {"$array": self._array(value, path)}
         if isinstance(value, Saveable):
             return {"$part": self._part(value, path)}
@@ -231,7 +227,7 @@ class _Reader:
             case [("$part", name)]:
                 return self._part(name)
             case [("$array", name)]:
-                self._arrays[name].flags.writeable = False  # copies of a model share it
+                self._arrays[name].flags.writeable = False  # Copies of a model share it.
                 return self._arrays[name]
             case [("$quantised", arguments)]:
                 return quantisation.restore(**self.value(arguments))

@@ -21,10 +21,11 @@ def _keys(*same: str, **renamed: str) -> dict[str, str]:
 
 
 _NETWORKS = "inputs", "members", "prior"
+_PREDICTOR = _keys("calibration", "tagger", training="metadata")
 
 SCHEMA = {
     # What any model has
-    "Pipeline": _keys("ranker", "calibration", "finder", "tagger", training="metadata"),
+    "Pipeline": _PREDICTOR | _keys("ranker", "finder"),
     "TrainingMetadata": _keys(
         "whole",
         "convention",
@@ -50,8 +51,7 @@ SCHEMA = {
     ),
     "WordBoundaries": _keys("weights", "vocabulary", "lexicon"),
     # A corrected model
-    "Changes": _keys("base", "base_checksum", "patch", "corrections"),
-    "Corrections": _keys("sentences", "pps", "epochs", "supersenses"),
+    "Changes": _keys("base", "corrections"),
     # Words as numbers
     "Vectors": _keys("words", "matrix"),
     "TokenStates": _keys("dim"),
@@ -59,23 +59,14 @@ SCHEMA = {
     "Featuriser": _keys("vocabulary", "inputs", "relations", "other_prepositions"),
     "WordClusters": _keys("lookup"),
     "Lookup": _keys("keys", "values"),
-    # The context ranker
+    # The context ranker in floats
     "TaggedNetwork": _keys(*_NETWORKS, "featuriser", "knows_heads", "whole", "convention"),
-    "JointNetwork": _keys("network", "inputs", "prior"),
     "Weights": _keys("name", "shape", "values"),
-    # The transformer ranker
-    "TransformerNetwork": _keys(
-        "output_layers", "convention", "knows_trees", "can_refit", encoder="stored_encoder"
-    ),
-    "WholeEncoder": _keys("architecture", "arrays", "tokenizer_json"),
-    "EncoderChanges": _keys(
-        "architecture", "base", "base_checksum", "changes", "tokenizer_checksum"
-    ),
-    "Architecture": _keys(
-        "layers", "width", "inner_width", "attention_heads", "pieces", "window", "epsilon"
-    ),
-    "OutputLayers": _keys("labels", "arrays"),
-    "Labels": _keys("tags", "fine_tags", "relations"),
+    # The analysers
+    "RecurrentAnalyser": _PREDICTOR | _keys("network", "inputs", "prior"),
+    "TransformerAnalyser": _PREDICTOR | _keys("network", "changes", "is_refittable"),
+    "EncoderChanges": _keys("base", "layers", "base_checksum", "tokenizer_checksum", "rounds"),
+    "ArcScores": _keys("analyser"),
     # The papers' models
     "CompositionNetwork": _keys(*_NETWORKS, "positions", "bit_size"),
     "TensorNetwork": _keys(*_NETWORKS, "positions", "beta", "object_columns", "strength", "rank"),

@@ -10,9 +10,9 @@ Using `pparc.Model` there is a circular import.
 
 from typing import Any
 
-from pparc.analysers.transformer.analyser import TransformerRanker
 from pparc.base.errors import InputError
 from pparc.catalogue.context import ContextRanker
+from pparc.catalogue.transformer import TransformerRanker
 from pparc.models.model import Model
 from pparc.rankers.baselines.backoff import BackOff
 from pparc.rankers.baselines.closest import Closest

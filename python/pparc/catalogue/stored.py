@@ -3,28 +3,28 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
+import copy
 import json
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Self, cast
+
+import numpy as np
 
 import pparc.catalogue.kinds  # noqa: F401 (a file can hold only classes that are imported)
+from pparc.analysers.analyser import Analyser
+from pparc.analysers.corrections import ENTRY_SIZE, with_entries
+from pparc.analysers.transformer.analyser import TransformerAnalyser
 from pparc.base.errors import InputError, ModelFileError
-from pparc.base.files import StrPath, open_binary, rereadable
+from pparc.base.files import COMPRESSED_SUFFIXES, StrPath, open_binary, rereadable
 from pparc.base.kinds import Kind, kind_of, wrong_kind
-from pparc.base.modelfile import Saveable, read_model_file, read_parts
-from pparc.base.patches import Patch, difference, patched
-from pparc.base.progress import note
+from pparc.base.model_cache import cached_model, cached_model_path
+from pparc.base.modelfile import Saveable, State, content_checksum, read_model_file, read_parts
 from pparc.base.resources import thread_count
-from pparc.corpus.conventions import PP
-from pparc.corpus.extraction import instances_of
-from pparc.corpus.formats.treebank import iter_treebank
-from pparc.corpus.instances import Instances
-from pparc.corpus.roles import gold_supersenses, with_supersenses
-from pparc.corpus.sentence import Sentence
+from pparc.catalogue import migration
+from pparc.corpus.batch import Indices
 from pparc.models.model import Model
 from pparc.text.language import ENGLISH, trained_languages
 from pparc.text.tagging.tagger import Tagger
@@ -32,80 +32,49 @@ from pparc.text.tagging.tagger import Tagger
 DATA = Path(__file__).parents[1] / "data"
 REPAIR_WEIGHTS = DATA / "repair_weights.json"  # of the bundled models; bench/treebanks.py writes it
 BUNDLED = ("fast", "balanced", "accurate", "multilingual")
+ENGLISH_DEFAULT = "balanced"
 _UNFETCHED = (Kind.GIT_LFS, Kind.MARKUP, Kind.COMPRESSED)  # perhaps the right model, got wrongly
-
-
-class Corrections(NamedTuple):
-    """One round of corrected PPs: the words of some sentences, and each one's PPs."""
-
-    sentences: list[list[str]]
-    pps: list[list[PP]]
-    epochs: int | None
-    supersenses: Sequence[dict[int, str]] = ()  # of each sentence, by the preposition's position
-
-    @classmethod
-    def of(cls, instances: Instances, epochs: int | None) -> Corrections:
-        pps: list[list[PP]] = [[] for _ in instances.sentences]
-        for number, pp in zip(instances.sentence_of, instances, strict=True):
-            if pp.head:
-                pps[number].append(PP(pp.head, pp.preposition, pp.object))
-        labels = [dict(gold_supersenses(sentence)) for sentence in instances.sentences]
-        return cls([sentence.words for sentence in instances.sentences], pps, epochs, labels)
-
-    def teach(self, model: Model) -> None:
-        tagged = model.tag(list(map(Sentence, self.sentences)))
-        if self.supersenses:
-            tagged = list(map(with_supersenses, tagged, self.supersenses))
-        instances = instances_of(tagged, self.pps, model.candidate_rule, model.convention)
-        model.fine_tune(instances, self.epochs, replay=english_replay())
 
 
 @dataclass(eq=False)
 class Changes(Saveable):
-    """A model as what corrections have changed in a bundled one, which makes a small file.
+    """A corrected bundled model, as the base's name and the hashes of its corrections.
 
-    It keeps the corrections too, for a later release whose bundled model is another.
+    It makes a tiny file, which also serves a later release whose bundled model is another.
     """
 
     kind = "changes"
 
     base: str
-    base_checksum: str
-    patch: Patch
-    corrections: list[Corrections]
+    corrections: Indices
 
     @classmethod
-    def of(cls, model: Model, start: StrPath, corrections: Corrections) -> Changes | None:
+    def of(cls, model: Model, start: StrPath) -> Changes | None:
         """None unless the model began as a bundled one, by name or through such a file."""
-        if (base := base_of(start)) is None:
-            return None
-        earlier = [] if is_bundled(start) else read_saved(start).corrections
-        patch = difference(_bundled(base).pipeline, model.pipeline)
-        return cls(base, _checksum(base), patch, [*earlier, corrections])
+        base = base_of(start)
+        return cls(base, _analyser(model).network["corrections"]) if base else None
 
     def applied(self, path: StrPath) -> Model:
-        """The changed model. `path` is this file's, for messages."""
+        """The corrected model. `path` is this file's, for messages."""
         if self.base not in BUNDLED:
             raise ModelFileError(f"no bundled model is named {self.base!r}", "upgrade pparc", path)
         model = _bundled(self.base)
-        try:
-            if self.base_checksum == _checksum(self.base):
-                model.pipeline, model.tagger = patched(model.pipeline, self.patch), True
-            else:
-                note(f"{path} corrects an earlier {self.base!r}, so its PPs are learnt again")
-                for corrections in self.corrections:
-                    corrections.teach(model)
-        except (ValueError, TypeError, LookupError, AttributeError) as error:
-            finding = f"its changes do not fit the model {self.base!r} ({error})"
-            raise ModelFileError(finding, "copy or train it again", path) from error
+        model.predictor = with_entries(_analyser(model), self.corrections)
         return model
 
+    @classmethod
+    def _restore(cls, state: State) -> Self:
+        changes = super()._restore(migration.corrected_model(state))
+        if changes.corrections.dtype != np.int32 or changes.corrections.shape[1:] != (ENTRY_SIZE,):
+            raise ValueError("its corrections are no table")
+        return changes
 
-def load_model(path: StrPath = "fast", *, threads: int | None = None) -> Model:
+
+def load_model(path: StrPath = ENGLISH_DEFAULT, *, threads: int | None = None) -> Model:
     """The PP model in a file, alone or inside a hook or parser; or a bundled one.
 
     Args:
-        path: The file, or a bundled model's name.
+        path: The file, or a bundled model's name. By default, the model for English.
         threads: How many the model may use; by default, as many as the machine allows.
 
     Example:
@@ -150,9 +119,27 @@ def base_of(path: StrPath) -> str | None:
     return str(changes.base) if changes else None
 
 
-def english_replay() -> list[Sentence]:
-    """Text on which a corrected bundled model is held to its old answers."""
-    return [Sentence(sentence.words) for sentence in iter_treebank(DATA / "sample.conllu")]
+def self_contained_path(name: StrPath, model: Model) -> Path:
+    """A file with the whole of an analyser in the present form, which the C library can open.
+
+    `model` is the one that `name` holds. Unless that file will do, this one is in pparc's cache.
+    """
+    analyser, file = _analyser(model), DATA / f"{name}.pparc" if is_bundled(name) else Path(name)
+    is_merged = not (isinstance(analyser, TransformerAnalyser) and analyser.changes)
+    is_plain_file = file.is_file() and file.suffix not in COMPRESSED_SUFFIXES
+    if (
+        is_plain_file
+        and is_merged
+        and not any(read_parts(file, Changes, migration.RetiredOutputLayers))
+    ):
+        return file
+    if isinstance(analyser, TransformerAnalyser) and not is_merged:
+        if is_bundled(name):
+            return analyser.merged_path()
+        model = copy.copy(model)
+        model.predictor = replace(analyser, network=analyser.arrays, changes=None)
+    cached_model(key := content_checksum(model)[:32], lambda: model)
+    return cached_model_path(key)
 
 
 def is_bundled(path: object) -> bool:
@@ -190,5 +177,5 @@ def _bundled(name: str) -> Model:
     return load_model(name if is_bundled(name) else DATA / f"{name}.pparc")
 
 
-def _checksum(name: str) -> str:
-    return hashlib.sha256((DATA / f"{name}.pparc").read_bytes()).hexdigest()
+def _analyser(model: Model) -> Analyser:
+    return cast(Analyser, model.predictor)

@@ -9,10 +9,10 @@ from pparc.adapting.correcting import correct
 from pparc.adapting.edited_rows import holds_rows, read_corrections
 from pparc.adapting.teaching import teach
 from pparc.attaching.evaluation import evaluate_from_text
-from pparc.base.errors import InputError, warn
+from pparc.base.errors import InputError
 from pparc.base.files import rereadable
 from pparc.catalogue.kinds import DEFAULT_MODEL, MODELS
-from pparc.catalogue.stored import Changes, Corrections, base_of, english_replay
+from pparc.catalogue.stored import Changes
 from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
@@ -23,7 +23,6 @@ from pparc.corpus.named.datasets import resolve
 from pparc.evaluation.accuracy import compare_models, evaluate
 from pparc.models.model import Model
 from pparc.models.training.distillation import read_taught
-from pparc.rankers.vector_model import VectorModel
 from pparc.text.shown import without_markup
 from pparc.vectors.files.formats import save_vectors
 
@@ -80,15 +79,10 @@ def train(options: Options) -> None:
     model, data, facts = _corrected(options) if options.start else _trained(options)
     changes = None
     if options.start and not options.self_contained and data.whole and not data.sentences[0].heads:
-        changes = Changes.of(model, options.start, Corrections.of(data, options.epochs))
+        changes = Changes.of(model, options.start)
     (changes or model).save(options.output, quantise=options.quantise and not changes)
-    if changes:
-        warn(
-            f"{options.output} holds the sentences of your corrections as plain text;"
-            " --self-contained writes a model without them"
-        )
     if options.export_vectors:
-        if not isinstance(model, VectorModel):
+        if not hasattr(model, "relearned_vectors"):
             raise InputError(
                 f"{model.kind} has no vectors to export", "use context, hpcd or tensor"
             )
@@ -118,8 +112,7 @@ def _corrected(options: Options) -> tuple[Model, Instances, dict[str, float | No
     settings.warn_unused(options, "--from only corrects", ("vectors", "taught", "checkpoint"))
     data = _instances(options, options.data, start)
     dev = _instances(options, options.dev, start) if options.dev else None
-    replay = english_replay() if base_of(options.start) else []
-    model, facts = correct(start, data, dev, epochs=options.epochs, replay=replay)
+    model, facts = correct(start, data, dev, epochs=options.epochs)
     return model, data, facts
 
 

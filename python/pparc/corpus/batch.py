@@ -76,7 +76,9 @@ class Batch(list[Sentence]):
         """A hash of everything in the sentences that a model reads or learns from."""
         digest = hashlib.sha256()
         for s in self:
-            digest.update(ascii((s.words, s.tags, s.fine_tags, s.heads, s.relations)).encode())
+            digest.update(
+                ascii((s.words, s.tags, s.fine_tags, s.heads, s.relations, s.morphology)).encode()
+            )
             if s.states is not None:
                 digest.update(np.asarray(s.states, np.float32).tobytes())
         return digest.hexdigest()

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from pparc.base import files
+from pparc.base.errors import InputError, warn
 from pparc.base.files import StrPath
 from pparc.base.kinds import Kind, kind_of
-from pparc.base.modelfile import read_parts
-from pparc.catalogue.stored import DATA, Changes, is_bundled
+from pparc.catalogue.stored import base_of, is_bundled, self_contained_path
 from pparc.corpus.conventions import gold_pps, settle_convention
 from pparc.corpus.formats.sources import open_data
 from pparc.corpus.instances import Instances
@@ -41,8 +41,7 @@ def describe(
             Kind.VECTORS if format == "vectors" else None if format else file_kind(path, encoding)
         )
         if kind is Kind.MODEL:
-            place = {"path": str(DATA / f"{name}.pparc")} if is_bundled(name) else {}
-            return _saved(load(path)) | _kept_sentences(path) | place
+            return _saved(load(path), path, resolve(name))
         if kind in (Kind.VECTORS, Kind.PICKLE):
             vectors = load_vectors(path, encoding=encoding, trust_pickle=trust_pickle)
             return {"kind": "vectors", "words": len(vectors), "dim": vectors.dim}
@@ -93,18 +92,22 @@ def _instances(instances: Instances) -> Facts:
     }
 
 
-def _saved(content: Any) -> Facts:
+def _saved(content: Any, path: StrPath, name: StrPath) -> Facts:
     if isinstance(content, Model):
-        return {"kind": "model", **content.describe()}
+        return _model(content, path, name)
     if isinstance(content, Parser):
         return {"kind": content.kind, "order": content.order, "relations": len(content.relations)}
     return {"kind": content.kind}
 
 
-def _kept_sentences(path: StrPath) -> Facts:
-    """Anyone who is given a corrected model can read the sentences that it keeps."""
-    changes = read_parts(path, Changes)[0] if os.path.isfile(path) else None
-    if changes is None:
-        return {}
-    count = sum(len(corrections.sentences) for corrections in changes.corrections)
-    return {"corrects": changes.base, "corrected_sentences_held_as_plain_text": count}
+def _model(model: Model, path: StrPath, name: StrPath) -> Facts:
+    """`path` is a copy if `name` is a pipe. An analyser's "path" is one that C can open."""
+    facts = {"kind": "model", **model.describe()}
+    if not is_bundled(path) and (base := base_of(path)):
+        facts["corrects"] = base
+    if facts["family"] == "analyser":
+        try:
+            facts["path"] = str(self_contained_path(name, model))
+        except InputError as error:
+            warn(f"there is no file for the C library yet: {error}")
+    return facts

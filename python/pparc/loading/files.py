@@ -12,7 +12,7 @@ from pparc.base.errors import InputError, ModelFileError, warn
 from pparc.base.files import StrPath
 from pparc.catalogue.stored import BUNDLED as BUNDLED
 from pparc.catalogue.stored import DATA as DATA
-from pparc.catalogue.stored import Changes, is_bundled, read_saved
+from pparc.catalogue.stored import ENGLISH_DEFAULT, Changes, is_bundled, read_saved
 from pparc.catalogue.stored import load_model as load_model
 from pparc.corpus.batch import Batch
 from pparc.corpus.sentence import Sentence, batches
@@ -48,7 +48,7 @@ def load(path: StrPath, hooks: Iterable[Hook] = ()) -> Any:
     return content
 
 
-def load_parser(path: StrPath = "fast", *, threads: int | None = None) -> Any:
+def load_parser(path: StrPath = ENGLISH_DEFAULT, *, threads: int | None = None) -> Any:
     """A `Parser`, or a `ModelParser` for a PP model that predicts whole trees.
 
     Args:
@@ -99,5 +99,4 @@ def _require_english(batch: list[Sentence]) -> list[Sentence]:
 
 def bundled_vectors() -> Vectors:
     """English word vectors: the lexicon of `fast`."""
-    vectors: Vectors = load_model("fast").ranker.lexicon()
-    return vectors
+    return load_model("fast").word_vectors()

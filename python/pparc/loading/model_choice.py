@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath
-from pparc.catalogue.stored import as_model, is_bundled, load_model
+from pparc.catalogue.stored import ENGLISH_DEFAULT, as_model, is_bundled, load_model
 from pparc.corpus.sentence import Sentence, batches
 from pparc.models.model import Model
 from pparc.parsing.model_parser import ModelParser
@@ -27,7 +27,7 @@ _bundled = functools.lru_cache(maxsize=8)(load_model)
 
 def default_model(language: str) -> str:
     """The bundled model that is used, everywhere, when none is named."""
-    return "balanced" if language == ENGLISH else MULTILINGUAL
+    return ENGLISH_DEFAULT if language == ENGLISH else MULTILINGUAL
 
 
 @dataclass

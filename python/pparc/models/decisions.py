@@ -26,10 +26,11 @@ class Request(NamedTuple):
 
     calibration: NDArray[np.float64]  # weighs each candidate's logits
     threshold: float  # A tree has the PPs that are at least this likely.
-    trees: bool
-    heads: bool
-    pins: Indices | None  # for each word, the head that a tree must give it, or -1
-    threads: int
+    trees: bool = False
+    heads: bool = False
+    morphology: bool = False  # Whether the trees get features and lemmas.
+    pins: Indices | None = None  # for each word, the head that a tree must give it, or -1
+    threads: int = 1
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self, overload
+from typing import Any, ClassVar, Self, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +16,9 @@ from pparc.base.errors import InputError, warn
 from pparc.base.files import StrPath
 from pparc.base.modelfile import Saveable
 from pparc.base.resources import thread_count
-from pparc.base.schema import State, construct, to_state
+from pparc.base.schema import State, to_state
 from pparc.corpus.attachment import Attachment
-from pparc.corpus.batch import Indices, iter_checked
+from pparc.corpus.batch import Batch, Indices, iter_checked
 from pparc.corpus.conventions import Convention
 from pparc.corpus.extraction import extract
 from pparc.corpus.formats.treebank import require_tags
@@ -28,16 +28,15 @@ from pparc.models import segments
 from pparc.models.decisions import Decisions, Request
 from pparc.models.estimator import Estimator
 from pparc.models.metadata import TrainingMetadata, rule_of
-from pparc.models.training.distillation import tagger_data
+from pparc.models.predictor import Predictor, complete_tags
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Callback, Epoch, Trainer
-from pparc.rankers.context.object_finder import ObjectFinder
-from pparc.rankers.pipeline import Pipeline, complete_tags
-from pparc.rankers.scoring import Ranker, Supplies
 from pparc.text.tagging.tagger import Tagger
 from pparc.text.tokenising.tokenizer import Tokenizer, learnt_tokenizers
+from pparc.vectors.table import Vectors
 
 Data = Instances | Iterable[Sentence]
+M = TypeVar("M", bound="Model")
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -50,12 +49,11 @@ class Model(Estimator, Saveable):
         seed: With `threads`, fixes every byte of the result.
         threads: By default, as many as the machine allows.
 
-    A model is its settings and, once trained, a `Pipeline` of stages. A subclass adds settings as
-    dataclass fields, and has a `_fit` that returns its `ranker_class`; docs/architecture.md has
-    an example. It inherits the other stages, folds and saving.
+    A model is its settings and, once trained, a `Predictor`. There are two families. An analyser
+    reads bare words, and gives everything in one pass. A ranker scores candidates, and has a tagger
+    and a finder of PPs beside it. docs/architecture.md shows how to add a model.
     """
 
-    ranker_class: ClassVar[type[Ranker]]
     can_learn_heads: ClassVar[bool] = False  # of every word, if it is trained on a treebank
     can_be_taught: ClassVar[bool] = False
     # A PP that is less likely is taken for a particle, or for a predicate as in "She is in Rome".
@@ -70,7 +68,8 @@ class Model(Estimator, Saveable):
         self.repair_weights = 1.0, 1.0  # for its two kinds of edit; see `parsing.repair`
         self.tokenizers: dict[str, Tokenizer] = {}  # by language; "" is that of the training data
         self.fold_cache: dict[object, object] = {}  # the last answer of `folds.out_of_fold`
-        self._pipeline: Pipeline | None = None
+        self._predictor: Predictor | None = None
+        self._with_given_tagger: Predictor | None = None
 
     def __getstate__(self) -> State:
         return vars(self) | {"fold_cache": {}}
@@ -109,14 +108,9 @@ class Model(Estimator, Saveable):
         digest = "" if checkpoint is None else data.digest()
         threads = thread_count(self.threads)
         trainer = Trainer(self.seed, threads, callback, checkpoint, data_digest=digest)
-        pipeline = self._fit_pipeline(data, trainer)
-        if self.tagger is True and train.whole and Supplies.TAGS not in pipeline.ranker.supplies:
-            tagger = Tagger(seed=self.seed, threads=self.threads)
-            tagged = tagger_data(train.batch, taught.instances.batch) if taught else train.batch
-            tagger.fit(tagged, held_out.sentences or None)
-            pipeline = replace(pipeline, tagger=tagger)
+        predictor = self._fit_predictor(data, trainer)
         trainer.close()
-        self.pipeline, self.history = pipeline, trainer.history
+        self.predictor, self.history = predictor, trainer.history
         self.tokenizers = learnt_tokenizers(train.sentences)
         return self
 
@@ -124,13 +118,12 @@ class Model(Estimator, Saveable):
         """A copy that has learnt from these instances instead, and keeps any calibration."""
         refitted = copy.copy(self)
         if not self.is_fitted:
-            refitted.pipeline = self._fit_pipeline(TrainingSet.of(*_held_out(train, None)), trainer)
+            data = TrainingSet.of(*_held_out(train, None))
+            refitted.predictor = self.clone(tagger=False)._fit_predictor(data, trainer)
             return refitted
         # The same sentences may come in the other convention, as a treebank's UD and SUD twins do.
         metadata = replace(self.metadata, convention=train.convention or self.convention)
-        ranker = self._refit(TrainingSet(metadata, train), trainer)
-        finder = _fit_finder(ranker, train, trainer)
-        refitted.pipeline = replace(self.pipeline, metadata=metadata, ranker=ranker, finder=finder)
+        refitted.predictor = self._refit_predictor(TrainingSet(metadata, train), trainer)
         return refitted
 
     def fine_tune(
@@ -138,12 +131,14 @@ class Model(Estimator, Saveable):
     ) -> Self:
         """Go on training, gently, on a few examples. The vocabulary and calibration stay.
 
+        An analyser that is given single PPs remembers them, and changes no weight.
+
         Args:
             corrections: Sentences with trees, or instances. In a sentence without a tree, only
                 the PPs that the instances list are learnt from.
             epochs: Passes over them; by default, the model chooses.
-            replay: Other sentences, on which a context ranker that is given single PPs to
-                correct tries to keep its answers.
+            replay: Other sentences, on which a context ranker in floats that is given single PPs
+                to correct tries to keep its answers.
 
         Example:
             >>> model.fine_tune(pparc.read_corrections("edited.tsv", model))
@@ -167,8 +162,8 @@ class Model(Estimator, Saveable):
         data = TrainingSet(
             self.metadata.including(instances), instances, replay=list(iter_checked(replay))
         )
-        ranker = self._fine_tune(data, Trainer(self.seed, thread_count(self.threads)), epochs)
-        self.pipeline = replace(self.pipeline, metadata=data.metadata, ranker=ranker)
+        trainer = Trainer(self.seed, thread_count(self.threads))
+        self.predictor = self._fine_tune_predictor(data, trainer, epochs)
         return self
 
     def predict(self, instances: Instances, threshold: float = 0.0) -> Indices:
@@ -214,6 +209,7 @@ class Model(Estimator, Saveable):
         *,
         heads: bool = False,
         trees: bool = False,
+        morphology: bool = False,
         pins: Indices | None = None,
     ) -> Decisions:
         """What `attach` says, as columns, from one pass over the sentences.
@@ -223,11 +219,13 @@ class Model(Estimator, Saveable):
             heads: Also give every word's likeliest heads. The model must have `knows_heads`.
             trees: Likewise, a labelled tree for each sentence, which has every PP whose
                 probability reaches `pp_threshold`.
+            morphology: Give the trees features and lemmas too, if the model knows them.
             pins: For each word of the batch, the head that its tree must give it, or -1.
         """
-        pipeline, threads = self.pipeline, thread_count(self.threads)
-        request = Request(pipeline.calibration, self.pp_threshold, trees, heads, pins, threads)
-        return pipeline.decide(sentences, request)
+        predictor, threads = self.predictor, thread_count(self.threads)
+        wanted = trees, heads, morphology
+        request = Request(predictor.calibration, self.pp_threshold, *wanted, pins, threads)
+        return predictor.decide(sentences, request)
 
     @overload
     def tag(self, sentences: Sentence) -> Sentence: ...
@@ -237,37 +235,42 @@ class Model(Estimator, Saveable):
         """The sentences, or the single sentence, with the model's tags where they have none."""
         threads = thread_count(self.threads)
         if self.is_fitted:
-            tagged = self.pipeline.tag(sentences, threads)
+            tagged = self.predictor.tag(sentences, threads)
         else:
             tagger = None if isinstance(self.tagger, bool) else self.tagger
             require_tags(tagged := complete_tags(tagger, sentences, threads))
         return tagged[0] if isinstance(sentences, Sentence) else list(tagged)
 
-    @property
-    def pipeline(self) -> Pipeline:
-        """The trained stages. A tagger among the settings takes the place of theirs."""
-        if self._pipeline is None:
-            raise InputError(f"this {type(self).__name__} is not trained", "call fit first")
-        if not isinstance(self.tagger, bool) and self.tagger is not self._pipeline.tagger:
-            return replace(self._pipeline, tagger=self.tagger)
-        return self._pipeline
+    def states(self, sentences: Iterable[Sentence]) -> segments.Floats:
+        """An analyser's vector for each word in its context, with the sentences laid end to end."""
+        return self.predictor.states(Batch(iter_checked(sentences)), thread_count(self.threads))
 
-    @pipeline.setter
-    def pipeline(self, pipeline: Pipeline) -> None:
-        self._pipeline, self.fold_cache = pipeline, {}
+    def word_vectors(self, words: Sequence[str] | None = None) -> Vectors:
+        """What an analyser has learnt of words by themselves. By default, its whole lexicon."""
+        return self.predictor.word_vectors(words)
+
+    @property
+    def predictor(self) -> Predictor:
+        """What was learnt. A tagger among the settings takes the place of its own."""
+        if self._predictor is None:
+            raise InputError(f"this {type(self).__name__} is not trained", "call fit first")
+        if isinstance(self.tagger, bool) or self.tagger is self._predictor.tagger:
+            return self._predictor
+        if self._with_given_tagger is None or self._with_given_tagger.tagger is not self.tagger:
+            self._with_given_tagger = replace(self._predictor, tagger=self.tagger)
+        return self._with_given_tagger
+
+    @predictor.setter
+    def predictor(self, predictor: Predictor) -> None:
+        self._predictor, self._with_given_tagger, self.fold_cache = predictor, None, {}
 
     @property
     def is_fitted(self) -> bool:
-        return self._pipeline is not None
-
-    @property
-    def ranker(self) -> Any:
-        """The trained instance of `ranker_class`."""
-        return self.pipeline.ranker
+        return self._predictor is not None
 
     @property
     def metadata(self) -> TrainingMetadata:
-        return self.pipeline.metadata
+        return self.predictor.metadata
 
     @property
     def convention(self) -> Convention:
@@ -288,16 +291,16 @@ class Model(Estimator, Saveable):
         """Whether the model takes sentences without tags."""
         if not self.is_fitted:
             return not isinstance(self.tagger, bool)
-        return self.pipeline.tagger is not None or Supplies.TAGS in self.ranker.supplies
+        return self.predictor.can_tag
 
     @property
     def knows_heads(self) -> bool:
         """Whether the model has a head for every word."""
-        return self.is_fitted and Supplies.HEADS in self.ranker.supplies
+        return self.is_fitted and self.predictor.knows_heads
 
     def needs_refit(self, sentences: Sequence[Sentence]) -> bool:
         """Whether the model has learnt from these, and can be trained again without them."""
-        return self.metadata.has_seen(list(iter_checked(sentences))) and self._can_refit()
+        return self.metadata.has_seen(list(iter_checked(sentences))) and self.predictor.can_refit
 
     def describe(self) -> dict[str, Any]:
         """Facts for `pparc info`."""
@@ -306,33 +309,39 @@ class Model(Estimator, Saveable):
             "trained_on": "sentences" if self.metadata.whole else "word tuples",
             "convention": self.convention.heads,
             "candidates": self.candidate_rule,
+            "languages": list(self.languages),
         }
 
-    def _fit(self, data: TrainingSet, trainer: Trainer) -> Ranker:
-        """A new ranker. Like the next two methods, it leaves the model as it is."""
+    def as_class(self, cls: type[M]) -> M:
+        """A copy of another class with the same settings. It shares what this has learnt."""
+        other = cls(**self.get_params())
+        vars(other).update(vars(self))
+        return other
+
+    def _fit_predictor(self, data: TrainingSet, trainer: Trainer) -> Predictor:
+        """Learn from the data. Like the next two methods, it leaves the model as it is."""
         raise NotImplementedError
 
-    def _refit(self, data: TrainingSet, trainer: Trainer) -> Ranker:
-        """A ranker like `self.ranker` that has learnt from one part of its training data."""
-        return self._fit(data, trainer)
+    def _refit_predictor(self, data: TrainingSet, trainer: Trainer) -> Predictor:
+        """One like `self.predictor` that has learnt from one part of its training data."""
+        raise NotImplementedError
 
-    def _fine_tune(self, data: TrainingSet, trainer: Trainer, epochs: int | None) -> Ranker:
-        """`self.ranker`, after more training."""
-        raise InputError(f"{self.kind} cannot go on training", "train it anew on all the data")
-
-    def _can_refit(self) -> bool:
-        return True
-
-    def _fit_pipeline(self, data: TrainingSet, trainer: Trainer) -> Pipeline:
-        ranker = self._fit(data, trainer)
-        dev = data.dev or replace(data.train[:1], labels=np.array([-1]))
-        pipeline = Pipeline.calibrated(data.metadata, ranker, dev, trainer.threads)
-        return replace(pipeline, finder=_fit_finder(ranker, data.train, trainer))
+    def _fine_tune_predictor(
+        self, data: TrainingSet, trainer: Trainer, epochs: int | None
+    ) -> Predictor:
+        """`self.predictor`, after more training."""
+        raise NotImplementedError
 
     def _probabilities(self, instances: Instances) -> NDArray[np.float64]:
         if not isinstance(instances, Instances):
             raise InputError("a model predicts for instances", "use extract, or the model's attach")
-        return self.pipeline.probabilities(instances, thread_count(self.threads))
+        predictor = self.predictor
+        if not len(instances):
+            return np.empty(0)
+        logits = predictor.logits(instances, thread_count(self.threads))
+        return segments.softmax(
+            logits @ predictor.calibration[: logits.shape[1]], instances.offsets
+        )
 
     def _settings(self) -> State:
         """As they are saved."""
@@ -341,11 +350,11 @@ class Model(Estimator, Saveable):
     def _state(self) -> State:
         names = "history", "tokenizers", "repair_weights", "pp_threshold"
         own = {name: getattr(self, name) for name in names}
-        return to_state(self.pipeline) | own | {"settings": self._settings()}
+        return to_state(self.predictor) | own | {"settings": self._settings()}
 
     @classmethod
-    def _ranker_class_of(cls, stored: State) -> type[Ranker]:
-        return cls.ranker_class
+    def _restore_predictor(cls, state: State) -> Predictor:
+        raise NotImplementedError
 
     @classmethod
     def _restore(cls, state: State) -> Self:
@@ -354,14 +363,8 @@ class Model(Estimator, Saveable):
         model.tokenizers = state.pop("tokenizers")
         model.repair_weights = tuple(state.pop("repair_weights"))
         model.pp_threshold = float(state.pop("pp_threshold"))
-        ranker = construct(cls._ranker_class_of(state["ranker"]), state["ranker"])
-        model.pipeline = construct(Pipeline, state | {"ranker": ranker})
+        model.predictor = cls._restore_predictor(state)
         return model
-
-
-def _fit_finder(ranker: Ranker, train: Instances, trainer: Trainer) -> ObjectFinder | None:
-    is_needed = train.whole and Supplies.PPS not in ranker.supplies
-    return ObjectFinder.fit(train, trainer) if is_needed else None
 
 
 def labelled(data: Data, purpose: str) -> Instances:

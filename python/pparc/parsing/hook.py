@@ -19,9 +19,9 @@ from pparc.corpus.conventions import Convention
 from pparc.corpus.sentence import Sentence, batches
 from pparc.models.decisions import Decisions
 from pparc.models.model import Model
+from pparc.models.predictor import NO_HEADS
 from pparc.models.segments import Floats, best, spread
 from pparc.models.training.folds import FOLDS, in_order, out_of_fold
-from pparc.rankers.pipeline import NO_HEADS
 
 # How many of the core's features each mode has. Stored parsers rely on these, so never change one.
 MODES = {"rich": 12, "plain": 1}

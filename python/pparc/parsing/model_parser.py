@@ -28,4 +28,4 @@ class ModelParser(BaseParser):
         self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None = None
     ) -> Iterator[Sentence]:
         for batch, pins in pinned_batches(sentences, pinned, _BATCH_WORDS):
-            yield from self.model.decide(batch, trees=True, pins=pins).trees or ()
+            yield from self.model.decide(batch, trees=True, morphology=True, pins=pins).trees or ()

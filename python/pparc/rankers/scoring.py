@@ -1,8 +1,7 @@
-"""The stage that differs from model to model."""
+"""The stage that differs from ranker to ranker."""
 
 from __future__ import annotations
 
-import enum
 from abc import ABC, abstractmethod
 
 from pparc.corpus.batch import Batch
@@ -12,28 +11,20 @@ from pparc.models.metadata import TrainingMetadata
 from pparc.models.segments import Floats
 
 
-class Supplies(enum.Flag):
-    """What a ranker predicts beside its scores. No other stage is trained or run for these."""
-
-    NOTHING = 0
-    PPS = enum.auto()
-    TAGS = enum.auto()
-    HEADS = enum.auto()  # of every word, with relations
-
-
 class Ranker(ABC):
     """What a model has learnt about scoring candidates.
 
     A subclass is a dataclass, whose fields are what the model file stores, and defines `logits`.
-    One that `supplies` PPs, and perhaps more, defines `decide` too. A `Model` names it as its
-    `ranker_class` and returns it from `_fit`; docs/architecture.md has an example.
+    A `RankerModel` names it as its `ranker_class` and returns it from `_fit`; docs/architecture.md
+    has an example.
 
     The fields may hold what `Saveable` allows. Loaded arrays are read-only.
     """
 
     @property
-    def supplies(self) -> Supplies:
-        return Supplies.NOTHING
+    def can_refit(self) -> bool:
+        """Whether it can be trained again on a part of its data."""
+        return True
 
     @abstractmethod
     def logits(self, instances: Instances, threads: int) -> Floats:
@@ -45,6 +36,12 @@ class Ranker(ABC):
         normalising: the pipeline takes a softmax over each PP's candidates.
         """
 
+
+class SentenceRanker(Ranker):
+    """A ranker that reads a whole tagged sentence, and so can find its PPs in the same pass."""
+
+    knows_heads: bool  # Whether it has learnt a head for every word too.
+
+    @abstractmethod
     def decide(self, batch: Batch, request: Request, metadata: TrainingMetadata) -> Decisions:
-        """Find the PPs and attach them. The batch has tags unless the ranker supplies them."""
-        raise NotImplementedError
+        """Find the PPs of tagged sentences, and attach them."""

@@ -1,38 +1,22 @@
-"""What the models that learn by gradient from word vectors or token states have in common."""
+"""What the rankers that learn by gradient from word vectors or token states have in common."""
 
 from __future__ import annotations
 
-import enum
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, Self, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
-from pparc.base.errors import InputError
 from pparc.base.modelfile import State
-from pparc.base.progress import note
-from pparc.corpus.instances import Instances
-from pparc.models.model import Model
-from pparc.models.neural.inputs import Enrich, Inputs, VectorSource
+from pparc.models.neural.inputs import Inputs, VectorSource
+from pparc.models.neural.settings import Phase, VectorSettings
 from pparc.models.neural.weights import Weights
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
+from pparc.rankers.model import RankerModel
 from pparc.rankers.scoring import Ranker
 from pparc.vectors.table import Vectors
-from pparc.vectors.training.counting import count_vectors
-
-T = TypeVar("T")
-
-
-class Phase(enum.Enum):
-    """What a training loop learns from. Each has its own default rate and length."""
-
-    GOLD = "training"
-    TAUGHT = "learning from the teacher"
-    AFTER_TEACHING = "training after the teacher"
-    CORRECTIONS = "learning corrections"
-    REPLAY = "learning corrections, with replay"
 
 
 @dataclass(eq=False, kw_only=True)
@@ -41,30 +25,14 @@ class VectorRanker(Ranker):
     members: Sequence[Weights] = ()  # networks whose answers are averaged
     prior: Sequence[Weights] | None = ()  # the members before any gold data; None if forgotten
 
+    @property
+    def can_refit(self) -> bool:
+        return self.prior is not None
+
 
 @dataclass(eq=False, repr=False)
-class VectorModel(Model):
-    """Settings, beside those of `Model`. Where one is None, the model chooses to suit the data.
-
-    vectors: `Vectors`, an `Encoder` or `TokenStates`. Without, vectors are trained on the data.
-    enrich: True, names of parts, or an `Enrichment`: bits to append to each vector.
-    relearn: Let training move the word vectors.
-    dim: Reduce the vectors to this many principal components.
-    vocabulary: How many of the commonest words' vectors to keep, beside the training words'.
-    """
-
-    can_be_taught = True
-
-    vectors: VectorSource | None = None
-    _: KW_ONLY
-    enrich: Enrich = False
-    relearn: bool = False
-    dim: int | None = None
-    vocabulary: int = 100_000
-    epochs: int | None = None
-    batch_size: int | None = None
-    learning_rate: float | None = None
-    dropout: float | None = None
+class VectorModel(VectorSettings, RankerModel):
+    """A ranker with the settings of `VectorSettings`."""
 
     def relearned_vectors(self) -> Vectors:
         """The word vectors as training left them."""
@@ -74,7 +42,7 @@ class VectorModel(Model):
     def forget_prior(self) -> Self:
         """Drop what the model knew from teaching alone. It halves a taught network's file, but
         the model can then no longer be refitted for out-of-fold predictions."""
-        self.pipeline = replace(self.pipeline, ranker=replace(self.ranker, prior=None))
+        self.predictor = replace(self.pipeline, ranker=replace(self.ranker, prior=None))
         return self
 
     def describe(self) -> dict[str, Any]:
@@ -112,42 +80,12 @@ class VectorModel(Model):
         phase = Phase.AFTER_TEACHING if ranker.prior else Phase.GOLD
         return self._train(ranker, Supervision.from_gold(data.train), data, trainer, phase)
 
-    def _can_refit(self) -> bool:
-        return self.ranker.prior is not None
-
     def _fine_tune(self, data: TrainingSet, trainer: Trainer, epochs: int | None) -> Ranker:
         gentle = self.clone(epochs=epochs, learning_rate=None, batch_size=None)
         targets = Supervision.from_gold(data.train, complete=False)
         return gentle._train(self.ranker, targets, data, trainer, Phase.CORRECTIONS)
 
-    def _source(self, train: Instances) -> VectorSource:
-        if isinstance(self.vectors, VectorSource):
-            return self.vectors
-        if self.vectors is not None:
-            raise InputError(f"{self.vectors!r} is no set of vectors", "use pparc.load_vectors")
-        note(
-            "no vectors given, so training them on the data; vectors from a large corpus do better"
-        )
-        return count_vectors(train, self.dim, seed=self.seed)
-
-    def _fit_inputs(
-        self, train: Instances, source: VectorSource, length: float | None, dim: int | None
-    ) -> Inputs:
-        return Inputs.fit(
-            source,
-            train,
-            length=length,
-            dim=dim,
-            relearn=self.relearn,
-            enrich=self.enrich,
-            vocabulary=self.vocabulary,
-        )
-
     def _settings(self) -> State:
         inputs = self.ranker.inputs
         enrich = inputs.enrichment if self.enrich else False
         return super()._settings() | {"vectors": inputs.source, "enrich": enrich}
-
-
-def given(setting: T | None, default: T) -> T:
-    return default if setting is None else setting

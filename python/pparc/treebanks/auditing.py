@@ -28,11 +28,11 @@ from pparc.evaluation.report import Figure, Page, Report
 from pparc.loading.files import bundled_vectors, load_model
 from pparc.loading.model_choice import default_model
 from pparc.models.model import Model
+from pparc.models.neural.settings import VectorSettings
 from pparc.models.training.folds import FOLDS, across_folds
 from pparc.parsing.editor import Move, TreeEditor
 from pparc.parsing.repair import require_parses
 from pparc.parsing.scheme import Scheme
-from pparc.rankers.vector_model import VectorModel
 from pparc.text.language import ENGLISH, document_language
 from pparc.treebanks.reviews import COLUMNS, Row, read_review, unsettled
 
@@ -218,7 +218,7 @@ def _out_of_fold(model: Model, instances: Instances, folds: int) -> _Probabiliti
                 " so it will miss errors that it has learnt; name no model"
             )
         return _predict(model, instances)
-    if isinstance(model, VectorModel) and model.vectors is None and _is_english(instances):
+    if isinstance(model, VectorSettings) and model.vectors is None and _is_english(instances):
         note("the treebank seems to be English, so the bundled word vectors are used")
         model = model.clone(vectors=bundled_vectors())
     rows: dict[int, NDArray[np.float64]] = {}

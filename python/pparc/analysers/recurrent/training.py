@@ -1,8 +1,7 @@
-"""The joint network in floats: how it starts, what it learns from, and how it becomes 8 bits."""
+"""The recurrent network in floats: its start, its targets, and its way to 8 bits."""
 
 from __future__ import annotations
 
-import functools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,21 +10,20 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from pparc.analysers.network_arrays import (
-    LARGEST_WEIGHT,
+from pparc.analysers.labels import Labels
+from pparc.analysers.targets import LABEL_COLUMNS, Targets, perturbed
+from pparc.base import extension
+from pparc.base.network_arrays import (
+    layer_arrays,
+    lower_case,
     matrix_arrays,
     matrix_in,
     string_array,
     strings_in,
 )
-from pparc.analysers.targets import Labels, perturbed, word_targets
-from pparc.base import extension
-from pparc.base.modelfile import Arrays
+from pparc.base.tensors import Arrays
 from pparc.corpus.batch import Indices, offsets_of
 from pparc.corpus.conventions import Convention
-from pparc.corpus.roles import SUPERSENSES
-from pparc.corpus.sentence import BLANK
-from pparc.corpus.tags import word_classes
 from pparc.models.neural.inputs import Inputs
 from pparc.models.neural.weights import Weights
 from pparc.models.segments import Floats, TopK, best
@@ -38,7 +36,6 @@ if TYPE_CHECKING:
 TABLES = ("spellings", "given_tags", "given_fine_tags")
 LEXICON = ("projection", "projection_bias", "forms")  # the parts that are summed into it
 
-_LABEL_ARRAYS = ("tag_names", "fine_tag_names", "relation_names")
 _MOST_FORMS, _MOST_SPELLINGS = 40_000, 8_192
 _UNKNOWN_WORDS = 0.02  # the share of words that training hides, to teach what unknown ones mean
 
@@ -48,41 +45,36 @@ class TrainableNetwork:
     """`vectors` has a row for each of `keys`, and `form_counts` one for each that has a form."""
 
     weights: Weights
-    labels: Labels
-    convention: Convention
-    lower_case: Indices
+    fixed: Arrays  # those that training leaves alone; after the first training, the lexicon too
     keys: list[str]
     vectors: Floats
     form_keys: Indices
     form_counts: Indices
-    start: Arrays | None = None  # the network that this goes on from, whose lexicon stays
 
     @classmethod
     def new(
         cls,
         data: Supervision,
-        labels: Labels,
-        convention: Convention,
+        counted: Arrays,
         inputs: Inputs,
         sizes: dict[str, int],
         random: np.random.Generator,
     ) -> Self:
         """The lexicon has the words of the vectors, and the data's commonest."""
         assert isinstance(inputs.source, Vectors)
-        lower_case, words = _lower_case(), Counter(data.instances.words)
+        capitals, words = lower_case(), Counter(data.instances.words)
         counts = Counter[str]()
-        for key, count in zip(_spelt(list(words), lower_case)[0], words.values(), strict=True):
+        for key, count in zip(_spelt(list(words), capitals)[0], words.values(), strict=True):
             counts[key] += count
         forms = {key: n for key, n in counts.most_common(_MOST_FORMS) if n > 1 and key}
         vector_rows: dict[str, int] = {"": -1}
-        for row, key in enumerate(_spelt(inputs.source.words, lower_case)[0]):
+        for row, key in enumerate(_spelt(inputs.source.words, capitals)[0]):
             vector_rows.setdefault(key, row)
         keys = list(dict.fromkeys(["", *forms, *vector_rows]))
         rows = np.array([vector_rows.get(key, -1) for key in keys])
         vectors = inputs.standardise(inputs.source.matrix[rows]) * (rows >= 0)[:, None]
 
-        shape = _shape(labels, knows_roles=bool(data.supersenses.weights.any()))
-        shape |= {"dim": inputs.dim, "n_forms": len(forms)}
+        shape = _shape(counted) | {"dim": inputs.dim, "n_forms": len(forms)}
         shape |= {"n_spellings": min(4 * len(counts), _MOST_SPELLINGS)}
         weights = Weights("Joint", shape | sizes)
         for name, matrix in weights.matrices().items():
@@ -92,14 +84,14 @@ class TrainableNetwork:
                 matrix[:] = random.uniform(-1, 1, matrix.shape) * np.sqrt(2 / len(matrix))
         form_keys = np.arange(1, len(forms) + 1, dtype=np.int32)
         form_counts = np.array(list(forms.values()), np.int32)
-        return cls(weights, labels, convention, lower_case, keys, vectors, form_keys, form_counts)
+        fixed = counted | string_array("keys", keys) | {"lower_case": capitals}
+        return cls(weights, fixed, keys, vectors, form_keys, form_counts)
 
     @classmethod
-    def of(cls, network: Arrays, convention: Convention) -> Self:
+    def of(cls, network: Arrays, counted: Arrays | None = None) -> Self:
         """A trained network. Its lexicon takes the place of word vectors."""
-        labels = Labels(*(strings_in(network, name) or [BLANK] for name in _LABEL_ARRAYS))
         lexicon = matrix_in(network, "lexicon")
-        shape = _shape(labels, knows_roles=bool(network["supersense_names"].size)) | {
+        shape = _shape(network) | {
             "dim": lexicon.shape[1],
             "hidden": lexicon.shape[1],
             "n_forms": 0,
@@ -111,6 +103,8 @@ class TrainableNetwork:
         weights["projection"][:] = np.eye(lexicon.shape[1])
         weights["projection_bias"][:] = lexicon[0]
         for name, matrix in weights.matrices().items():
+            if not matrix.size:
+                continue
             if name in TABLES:
                 matrix[:] = matrix_in(network, name)
             elif name not in LEXICON and name.endswith("_bias"):
@@ -118,39 +112,41 @@ class TrainableNetwork:
             elif name not in LEXICON:
                 matrix[:] = matrix_in(network, name).T
         keys, none = strings_in(network, "keys"), np.empty(0, np.int32)
-        vectors, lower_case = lexicon - lexicon[0], network["lower_case"]
-        return cls(weights, labels, convention, lower_case, keys, vectors, none, none, network)
+        return cls(weights, network | (counted or {}), keys, lexicon - lexicon[0], none, none)
 
     def arrays(self, values: Floats) -> Arrays:
         """The network with these parameters, as the runtime reads it."""
-        matrices = self.weights.holding(values).matrices()
-        arrays = dict(self.start or self._unchanging_arrays(matrices))
-        arrays["convention"] = np.array(self.convention.flags, np.int32)
+        matrices, arrays = self.weights.holding(values).matrices(), dict(self.fixed)
+        if "lexicon" not in arrays:
+            lexicon = self.vectors @ matrices["projection"] + matrices["projection_bias"]
+            lexicon[self.form_keys] += matrices["forms"]
+            arrays |= matrix_arrays("lexicon", lexicon)
         for name, matrix in matrices.items():
             if name in TABLES:
                 arrays |= matrix_arrays(name, matrix)
             elif name not in LEXICON and not name.endswith("_bias"):
-                arrays |= matrix_arrays(name, matrix.T, LARGEST_WEIGHT)
                 bias = matrices.get(f"{name}_bias", np.zeros((1, matrix.shape[1]), np.float32))
-                arrays[f"{name}.bias"] = bias[0].copy()
+                arrays |= layer_arrays(name, matrix.T, bias[0])
         return arrays
 
     def objective(
         self,
         data: Supervision,
+        convention: Convention,
         *,
         dropout: float,
         tag_dropout: float,
         recase: np.random.Generator | None = None,
     ) -> Objective:
         """Its examples are the sentences. `recase` puts a few wholly in lower or upper case."""
-        targets = word_targets(data, self.labels, self.convention)
+        encoding = Targets(Labels.in_network(self.fixed), convention)
+        targets = encoding.of(data)
         if recase:
             targets = [perturbed(sentence, recase) for sentence in targets]
         types: dict[str, int] = {}
         words = chain.from_iterable(sentence.words for sentence in targets)
         tokens = np.fromiter((types.setdefault(word, len(types)) for word in words), np.int32)
-        keys, hashes = _spelt(list(types), self.lower_case)
+        keys, hashes = _spelt(list(types), self.fixed["lower_case"])
         rows = extension.models.look_up(keys, {key: i for i, key in enumerate(self.keys)}, 0)
         forms = np.full(len(self.keys), -1, np.int32)
         forms[self.form_keys] = np.arange(len(self.form_keys))
@@ -166,7 +162,9 @@ class TrainableNetwork:
             vector_rows=rows[tokens],
             forms=forms[rows[tokens]],
             spellings=(hashes % shape["n_spellings"]).astype(np.int32)[tokens],
-            **{name: column(name).clip(max=shape[f"n_{name}"] - 1) for name in Labels._fields},
+            **{name: column(name) for name in (*LABEL_COLUMNS, "features")},
+            feature_sets=encoding.feature_sets(),
+            feature_starts=encoding.labels.feature_starts(),
             prepositions=column("prepositions"),
             heads=(column("heads"), column("head_weights")),
             supersenses=supersenses,
@@ -178,36 +176,16 @@ class TrainableNetwork:
         )
         return objective
 
-    def _unchanging_arrays(self, matrices: dict[str, Floats]) -> Arrays:
-        lexicon = self.vectors @ matrices["projection"] + matrices["projection_bias"]
-        lexicon[self.form_keys] += matrices["forms"]
-        arrays = matrix_arrays("lexicon", lexicon) | string_array("keys", self.keys)
-        for name, labels in zip(_LABEL_ARRAYS, self.labels, strict=True):
-            arrays |= string_array(name, _named(labels))
-        arrays |= string_array("supersense_names", SUPERSENSES[: matrices["supersenses"].shape[1]])
-        classes = word_classes(_named(self.labels.tags)).astype(np.int32)
-        return arrays | {"tag_classes": classes, "lower_case": self.lower_case}
+
+def _shape(network: Arrays) -> dict[str, int]:
+    labels = Labels.in_network(network)._asdict()
+    return {f"n_{layer}": len(own) for layer, own in labels.items()}
 
 
-def _named(labels: list[str]) -> list[str]:
-    return [] if labels == [BLANK] else labels
-
-
-def _shape(labels: Labels, *, knows_roles: bool) -> dict[str, int]:
-    counts = {f"n_{name}": len(_named(own)) for name, own in labels._asdict().items()}
-    return counts | {"n_supersenses": len(SUPERSENSES) if knows_roles else 0}
-
-
-def _spelt(words: Sequence[str], lower_case: Indices) -> tuple[list[str], Indices]:
+def _spelt(words: Sequence[str], capitals: Indices) -> tuple[list[str], Indices]:
     """Each word's key in a lexicon, and the hashes of its spelling."""
-    keys, hashes = extension.models.spell(list(words), lower_case)
+    keys, hashes = extension.models.spell(list(words), capitals)
     return [key.decode() for key in keys], hashes
-
-
-@functools.cache
-def _lower_case() -> Indices:
-    letters = (letter for letter in map(chr, range(128, 0x20000)) if letter.lower() != letter)
-    return np.array([(ord(letter), ord(letter.lower()[0])) for letter in letters], np.int32)
 
 
 def _words_of_labelled_pps(data: Supervision) -> tuple[Indices, Indices]:

@@ -15,8 +15,8 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from pparc.analysers.network_arrays import string_array
 from pparc.base.modelfile import Arrays
+from pparc.base.network_arrays import string_array
 
 # The vowel points of Arabic and Hebrew, and the stroke that stretches a word. Encoders learn from
 # text that leaves them out, and cut a pointed word into single letters.

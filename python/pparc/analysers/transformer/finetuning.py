@@ -5,80 +5,71 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
 
-from pparc.analysers.targets import UNKNOWN, Labels, WordTargets, perturbed
-from pparc.analysers.transformer.pretrained import Architecture, Parameters
-from pparc.analysers.transformer.subwords import PieceTokenizer, Window, by_length
+from pparc.analysers.targets import Targets, WordTargets, perturbed
+from pparc.analysers.transformer.encoder import FloatEncoder
+from pparc.analysers.transformer.loss import Loss, TargetBatch
+from pparc.analysers.transformer.minibatches import SubwordBatch, Windows, by_length, windows_of
 from pparc.analysers.transformer.torch_modules import (
     Dropout,
     Logits,
     TrainableEncoder,
     TrainableOutputLayers,
+    parameters_of,
 )
 from pparc.base.errors import InputError
 from pparc.base.modelfile import State
 from pparc.base.progress import progress
+from pparc.base.tensors import Arrays
 from pparc.models.training.trainer import Epoch, Trainer
 
 _WARM_UP = 0.06
 _MOST_GRADIENT_NORM = 2.0
-_LOSS_WEIGHTS = {"tags": 0.5, "fine_tags": 0.25, "relations": 0.75}  # an arc's is 1
-_SUPERSENSE_WEIGHT = 1.5
+_OUTPUT_DROPOUT = 0.1
 _SECONDS_BETWEEN_CHECKPOINTS = 300
 
-Minibatch = list[tuple[WordTargets, list[Window]]]
+Minibatch = tuple[list[WordTargets], list[Windows]]
 
 
 @dataclass(frozen=True)
 class FineTuningConfig:
     encoder_rate: float
     output_rate: float
-    batch_pieces: int
+    batch_subwords: int
     dropout: float
     frozen_layers: int
     device: str
-
-
-class Snapshot(NamedTuple):
-    """What fine-tuning starts from, and gives. Output parameters that are missing are drawn."""
-
-    architecture: Architecture
-    labels: Labels
-    encoder: Parameters
-    output_layers: Parameters
 
 
 class FineTuner:
     """AdamW, with a rate that rises briefly and then falls to zero, so the last epoch is kept."""
 
     def __init__(
-        self, start: Snapshot, tokenizer: PieceTokenizer, config: FineTuningConfig, trainer: Trainer
+        self,
+        start: FloatEncoder,
+        earlier: Arrays,
+        targets: Targets,
+        config: FineTuningConfig,
+        trainer: Trainer,
     ) -> None:
-        self._architecture, self._labels = start.architecture, start.labels
-        self._tokenizer, self._config, self._trainer = tokenizer, config, trainer
+        """`earlier` is a network whose output layers are taken over, or else empty."""
+        self._start, self._config, self._trainer = start, config, trainer
         self._device = _device(config.device)
         self._generator = torch.Generator(self._device)
-        with torch.device("meta"):
-            self._encoder = TrainableEncoder(
-                start.architecture, Dropout(config.dropout, self._generator)
-            )
-            self._output = TrainableOutputLayers(
-                start.architecture.width, start.labels, Dropout(0.1, self._generator)
-            )
-        self._load(self._encoder, start.encoder)
-        self._load(self._output, self._completed(start.output_layers))
-        self._encoder.freeze(config.frozen_layers)
+        self._loss = Loss(targets, self._device)
+        self._encoder = TrainableEncoder.of(start, Dropout(config.dropout, self._generator))
+        self._encoder.to(self._device).freeze(config.frozen_layers)
+        dropout = Dropout(_OUTPUT_DROPOUT, self._generator)
+        self._output = TrainableOutputLayers.of(
+            start.width, targets.labels, earlier, trainer.random(), dropout
+        ).to(self._device)
         groups = [
-            [value for value in module.parameters() if value.requires_grad]
+            [value for value in module.parameters() if value.requires_grad and value.numel()]
             for module in (self._encoder, self._output)
         ]
         self._trained = [value for group in groups for value in group]
@@ -105,7 +96,7 @@ class FineTuner:
                 for number in range(len(state["history"]) + 1, len(epochs) + 1):
                     examples = epochs[number - 1]
                     self._epoch(examples, np.random.default_rng([seed, number]), state, total, bar)
-                    epoch = Epoch(number, state["loss"] / len(examples), self.pp_accuracy(dev))
+                    epoch = Epoch(number, state["loss"] / len(examples), self._pp_accuracy(dev))
                     state.update(history=[*state["history"], epoch], steps=0, loss=0.0)
                     self._save(state)
                     if self._trainer.announce(epoch):
@@ -114,14 +105,13 @@ class FineTuner:
             torch.set_num_threads(threads)
         self._trainer.history += [Epoch(*epoch) for epoch in state["history"]]
 
-    def snapshot(self) -> Snapshot:
-        encoder, output_layers = (
-            {name: value.cpu().numpy() for name, value in module.state_dict().items()}
-            for module in (self._encoder, self._output)
-        )
-        return Snapshot(self._architecture, self._labels, encoder, output_layers)
+    def encoder(self) -> FloatEncoder:
+        return replace(self._start, parameters=parameters_of(self._encoder))
 
-    def pp_accuracy(self, examples: Sequence[WordTargets]) -> float | None:
+    def output_arrays(self) -> Arrays:
+        return dict(self._output.arrays())
+
+    def _pp_accuracy(self, examples: Sequence[WordTargets]) -> float | None:
         """Of the arcs that attach PPs, the percentage whose best head is right."""
         self._encoder.eval()
         self._output.eval()
@@ -129,10 +119,9 @@ class FineTuner:
         right = []
         with torch.no_grad():
             for minibatch in self._minibatches(examples, range(len(examples))):
-                best = self.logits(minibatch).arcs.argmax(-1).cpu().numpy()
-                for (example, _), heads in zip(minibatch, best, strict=True):
-                    is_pp = np.flatnonzero(example.head_weights[:, 0] > 1)
-                    right += (heads[is_pp] == example.heads[is_pp, 0]).tolist()
+                logits, targets = self._forward(minibatch)
+                is_right = logits.arcs.argmax(-1) == targets.heads[..., 0]
+                right += is_right[targets.head_weights[..., 0] > 1].tolist()
         return 100 * float(np.mean(right)) if right else None
 
     def _epoch(
@@ -147,15 +136,13 @@ class FineTuner:
         self._output.train()
         varied = [perturbed(example, random) for example in examples]
         minibatches = self._minibatches(varied, random.permutation(len(varied)).tolist())
-        order, seeds = (
-            random.permutation(len(minibatches)),
-            random.integers(2**63, size=len(varied)),
-        )
+        order = random.permutation(len(minibatches))
+        seeds = random.integers(2**63, size=len(minibatches))
         saved = time.monotonic()
         for step in range(state["steps"], len(order)):
             self._trainer.poll()
             minibatch = minibatches[order[step]]
-            words = sum(len(example.words) for example, _ in minibatch)
+            words = sum(len(example.words) for example in minibatch[0])
             loss = self._step(minibatch, (state["words"] + words / 2) / total, int(seeds[step]))
             if not math.isfinite(loss):
                 raise InputError("fine-tuning diverged", "lower the learning rate")
@@ -177,16 +164,15 @@ class FineTuner:
         for value, saved in zip(self._trained, state["parameters"], strict=True):
             value.data.copy_(torch.as_tensor(saved))
         moments = [{k: torch.as_tensor(v) for k, v in own.items()} for own in state["optimiser"]]
-        whole = self._optimiser.state_dict() | {"state": dict(enumerate(moments))}
-        self._optimiser.load_state_dict(whole)
+        restored = self._optimiser.state_dict() | {"state": dict(enumerate(moments))}
+        self._optimiser.load_state_dict(restored)
 
     def _minibatches(
         self, examples: Sequence[WordTargets], order: Sequence[int]
     ) -> list[Minibatch]:
-        windows = [self._tokenizer.windows(example.words) for example in examples]
-        lengths = [sum(len(window.pieces) for window in own) for own in windows]
-        groups = by_length(order, lengths, self._config.batch_pieces)
-        return [[(examples[i], windows[i]) for i in group] for group in groups]
+        windows = windows_of(self._start, (example.words for example in examples))
+        groups = by_length(order, windows, self._config.batch_subwords)
+        return [([examples[i] for i in group], [windows[i] for i in group]) for group in groups]
 
     def _step(self, minibatch: Minibatch, done: float, seed: int) -> float:
         """One update, at the rate for this share of the training. Gives the summed loss."""
@@ -195,80 +181,21 @@ class FineTuner:
         for group, rate in zip(self._optimiser.param_groups, rates, strict=True):
             group["lr"] = rate * share
         self._generator.manual_seed(seed)
-        loss = self._loss(self.logits(minibatch), minibatch)
-        (loss / self._config.batch_pieces).backward()
+        loss = self._loss(*self._forward(minibatch))
+        (loss / self._config.batch_subwords).backward()
         torch.nn.utils.clip_grad_norm_(self._trained, _MOST_GRADIENT_NORM, foreach=True)
         self._optimiser.step()
         self._optimiser.zero_grad()
         return float(loss.item())
 
-    def logits(self, minibatch: Minibatch) -> Logits:
-        windows = [window for _, own in minibatch for window in own]
-        pieces = self._padded([window.pieces for window in windows], -1)
-        casings = self._padded([window.casings for window in windows], 0)
-        origins = iter(range(0, pieces.numel(), pieces.shape[1]))
-        firsts = self._padded(
-            [
-                [
-                    origin + i
-                    for window, origin in zip(own, origins, strict=False)
-                    for i in window.firsts
-                ]
-                for _, own in minibatch
-            ],
-            -1,
-        )
-        heads = self._padded([example.heads[:, 0] for example, _ in minibatch], 0)
-        pps = self._targets(minibatch, "pp_words", 0)
-        pps += heads.shape[1] * torch.arange(len(pps), device=self._device)[:, None, None]
-        pps = pps[self._targets(minibatch, "supersense_weights", 0)[..., 0] > 0]
+    def _forward(self, minibatch: Minibatch) -> tuple[Logits, TargetBatch]:
+        targets = TargetBatch.of(minibatch[0], self._device)
+        subwords = SubwordBatch.of(minibatch[1], self._device)
         with torch.autocast(self._device.type, torch.bfloat16, _has_bfloat16(self._device)):
-            states = self._encoder(pieces.clamp(min=0), casings, pieces < 0)
-            halves = self._output(states.flatten(0, 1)[firsts.clamp(min=0)], heads, pps)
+            halves = self._output(self._encoder(subwords), targets.heads[..., 0], targets.pps())
         logits = Logits(*(part.float() for part in halves))
-        return logits._replace(arcs=logits.arcs.masked_fill((firsts < 0)[:, None], -1e9))
-
-    def _loss(self, logits: Logits, minibatch: Minibatch) -> Tensor:
-        targets = partial(self._targets, minibatch)
-        arcs = logits.arcs.log_softmax(-1).gather(2, targets("heads", 0))
-        loss = -(arcs * targets("head_weights", 0)).sum()
-        for name, weight in _LOSS_WEIGHTS.items():
-            found, wanted = getattr(logits, name).flatten(0, 1), targets(name, UNKNOWN).flatten()
-            loss += weight * functional.cross_entropy(
-                found, wanted, ignore_index=UNKNOWN, reduction="sum"
-            )
-        weights = targets("supersense_weights", 0)
-        known = weights[..., 0] > 0
-        supersenses = logits.supersenses.log_softmax(-1).gather(1, targets("supersenses", 0)[known])
-        loss -= _SUPERSENSE_WEIGHT * (supersenses * weights[known]).sum()
-        wanted = targets("prepositions", UNKNOWN)
-        return loss + functional.binary_cross_entropy_with_logits(
-            logits.prepositions, wanted.clamp(min=0), (wanted >= 0).float(), reduction="sum"
-        )
-
-    def _targets(self, minibatch: Minibatch, name: str, padding: int) -> Tensor:
-        return self._padded([getattr(example, name) for example, _ in minibatch], padding)
-
-    def _padded(self, rows: list[Any], padding: int) -> Tensor:
-        padded = pad_sequence(list(map(torch.as_tensor, rows)), True, padding).to(self._device)
-        return padded if padded.is_floating_point() else padded.long()
-
-    def _load(self, module: torch.nn.Module, parameters: Parameters) -> None:
-        tensors = {k: torch.tensor(value, device=self._device) for k, value in parameters.items()}
-        module.load_state_dict(tensors, assign=True)
-
-    def _completed(self, known: Parameters) -> Parameters:
-        """The output layers' parameters: those known, and new rows for the labels that are new."""
-        random, parameters = self._trainer.random(), {}
-        for name, value in self._output.state_dict().items():
-            if value.ndim == 2:
-                drawn = random.uniform(-1, 1, value.shape) * value.shape[1] ** -0.5
-            else:
-                drawn = np.full(value.shape, name == "norm.weight")
-            parameters[name] = drawn.astype(np.float32)
-            if name in known:
-                parameters[name][: len(known[name])] = known[name]
-        return parameters
+        arcs = logits.arcs.masked_fill((subwords.firsts < 0)[:, None], -1e9)
+        return logits._replace(arcs=arcs), targets
 
 
 def _device(name: str) -> torch.device:

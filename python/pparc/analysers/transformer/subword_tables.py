@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.analysers.network_arrays import string_array, strings_in
 from pparc.analysers.transformer.character_tables import CharacterTables
 from pparc.base.errors import InputError
 from pparc.base.modelfile import Arrays
+from pparc.base.network_arrays import string_array, strings_in
 
 _Part = Mapping[str, Any]  # a part of a tokeniser, as the JSON of `tokenizers` describes it
 

@@ -1,22 +1,27 @@
-"""The network in PyTorch, for training. `engine` and `output_layers` run it without PyTorch."""
+"""The network in PyTorch, for training. The core's runtime runs the same equations in 8 bits."""
 
 from __future__ import annotations
 
+import warnings
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pparc.analysers.targets import Labels
-from pparc.analysers.transformer.output_layers import (
-    ARC_WIDTH,
-    MAX_DISTANCE,
-    RELATION_WIDTH,
-    ROLE_WIDTH,
-)
-from pparc.analysers.transformer.pretrained import N_CASINGS, Architecture
-from pparc.corpus.roles import SUPERSENSES
+from pparc.analysers.labels import Labels, numbered
+from pparc.analysers.transformer.encoder import FloatEncoder, Parameters, arrays_of, parameters_in
+from pparc.analysers.transformer.minibatches import SubwordBatch
+from pparc.base import extension
+from pparc.base.tensors import Arrays
+from pparc.corpus.conventions import base_relation
+
+_ARC_WIDTH, _RELATION_WIDTH, _ROLE_WIDTH = 192, 128, 256
+_FINAL_EPSILON = 1e-5
+# The runtime's `head_query` has this factor in its weights. Here it stays outside, so that one
+# learning rate suits all the output layers.
+_QUERY_SCALE = _ARC_WIDTH**-0.5
 
 
 class Logits(NamedTuple):
@@ -26,6 +31,7 @@ class Logits(NamedTuple):
     relations: Tensor  # b × n × relations, under the heads that were given
     tags: Tensor
     fine_tags: Tensor
+    features: Tensor
     prepositions: Tensor  # b × n: whether a word is the preposition of a PP
     supersenses: Tensor  # a row for each PP that was given
 
@@ -34,7 +40,7 @@ class Dropout(nn.Module):  # type: ignore[misc]
     """Draws a byte for each value from a generator of its own, which is faster than PyTorch's
     dropout on a CPU, and lets folds train side by side."""
 
-    def __init__(self, rate: float, generator: torch.Generator) -> None:
+    def __init__(self, rate: float = 0, generator: torch.Generator | None = None) -> None:
         super().__init__()
         self.threshold, self.generator = round(256 * rate), generator
 
@@ -48,82 +54,163 @@ class Dropout(nn.Module):  # type: ignore[misc]
 
 
 class EncoderLayer(nn.Module):  # type: ignore[misc]
-    def __init__(self, architecture: Architecture, dropout: Dropout) -> None:
+    def __init__(self, encoder: FloatEncoder, inner_width: int, dropout: Dropout) -> None:
         super().__init__()
-        width, inner = architecture.width, architecture.inner_width
-        self.attention_heads, self.dropout = architecture.attention_heads, dropout
+        width = encoder.width
+        self.attention_heads, self.dropout = encoder.attention_heads, dropout
         self.qkv, self.mix = nn.Linear(width, 3 * width), nn.Linear(width, width)
-        self.attention_norm = nn.LayerNorm(width, architecture.epsilon)
-        self.expand, self.contract = nn.Linear(width, inner), nn.Linear(inner, width)
-        self.norm = nn.LayerNorm(width, architecture.epsilon)
+        self.attention_norm = nn.LayerNorm(width, encoder.epsilon)
+        self.expand, self.contract = nn.Linear(width, inner_width), nn.Linear(inner_width, width)
+        self.norm = nn.LayerNorm(width, encoder.epsilon)
 
-    def forward(self, states: Tensor, padding: Tensor) -> Tensor:
+    def attend(self, states: Tensor, batch: SubwordBatch) -> Tensor:
         qkv = self.qkv(states).unflatten(2, (3, self.attention_heads, -1)).permute(2, 0, 3, 1, 4)
-        with torch.autocast(states.device.type, enabled=False):
-            queries, keys, values = qkv.float().contiguous()
-            scores = queries @ keys.mT * queries.shape[-1] ** -0.5 + padding
-            attended = (scores.softmax(-1) @ values).transpose(1, 2).flatten(2)
-        states = self.attention_norm(states + self.dropout(self.mix(attended)))
+        queries, keys, values = qkv.contiguous().unbind()
+        padding = batch.is_padding[:, None, None, :] * -1e9
+        scores = torch.add(padding, queries @ keys.mT, alpha=queries.shape[-1] ** -0.5)
+        attended = (scores.softmax(-1) @ values).transpose(1, 2).flatten(2)
+        return self.attention_norm(states + self.dropout(self.mix(attended)))
+
+    def feed_forward(self, states: Tensor) -> Tensor:
         return self.norm(states + self.dropout(self.contract(functional.gelu(self.expand(states)))))
 
 
 class TrainableEncoder(nn.Module):  # type: ignore[misc]
-    def __init__(self, architecture: Architecture, dropout: Dropout) -> None:
+    def __init__(self, encoder: FloatEncoder, dropout: Dropout) -> None:
         super().__init__()
-        self.pieces = nn.Embedding(architecture.pieces, architecture.width)
-        self.positions = nn.Embedding(architecture.window, architecture.width)
-        self.casings = nn.Embedding(N_CASINGS, architecture.width)
-        self.norm = nn.LayerNorm(architecture.width, architecture.epsilon)
+        shapes = {name: value.shape for name, value in encoder.parameters.items()}
+        self.subword_vectors = nn.Embedding(*shapes["subword_vectors.weight"])
+        self.positions = nn.Embedding(*shapes["positions.weight"])
+        self.casings = nn.Embedding(*shapes["casings.weight"])
+        self.embedding_norm = nn.LayerNorm(encoder.width, encoder.epsilon)
         self.dropout = dropout
         self.layers = nn.ModuleList(
-            EncoderLayer(architecture, dropout) for _ in range(architecture.layers)
+            EncoderLayer(encoder, shapes[f"layers.{number}.expand.bias"][0], dropout)
+            for number in range(encoder.layers)
         )
 
+    @classmethod
+    def of(cls, encoder: FloatEncoder, dropout: Dropout | None = None) -> TrainableEncoder:
+        with torch.device("meta"):
+            module = cls(encoder, dropout or Dropout())
+        _assign(module, encoder.parameters)
+        return module
+
     def freeze(self, layers: int) -> None:
-        """Fix the pieces' embeddings and, if `layers` is not zero, all that is below so many."""
+        """Fix the subwords' vectors and, if `layers` is not zero, all that is below so many."""
         self.requires_grad_(not layers)
         self.layers[layers:].requires_grad_(True)
-        self.pieces.requires_grad_(False)
+        self.subword_vectors.requires_grad_(False)
 
-    def forward(self, pieces: Tensor, casings: Tensor, is_padding: Tensor) -> Tensor:
-        states = self.pieces(pieces) + self.casings(casings)
-        states = self.dropout(self.norm(states + self.positions.weight[: pieces.shape[1]]))
-        padding = is_padding[:, None, None, :] * -1e9
+    def embed(self, batch: SubwordBatch) -> Tensor:
+        states = self.subword_vectors(batch.subwords) + self.casings(batch.casings)
+        return self.dropout(self.embedding_norm(states + self.positions.weight[: states.shape[1]]))
+
+    def forward(self, batch: SubwordBatch) -> Tensor:
+        """Each word's state, which is that of its first subword."""
+        states = self.embed(batch)
         for layer in self.layers:
-            states = layer(states, padding)
-        return states
+            states = layer.feed_forward(layer.attend(states, batch))
+        return states.flatten(0, 1)[batch.firsts.clamp(min=0)]
 
 
 class TrainableOutputLayers(nn.Module):  # type: ignore[misc]
-    def __init__(self, width: int, labels: Labels, dropout: Dropout) -> None:
+    """cpp/runtime/output_layers.hpp has the equations."""
+
+    def __init__(self, width: int, labels: Labels, role_width: int, dropout: Dropout) -> None:
         super().__init__()
-        tags, fine_tags, relations = map(len, labels)
-        self.norm = nn.LayerNorm(width)
+        self.buckets = extension.models.DISTANCE_BUCKETS  # of the offsets from -n to n
+        self.final_norm = nn.LayerNorm(width, _FINAL_EPSILON)
         self.dropout = dropout
-        self.tags, self.fine_tags = nn.Linear(width, tags), nn.Linear(width, fine_tags)
+        self.tags = nn.Linear(width, len(labels.tags))
+        self.fine_tags = nn.Linear(width, len(labels.fine_tags))
+        self.features = nn.Linear(width, len(labels.features))
         self.prepositions = nn.Linear(width, 1)
-        self.arc_dependent, self.arc_head = nn.Linear(width, ARC_WIDTH), nn.Linear(width, ARC_WIDTH)
-        self.biaffine = nn.Linear(ARC_WIDTH, ARC_WIDTH)
-        self.distances = nn.Parameter(torch.zeros(2 * MAX_DISTANCE + 1))
-        self.relation_dependent = nn.Linear(width, RELATION_WIDTH)
-        self.relation_head = nn.Linear(width, RELATION_WIDTH)
-        self.relations = nn.Linear(RELATION_WIDTH, relations)
-        self.role_hidden = nn.Linear(3 * width, ROLE_WIDTH)
-        self.supersenses = nn.Linear(ROLE_WIDTH, len(SUPERSENSES))
+        self.head_source, self.head_key = nn.Linear(width, _ARC_WIDTH), nn.Linear(width, _ARC_WIDTH)
+        self.head_query = nn.Linear(_ARC_WIDTH, _ARC_WIDTH + max(self.buckets) + 1)
+        self.relation_dependent = nn.Linear(width, _RELATION_WIDTH)
+        self.relation_head = nn.Linear(width, _RELATION_WIDTH)
+        self.relations = nn.Linear(_RELATION_WIDTH, len(labels.relations))
+        self.role_hidden = nn.Linear(3 * width, role_width)
+        self.supersenses = nn.Linear(role_width, len(labels.supersenses))
+
+    @classmethod
+    def of(
+        cls,
+        width: int,
+        labels: Labels,
+        earlier: Arrays,
+        random: np.random.Generator,
+        dropout: Dropout | None = None,
+    ) -> TrainableOutputLayers:
+        """With the weights of an `earlier` network, if it is not empty. The rest are drawn."""
+        role_width = len(earlier.get("role_hidden", ())) or _ROLE_WIDTH
+        with torch.device("meta"), warnings.catch_warnings(action="ignore"):  # of empty layers
+            module = cls(width, labels, role_width, dropout or Dropout())
+        parameters = {}
+        for name, value in module.state_dict().items():
+            if value.ndim == 2:
+                drawn = random.uniform(-1, 1, value.shape) * value.shape[1] ** -0.5
+            else:
+                drawn = np.full(value.shape, name == "final_norm.weight")
+            parameters[name] = drawn.astype(np.float32)
+        _take_over(earlier, labels, parameters)
+        _assign(module, parameters)
+        return module
+
+    def arrays(self) -> Arrays:
+        parameters = parameters_of(self)
+        for name in ("head_query.weight", "head_query.bias"):
+            parameters[name] = parameters[name] * np.float32(_QUERY_SCALE)
+        unused = () if self.supersenses.out_features else ("role_hidden", "supersenses")
+        kept = {name: value for name, value in parameters.items() if not name.startswith(unused)}
+        return arrays_of(kept, _FINAL_EPSILON)
 
     def forward(self, states: Tensor, heads: Tensor, pps: Tensor) -> Logits:
         """A row of `pps` has a preposition, object and head, as indices into all b × n words."""
-        states = self.dropout(self.norm(states))
-        dependents = self.biaffine(self.arc_dependent(states).relu())
-        arcs = dependents @ self.arc_head(states).relu().mT * ARC_WIDTH**-0.5
-        places = torch.arange(states.shape[1], device=states.device)
-        distances = (places - places[:, None]).clamp(-MAX_DISTANCE, MAX_DISTANCE)
+        states = self.dropout(self.final_norm(states))
         above = self.relation_head(states).take_along_dim(heads[..., None], 1)
         return Logits(
-            arcs + self.distances[distances + MAX_DISTANCE],
+            self._arcs(states),
             self.relations((self.relation_dependent(states) + above).relu()),
             self.tags(states),
             self.fine_tags(states),
+            self.features(states),
             self.prepositions(states)[..., 0],
             self.supersenses(self.role_hidden(states.flatten(0, 1)[pps].flatten(1)).relu()),
         )
+
+    def _arcs(self, states: Tensor) -> Tensor:
+        queries = self.head_query(self.head_source(states).relu()) * _QUERY_SCALE
+        products = queries[..., :_ARC_WIDTH] @ self.head_key(states).relu().mT
+        places, farthest = (
+            torch.arange(states.shape[1], device=states.device),
+            len(self.buckets) // 2,
+        )
+        offsets = (places - places[:, None]).clamp(-farthest, farthest)
+        buckets = torch.tensor(self.buckets, device=states.device)[offsets + farthest]
+        return products + queries.gather(2, _ARC_WIDTH + buckets.expand_as(products))
+
+
+def parameters_of(module: nn.Module) -> Parameters:
+    return {name: value.cpu().numpy() for name, value in module.state_dict().items()}
+
+
+def _assign(module: nn.Module, parameters: Parameters) -> None:
+    module.load_state_dict({k: torch.tensor(value) for k, value in parameters.items()}, assign=True)
+
+
+def _take_over(earlier: Arrays, labels: Labels, parameters: Parameters) -> None:
+    """Copy a network's output layers. A relation's new subtype starts as that relation."""
+    layers = {name.partition(".")[0] for name in parameters}
+    known = parameters_in({k: v for k, v in earlier.items() if k.partition(".")[0] in layers})
+    for name, value in known.items():
+        layer = name.partition(".")[0]
+        if layer not in Labels._fields:
+            parameters[name] = value / np.float32(_QUERY_SCALE if layer == "head_query" else 1)
+            continue
+        old = numbered(getattr(Labels.in_network(earlier), layer))
+        for row, label in enumerate(getattr(labels, layer)):
+            like = label if label in old or layer != "relations" else base_relation(label)
+            if like in old:
+                parameters[name][row] = value[old[like]]

@@ -5,9 +5,9 @@
           "candidates": [2, 3], "weights": [0.9, 0.1],
           "supersenses": {"Locus": 0.9, "Goal": 0.08, "Time": 0.01}}],
  "heads": [[2, 3, 0], ...], "head_weights": [[0.98, 0.01, 0.01], ...],
- "relations": [...]}
+ "relations": [...], "morphology": [...], "lemmas": [...]}
 
-A teacher that knows no roles leaves "supersenses" out.
+A teacher leaves out what it does not know: "supersenses", and any of the last five.
 """
 
 from __future__ import annotations
@@ -35,6 +35,8 @@ from pparc.models.training.supervision import Supervision
 
 VERSION = 1
 Record = dict[str, Any]
+
+_TREE_COLUMNS = ("relations", "morphology", "lemmas")
 
 
 def taught_records(decisions: Decisions) -> Iterator[Record]:
@@ -70,7 +72,8 @@ def taught_records(decisions: Decisions) -> Iterator[Record]:
             own = slice(start, start + len(sentence))
             record |= {"heads": heads[own], "head_weights": head_weights[own]}
         if decisions.trees is not None:
-            record["relations"] = decisions.trees[number].relations
+            columns = {name: getattr(decisions.trees[number], name) for name in _TREE_COLUMNS}
+            record |= {name: column for name, column in columns.items() if column}
         yield record
 
 
@@ -118,8 +121,8 @@ def supervision_of(decisions: Decisions) -> Supervision:
 def tagger_data(gold: Sequence[Sentence], taught: Iterable[Sentence]) -> list[Sentence]:
     """Sentences to train a student's tagger on: the gold ones, and those that a teacher tagged.
 
-    A teacher gives no morphology, so each word takes what is commonest in the gold data for its
-    form and tags. A sentence with a tag that the gold data lacks is left out.
+    A teacher's features may be of another scheme, so each word takes those that are commonest in
+    the gold data for its form and tags. A sentence with a tag that the gold data lacks is left out.
     """
     has_fine_tags = any(sentence.fine_tags for sentence in gold)
 
@@ -156,7 +159,7 @@ class _Columns:
         if record["taught"] != VERSION:
             raise ValueError(f"it has format {record['taught']!r}; upgrade pparc")
         words, tags = _strings(record["words"]), _strings(record["tags"])
-        optional = {k: _strings(record[k]) for k in ("fine_tags", "relations") if record.get(k)}
+        optional = {k: _strings(record[k]) for k in ("fine_tags", *_TREE_COLUMNS) if record.get(k)}
         self.sentences.append(Sentence(words, tags, **optional))  # type: ignore[arg-type]
         for pp in record["pps"]:
             self._add_pp(pp, len(words))

@@ -99,10 +99,10 @@ def recalibrated(refitted: Model, held_out: Instances, temperature: float = _TEM
     undertrained, since a parser memorises its training set. The `temperature` offsets that: each
     level of confidence is more often right in training, and earns more weight.
     """
-    model, pipeline = copy.copy(refitted), refitted.pipeline
+    model, predictor = copy.copy(refitted), refitted.predictor
     if np.any(held_out.labels >= 0):
-        weights = calibration.fit_weights(pipeline.logits(held_out, 1), held_out)
-        model.pipeline = replace(pipeline, calibration=weights / temperature)
+        weights = calibration.fit_weights(predictor.logits(held_out, 1), held_out)
+        model.predictor = replace(predictor, calibration=weights / temperature)
     return model
 
 

@@ -23,7 +23,7 @@ from pparc.models.segments import Floats, TopK
 
 
 class TrainingSet(NamedTuple):
-    """What a ranker is fitted to. The sentences of `train` keep their trees, if they have any."""
+    """What a model is fitted to. The sentences of `train` keep their trees, if they have any."""
 
     metadata: TrainingMetadata
     train: Instances
@@ -42,6 +42,10 @@ class TrainingSet(NamedTuple):
             taught = taught.with_rule(metadata.candidate_rule, metadata.convention)
         held_out = metadata.adapt(dev) if np.any(dev.labels >= 0) else None
         return cls(metadata, train, held_out, taught)
+
+    @property
+    def has_trees(self) -> bool:
+        return self.metadata.whole and any(sentence.heads for sentence in self.train.sentences)
 
     def digest(self) -> str:
         """A hash that any change to a word, a tree, a label or a teacher's weight alters."""

@@ -12,12 +12,12 @@ from pparc.corpus.conventions import Convention
 from pparc.corpus.instances import Instances
 from pparc.corpus.tags import WordClass
 from pparc.models import segments
-from pparc.models.model import Model
 from pparc.models.segments import Floats
 from pparc.models.training.supervision import TrainingSet
 from pparc.models.training.trainer import Trainer
 from pparc.rankers.baselines.closest import nearness
 from pparc.rankers.baselines.keys import find, mix, string_keys
+from pparc.rankers.model import RankerModel
 from pparc.rankers.scoring import Ranker
 
 # Verb, noun and object, beside the preposition, which every tuple keeps. Longest first.
@@ -54,7 +54,7 @@ class AttachmentCounts(Ranker):
 
 
 @dataclass(eq=False, repr=False)
-class BackOff(Model):
+class BackOff(RankerModel):
     """Counts how (verb, noun, preposition, object) attached, or failing that, its parts.
 
     P(noun) is the share of noun attachments among the longest tuples, of the eight that keep the

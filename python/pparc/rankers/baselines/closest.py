@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from pparc.corpus.conventions import Convention
 from pparc.corpus.instances import Instances
-from pparc.models.model import Model
 from pparc.models.segments import Floats
 from pparc.models.training.supervision import TrainingSet
 from pparc.models.training.trainer import Trainer
+from pparc.rankers.model import RankerModel
 from pparc.rankers.scoring import Ranker
 
 
@@ -26,7 +26,7 @@ class Nearness(Ranker):
 
 
 @dataclass(eq=False, repr=False)
-class Closest(Model):
+class Closest(RankerModel):
     """The nearest candidate before a preposition, or after a postposition.
 
     It learns only how often that is right, for its probabilities.

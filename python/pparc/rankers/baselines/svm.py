@@ -16,7 +16,6 @@ from pparc.base.modelfile import State
 from pparc.base.progress import note, progress
 from pparc.corpus.instances import Instances
 from pparc.models import segments
-from pparc.models.model import Model
 from pparc.models.segments import Floats
 from pparc.models.training.supervision import TrainingSet
 from pparc.models.training.trainer import Trainer
@@ -28,6 +27,7 @@ from pparc.rankers.baselines.templates import (
     expand,
     groups_needed,
 )
+from pparc.rankers.model import RankerModel
 from pparc.rankers.scoring import Ranker
 from pparc.vectors.clusters import Clusters, read_clusters
 from pparc.vectors.enrichment import Enrichment
@@ -67,7 +67,7 @@ class LinearScorer(Ranker):
 
 
 @dataclass(eq=False, repr=False)
-class SVMRanker(Model):
+class SVMRanker(RankerModel):
     """Ranks the right head above each other candidate by a margin. Training needs the extra `svm`.
 
     The score is w · φ(head, preposition, object), where φ has a few values for each template in

@@ -1,5 +1,5 @@
-"""The context ranker's network for input that the joint one cannot learn from: word tuples, marked
-PPs without trees, a transformer's states, enriched vectors, and the papers' candidates."""
+"""The context ranker's network in floats. It serves input that an analyser cannot learn from: word
+tuples, PPs without trees, a transformer's states, enriched vectors, and the papers' candidates."""
 
 from __future__ import annotations
 
@@ -19,24 +19,18 @@ from pparc.models.segments import Floats
 from pparc.rankers.context.bilstm import Encoded, Featuriser
 from pparc.rankers.context.prepositions import possible_prepositions
 from pparc.rankers.pipeline import ranked
-from pparc.rankers.scoring import Supplies
+from pparc.rankers.scoring import SentenceRanker
 from pparc.rankers.vector_model import VectorRanker
 
 
 @dataclass(eq=False, kw_only=True)
-class TaggedNetwork(VectorRanker):
+class TaggedNetwork(VectorRanker, SentenceRanker):
     """It needs tags, points from prepositions to their objects, and ranks a rule's candidates."""
 
     featuriser: Featuriser
     knows_heads: bool
     whole: bool  # as in `TrainingMetadata`
     convention: Convention
-
-    @property
-    def supplies(self) -> Supplies:
-        if not self.whole:
-            return Supplies.NOTHING
-        return Supplies.PPS | Supplies.HEADS if self.knows_heads else Supplies.PPS
 
     def logits(self, instances: Instances, threads: int) -> Floats:
         return self._logits(self._encoded(instances, threads), instances)
@@ -66,12 +60,9 @@ class TaggedNetwork(VectorRanker):
 
     def _parsed(self, encoded: Encoded, pps: Decisions, request: Request) -> Decisions:
         relations, found = list(self.featuriser.relations), pps.instances
-        no_layer = np.zeros((len(relations), 0), np.float32), np.zeros(len(relations), np.float32)
-        decoder = extension.models.Decoder(
-            ([], [], relations), self.convention.flags, *no_layer, WORD_CLASSES
-        )
-        none, zeros = np.empty(0, np.float32), np.zeros(len(found.words), np.float32)
-        scores = none, none, zeros, np.log(encoded.heads), encoded.relation_logits(), none
+        no_prepositions = np.zeros(len(found.words), np.float32)
+        scores = no_prepositions, np.log(encoded.heads), encoded.relation_logits()
+        scheme = relations, self.convention.flags, WORD_CLASSES
         given = found.arrays, pps.probabilities, pps.object_probabilities
-        columns = decoder.decide(tuple(found.batch), scores, request, given)
+        columns = extension.models.decode(tuple(found.batch), scores, request, *scheme, given)
         return Decisions.of(columns, request, self.convention, str(found.candidate_rule))

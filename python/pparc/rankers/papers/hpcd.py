@@ -10,13 +10,14 @@ import numpy as np
 from pparc.base.errors import InputError
 from pparc.corpus.instances import Instances
 from pparc.models.neural.inputs import VectorSource
+from pparc.models.neural.settings import Phase, given
 from pparc.models.neural.weights import Weights
 from pparc.models.segments import Floats
 from pparc.models.training.config import TrainingConfig
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
 from pparc.rankers.papers.triples import ONE_POSITION, STATES_DIM, Positions, assessor, phrases_of
-from pparc.rankers.vector_model import Phase, VectorModel, VectorRanker, given
+from pparc.rankers.vector_model import VectorModel, VectorRanker
 from pparc.vectors.table import Vectors
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ class Composition(VectorModel):
     That is HPCD (Belinkov et al., 2014, sections 3.1 to 3.3). With inputs of n numbers, each W is
     2n × n, so a PP with k candidates costs 2n²(k + 1) multiplications.
 
-    Each subclass is one of the paper's architectures. Settings, beside those of `VectorModel`:
+    Each subclass is one of the paper's architectures. Settings, beside those of `VectorSettings`:
         vector_length: Vectors are centred and scaled to this typical length; None leaves them.
         bit_size: What a set bit of the enrichment counts as, beside vectors of that length.
         optimiser: "adamw", whose rate rises and falls once over the epochs, or "adagrad".

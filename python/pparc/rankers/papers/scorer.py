@@ -10,12 +10,22 @@ from numpy.typing import ArrayLike
 
 from pparc.base import extension
 from pparc.base.errors import InputError
-from pparc.catalogue.kinds import MODELS
 from pparc.corpus.batch import offsets_of
 from pparc.models.neural.weights import Weights
 from pparc.models.segments import Floats
-from pparc.rankers.papers.hpcd import Composition, initial_weights
+from pparc.rankers.papers.hpcd import (
+    HC,
+    HPC,
+    HPCD,
+    HPCDN,
+    HPCL,
+    HPCN,
+    HPCT,
+    initial_weights,
+)
 from pparc.rankers.papers.triples import FARTHEST
+
+_COMPOSITIONS = {model.kind: model for model in (HC, HPC, HPCT, HPCL, HPCD, HPCN, HPCDN)}
 
 
 class Gradients(NamedTuple):
@@ -44,12 +54,12 @@ class Scorer:
     def __init__(self, model: str, dim: int, *, n_positions: int = FARTHEST, seed: int = 0) -> None:
         if not all(isinstance(n, int | np.integer) and n >= 0 for n in (dim, n_positions, seed)):
             raise InputError("dim, n_positions and seed must be whole numbers, from 0 up")
-        known = MODELS.get(str(model))
+        known = _COMPOSITIONS.get(str(model))
         sizes = {"dim": dim, "n_positions": n_positions, "n_relearned": 0}
         if model == "tensor":
             widths = dict.fromkeys(("head_width", "preposition_width", "object_width"), dim + 1)
             self._weights = Weights("Tensor", sizes | widths | {"rank": 0})
-        elif known and issubclass(known, Composition):
+        elif known:
             sizes["n_positions"] = n_positions if known.architecture.by_distance else 1
             random = np.random.default_rng(seed)
             self._weights = initial_weights(known.architecture, random, n_bits=0, **sizes)

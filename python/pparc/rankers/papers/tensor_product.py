@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pparc.base.errors import InputError
 from pparc.corpus.instances import Instances
 from pparc.models.neural.inputs import VectorSource
+from pparc.models.neural.settings import Phase, given
 from pparc.models.neural.weights import Weights
 from pparc.models.segments import Floats
 from pparc.models.training.config import TrainingConfig
@@ -20,7 +21,7 @@ from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
 from pparc.rankers.papers.beta import Beta
 from pparc.rankers.papers.triples import ONE_POSITION, STATES_DIM, Positions, assessor, phrases_of
-from pparc.rankers.vector_model import Phase, VectorModel, VectorRanker, given
+from pparc.rankers.vector_model import VectorModel, VectorRanker
 from pparc.vectors.table import Vectors
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ class TensorProduct(VectorModel):
     a preposition, each position's W is about n × pn. It is contracted once for each distinct
     preposition, at a cost of pn², after which a candidate costs n².
 
-    Settings, beside those of `VectorModel`:
+    Settings, beside those of `VectorSettings`:
         beta: "product", "identity", "sum" or "concatenation".
         preposition_dim: In a product, how many axes stand for the preposition. Time and memory grow
             with it. None takes its whole vector as it is, as the slides do.

@@ -1,0 +1,48 @@
+"""A teacher's decisions on the shards of raw text, and the choice among them for a student."""
+
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+
+import pparc
+from common import must_build
+from pparc.models.training.supervision import Supervision
+from pparc.text.shown import without_markup
+
+SHORTEST_SENTENCE, LONGEST_SENTENCE = 3, 80
+
+
+def taught_file(path: Path, teacher: Callable[[], pparc.Model], text: str, language: str) -> Path:
+    """The teacher is opened only if the file is still to be made."""
+    if must_build(path):
+        sentences = map(without_markup, pparc.tokenize(text, language=language))
+        usable = (s for s in sentences if SHORTEST_SENTENCE <= len(s) <= LONGEST_SENTENCE)
+        pparc.teach(teacher().set_params(threads=1), usable, path)
+    return path
+
+
+def most_instructive(
+    paths: Iterable[Path],
+    words: int,
+    chosen: Path,
+    is_usable: Callable[[dict], bool] = lambda _: True,
+) -> Supervision:
+    """The sentences that teach most about PPs for their length, up to so many words."""
+
+    def rated(line: str) -> tuple[float, int, str]:
+        record = json.loads(line)
+        worth = 0.5
+        for pp in record["pps"]:
+            is_of = record["words"][pp["preposition"] - 1].lower() == "of"
+            worth += 0.4 if is_of else 1 + 2 * min(1 - max(pp["weights"]), 0.25)
+        size = len(record["words"])
+        return worth / (size + 8) if is_usable(record) else 0, size, line
+
+    if must_build(chosen):
+        everything = (rated(line) for path in paths for line in path.open())
+        ranked = sorted((entry for entry in everything if entry[0]), reverse=True)
+        count = np.searchsorted(np.cumsum([size for _, size, _ in ranked]), words)
+        chosen.write_text("".join(line for _, _, line in ranked[:count]))
+    return pparc.read_taught(chosen)

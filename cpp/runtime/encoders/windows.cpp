@@ -1,0 +1,39 @@
+#include "runtime/encoders/windows.hpp"
+
+namespace pparc::runtime {
+
+void Windows::clear() {
+  subwords.clear(), casings.clear(), firsts.clear();
+  starts.assign(1, 0);
+}
+
+void Windows::add(std::span<const InputWord> words) {
+  constexpr int kSpecials = 2;
+  int length = kSpecials;
+  cut_.clear();
+  for (const InputWord& word : words) {
+    length += cut_.emplace_back(tokenizer_.cut(word.form, workspace_)).count;
+  }
+  const auto n = static_cast<int>(words.size());
+  const int words_per_window = length <= longest_ ? n : (longest_ - kSpecials) / kMostSubwords;
+  const int margin = length <= longest_ ? 0 : words_per_window / 4;
+  for (int first = 0, step = words_per_window - 2 * margin; first < n; first += step) {
+    add_window(std::max(first - margin, 0), std::min(first + step + margin, n), first,
+               first + step);
+  }
+}
+
+void Windows::add_window(int start, int end, int first, int last) {
+  const auto append = [&](int32_t subword, int casing) {
+    subwords.push_back(subword), casings.push_back(casing);
+  };
+  append(tokenizer_.opening(), 0);
+  for (int word = start; word < end; ++word) {
+    if (first <= word && word < last) firsts.push_back(static_cast<int32_t>(subwords.size()));
+    for (int i = 0; i < cut_[word].count; ++i) append(cut_[word].ids[i], cut_[word].casing);
+  }
+  append(tokenizer_.closing(), 0);
+  starts.push_back(static_cast<int32_t>(subwords.size()));
+}
+
+}  // namespace pparc::runtime

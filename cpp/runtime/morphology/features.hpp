@@ -1,0 +1,38 @@
+// Morphological features, which CoNLL-U writes as in "Case=Nom|Number=Sing".
+#pragma once
+
+#include "runtime/arrays.hpp"
+#include "runtime/decoder/scheme.hpp"
+
+namespace pparc::runtime {
+
+// The value of a feature, such as "Nom" for the prefix "Case=". Empty if the word lacks it.
+std::string_view feature_value(std::string_view features, std::string_view prefix);
+
+// The features, with ExtPos and Typo added in their places if the word's tree demands them. Gives
+// "_" if there are none at all.
+std::string with_demanded_features(std::string_view features, const Features& demanded);
+
+// Chooses a word's features from its logits. Each feature has a softmax of its own, over its values
+// and one more choice, whose logit is zero: that the word lacks the feature.
+class FeatureDecoder {
+ public:
+  // The scheme must outlive it.
+  FeatureDecoder(const NamedArrays& arrays, const Scheme& scheme);
+
+  // Gives only what the language's treebanks use with this tag. ExtPos and Typo are left out, since
+  // they must agree with the tree.
+  std::string decode(const float* logits, int tag, int language) const;
+
+ private:
+  const std::vector<std::string>& values_;
+  size_t n_tags_;
+
+  // For each language and then for no language, and for each tag: the numbers of the values.
+  std::vector<std::vector<int>> allowed_;
+};
+
+// For each language of a network that has several, what its treebanks use.
+std::vector<LanguageUsage> read_usages(const NamedArrays& arrays, const Scheme& scheme);
+
+}  // namespace pparc::runtime
