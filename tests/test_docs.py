@@ -11,7 +11,6 @@ import pytest
 
 import pparc
 from pparc.cli.main import argument_parser, main
-from pparc.loading.files import bundled_vectors
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,7 +25,7 @@ def examples(page):
 @pytest.fixture(scope="module")
 def vectors(sample):
     words = [word for sentence in sample for word in sentence.words]
-    return pparc.reduce_dimensions(bundled_vectors().subset(words), 24)
+    return pparc.reduce_dimensions(pparc.load_vectors("fast", words=words), 24)
 
 
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)

@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn import functional
 
 import pparc
+from pparc.models.neural.settings import Phase
 from pparc.models.training.supervision import Supervision
-from pparc.rankers.vector_model import Phase
 from speed.race import Race, Runner, agree
 from speed.setting import (
     Setting,
@@ -124,7 +124,10 @@ class Twin:
 
 @cache
 def _fitted(setting: Setting) -> tuple[pparc.HPCD, Twin]:
-    model = pparc.HPCD(setting.vectors, epochs=2, threads=1).fit(setting.tuples)
+    model = pparc.HPCD(
+        setting.vectors, enrich=False, relearn=False, loss="hinge", epochs=2, threads=1
+    )
+    model.fit(setting.tuples)
     return model, Twin(model, setting.tuples)
 
 

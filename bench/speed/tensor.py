@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.nn import functional
 
 import pparc
+from pparc.models.neural.settings import Phase
 from pparc.models.neural.weights import Weights
 from pparc.models.training.config import TrainingConfig
 from pparc.models.training.supervision import Supervision
-from pparc.rankers.vector_model import Phase
 from speed.race import Race, Runner, agree
 from speed.setting import Setting, cut, longs, our_epoch, runs, shuffled, uncached, with_unknown
 
@@ -123,7 +123,9 @@ def _shrunk(weights: Tensor, threshold: float) -> Tensor:
 @cache
 def _fitted(setting: Setting) -> tuple[pparc.TensorProduct, Weights, Twin]:
     data = setting.tuples
-    model = pparc.TensorProduct(setting.vectors, strength=_STRENGTH, epochs=1, threads=1)
+    model = pparc.TensorProduct(
+        setting.vectors, enrich=False, relearn=False, strength=_STRENGTH, epochs=1, threads=1
+    )
     model.fit(data, data[:100])
     return model, model.ranker.unfactored(), Twin(model, data)
 

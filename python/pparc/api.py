@@ -23,6 +23,7 @@ from pparc.evaluation.accuracy import compare_models, evaluate
 from pparc.evaluation.scores import compare, score
 from pparc.experiment.running import run_experiment
 from pparc.loading.files import load, load_model, load_parser
+from pparc.loading.vectors import load_vectors
 from pparc.models.model import Model
 from pparc.models.training.distillation import read_taught
 from pparc.parsing.hook import PPArcHook, StackHook
@@ -43,7 +44,7 @@ from pparc.treebanks.suggestions import apply_audit
 from pparc.vectors.clusters import read_clusters
 from pparc.vectors.encoders.encoder import Encoder, TokenStates
 from pparc.vectors.enrichment import Enrichment
-from pparc.vectors.files.formats import load_vectors, save_vectors
+from pparc.vectors.files.formats import save_vectors
 from pparc.vectors.lexicon import Lexicon
 from pparc.vectors.table import Vectors
 from pparc.vectors.training.from_text import train_vectors

@@ -52,7 +52,8 @@ def test_extract_train_and_eval(run, files):
 
 
 def test_training_without_vectors_says_so(run, files):
-    assert "no vectors given" in run("train train.conllu --model tensor --epochs 1 -o m").err
+    command = "train train.conllu --model tensor --no-bundled-vectors --epochs 1 -o m"
+    assert "no vectors given" in run(command).err
 
 
 def test_teach_then_train_then_correct(run, model):

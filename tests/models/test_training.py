@@ -133,7 +133,7 @@ def test_ctrl_c_reaches_the_middle_of_an_epoch():
 
 def test_without_vectors_it_trains_some_and_says_so(caplog):
     with caplog.at_level(logging.INFO, "pparc"):
-        model = pparc.HPCD(threads=1, relearn=True).fit(planted.tuples())
+        model = pparc.HPCD(threads=1, bundled_vectors=False).fit(planted.tuples())
     assert "no vectors given" in caplog.text
     assert model.score(planted.tuples(60, 1)) >= 95
 

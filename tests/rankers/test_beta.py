@@ -33,8 +33,15 @@ def test_contrasts_keep_the_one_and_ignore_the_scale(dim, axes):
     _, _, p = fitted(dim)
     _, _, scaled = fitted(dim, scale=1e-3)
     assert p.shape[1] == axes + 1
-    np.testing.assert_allclose(p[:, -1], 1)
+    np.testing.assert_allclose(p @ np.linalg.lstsq(p, np.ones(len(p)))[0], 1, rtol=1e-4)
     np.testing.assert_allclose(scaled @ scaled.T, p @ p.T, atol=1e-3)
+
+
+def test_the_commonest_prepositions_use_the_fewest_axes():
+    beta, _, p = fitted(3)
+    distinct, counts = np.unique(p.round(4), axis=0, return_counts=True)
+    assert [beta.prepositions[row] for row in beta.commonest[:2]] == ["at", "by"]
+    assert np.count_nonzero(distinct[np.argsort(-counts)][:2], axis=1).tolist() == [1, 2]
 
 
 @pytest.mark.parametrize(
@@ -44,6 +51,7 @@ def test_contrasts_keep_the_one_and_ignore_the_scale(dim, axes):
         (pparc.TensorProduct, {"strength": []}),
         (pparc.TensorProduct, {"strength": -1}),
         (pparc.HPCD, {"bit_size": 0.5}),
+        (pparc.HPCD, {"loss": "linear"}),
         (pparc.HPCD, {"optimiser": "fobos"}),
     ],
 )

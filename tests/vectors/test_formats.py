@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 from pparc.base.errors import InputError, PparcWarning
+from pparc.loading.vectors import load_vectors
 from pparc.vectors.clusters import Clusters
 from pparc.vectors.files import word2vec
-from pparc.vectors.files.formats import load_vectors, save_vectors
+from pparc.vectors.files.formats import save_vectors
 from pparc.vectors.table import Vectors
 
 GLOVE = "the 0.5 -1 2e-1\ncafé 1.5 0 -0.25\nspoon 3 4 5\n"

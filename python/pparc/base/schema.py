@@ -71,7 +71,7 @@ SCHEMA = {
     "CompositionNetwork": _keys(*_NETWORKS, "positions", "bit_size"),
     "TensorNetwork": _keys(*_NETWORKS, "positions", "beta", "object_columns", "strength", "rank"),
     "Positions": _keys("left", "right", "in_words"),
-    "Beta": _keys("name", "prepositions", "vectors", "basis"),
+    "Beta": _keys("name", "prepositions", "vectors", "basis", "commonest"),
     "LinearScorer": _keys(
         "templates", "enrichment", "vectors", "clusters", "cost", "keys", "weights"
     ),

@@ -96,9 +96,12 @@ def _trained(options: Options) -> tuple[Model, Instances, dict[str, float | None
     dev = _instances(options, options.dev) if options.dev else None
     if options.encoder:
         settings.warn_unused(options, "the encoder gives the vectors", ("vectors",))
-    if options.export_vectors and not options.relearn:
+    model = settings.untrained_model(
+        options, options.model, settings.word_vectors(options, data.sentences)
+    )
+    relearns = model.get_params().get("relearn", False) is not False and not options.encoder
+    if options.export_vectors and not relearns:
         raise InputError("there will be no relearned vectors to export", "add --relearn")
-    model = settings.untrained_model(options, options.model, settings.word_vectors(options))
     taught = None
     if options.taught:
         taught = read_taught(options.taught, encoding=flags.side_encoding(options, options.taught))

@@ -50,7 +50,7 @@ def parser_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def untrained_parser(options: Options, train: list[Sentence]) -> tuple[Parser, Model | None]:
-    vectors = settings.word_vectors(options)
+    vectors = settings.word_vectors(options, train)
     parser = Parser(
         order=options.order,
         vectors=vectors,

@@ -6,30 +6,46 @@ import argparse
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pparc.base.errors import InputError, warn
 from pparc.catalogue.kinds import MODELS, new_model
+from pparc.catalogue.stored import is_bundled
 from pparc.cli.options import Options, positive, side_encoding
 from pparc.corpus.named.datasets import resolve
+from pparc.corpus.sentence import Sentence
 from pparc.loading.files import BUNDLED, load_model
+from pparc.loading.vectors import load_vectors
 from pparc.models.model import Model
+from pparc.rankers.english_vectors import SOURCE
 from pparc.rankers.papers.beta import BETAS
 from pparc.vectors.encoders.encoder import Encoder
 from pparc.vectors.enrichment import Enrichment
-from pparc.vectors.files.formats import load_vectors
 from pparc.vectors.table import Vectors
+from pparc.vectors.transforms import reduce_dimensions
 
 _SHARED = ("seed", "threads", "epochs")  # these serve the parser too, so a model may ignore them
-_OWN = ("dim", "relearn", "beta", "penalty", "strength", "clusters", "members")
+_OWN = ("dim", "relearn", "bundled_vectors", "beta", "penalty", "strength", "clusters", "members")
 _DESIGN = (*_OWN, "encoder", "layer", "enrich", "lexicon", "paper", "set")
+_SUBWORD_DIM = 50  # A transformer's vectors are reduced to this, unless the user says otherwise.
 
 
 def flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the PP model")
     group.add_argument(
-        "--vectors", metavar="V", help="word vectors; by default, trained on the data"
+        "--vectors",
+        metavar="V",
+        help="a file of word vectors, or a bundled model; by default, trained on the data, "
+        "but hpcd... and tensor take those of fast for English",
+    )
+    group.add_argument(
+        "--no-bundled-vectors",
+        dest="bundled_vectors",
+        action="store_false",
+        default=None,
+        help="hpcd..., tensor: train vectors on the data, even in English",
     )
     group.add_argument("--trust-pickle", action="store_true", help="load gensim's pickled vectors")
     group.add_argument("--encoder", metavar="NAME", help="a transformer's hub name or folder")
@@ -43,12 +59,25 @@ def flags(parser: argparse.ArgumentParser) -> None:
         help="append bits to the vectors: all that are available, or some of "
         "pos,next_pos,wordnet,verbnet,supersense",
     )
+    group.add_argument(
+        "--no-enrich",
+        dest="enrich",
+        action="store_false",
+        default=None,
+        help="hpcd..., tensor: append no bits",
+    )
     group.add_argument("--lexicon", action="append", default=[], help="enrich with this file too")
-    group.add_argument("--relearn", action="store_true", default=None, help="train the vectors too")
+    group.add_argument(
+        "--relearn",
+        action=argparse.BooleanOptionalAction,
+        help="train the vectors too, as hpcd... and tensor do by default",
+    )
     group.add_argument("--dim", type=positive, help="reduce the vectors to this many dimensions")
     group.add_argument("--epochs", type=positive, help="the most passes over the data")
     group.add_argument("--members", type=positive, help="context: how many networks to average")
-    group.add_argument("--paper", action="store_true", help="hpcd...: the paper's hyperparameters")
+    group.add_argument(
+        "--paper", action="store_true", default=None, help="hpcd...: the paper's hyperparameters"
+    )
     group.add_argument("--beta", choices=BETAS, help="tensor: how preposition and object combine")
     group.add_argument("--penalty", choices=("nuclear", "l2"), help="tensor: the regulariser")
     group.add_argument("--strength", type=float, help="tensor: λ; by default, chosen on dev")
@@ -77,14 +106,16 @@ def with_bare_enrich(arguments: Sequence[str]) -> list[str]:
 
 def are_given(options: Options) -> bool:
     """Whether the user has said anything of a model to train."""
-    return any(vars(options)[name] for name in (*_DESIGN, "vectors", "epochs", "seed"))
+    return bool(given_flags(options) or options.vectors or options.epochs or options.seed)
 
 
 def given_flags(options: Options, names: Sequence[str] = _DESIGN) -> list[str]:
     """Those that were given, of the flags that only a model to be trained has."""
-    values = {f"--{name}": vars(options)[name] for name in names}
+    values = {name: vars(options)[name] for name in names}
     return [
-        flag for flag, value in values.items() if value is not False and value not in (None, [])
+        ("--no-" if value is False else "--") + name.replace("_", "-")
+        for name, value in values.items()
+        if value not in (None, [])
     ]
 
 
@@ -93,17 +124,21 @@ def warn_unused(options: Options, reason: str, names: Sequence[str] = _DESIGN) -
         warn(f"{reason}, so {', '.join(unused)} has no effect")
 
 
-def word_vectors(options: Options) -> Vectors | None:
+def word_vectors(options: Options, train: Iterable[Sentence]) -> Vectors | None:
     if options.vectors is None:
         return None
     path = resolve(options.vectors)
+    if is_bundled(path) and path != SOURCE:
+        counts = Counter(word.lower() for sentence in train for word in sentence.words)
+        vectors = load_vectors(path, words=[word for word, _ in counts.most_common()])
+        return reduce_dimensions(vectors, min(options.dim or _SUBWORD_DIM, vectors.dim))
     return load_vectors(
         path, encoding=side_encoding(options, path), trust_pickle=options.trust_pickle
     )
 
 
 def untrained_model(options: Options, name: str, vectors: Vectors | None) -> Model:
-    model = new_model(name, paper=options.paper)
+    model = new_model(name, paper=bool(options.paper))
     known, given = model.get_params(), vars(options)
     settings = {key: given[key] for key in _SHARED if key in known and given[key] is not None}
     settings |= {key: given[key] for key in _OWN if given[key] is not None}
@@ -118,8 +153,11 @@ def untrained_model(options: Options, name: str, vectors: Vectors | None) -> Mod
         warn_unused(options, f"{name} reads no vectors", ("encoder", "enrich", "lexicon"))
     if "lexicons" in known:
         settings["lexicons"] = options.lexicon
-    elif "enrich" in known and (options.enrich or options.lexicon):
-        settings["enrich"] = Enrichment(options.enrich or False, options.lexicon)
+    elif "enrich" in known:
+        parts = known["enrich"] if options.enrich is None else options.enrich
+        settings["enrich"] = (
+            Enrichment(parts, options.lexicon) if parts or options.lexicon else False
+        )
     return model.set_params(**settings | dict(options.set))
 
 

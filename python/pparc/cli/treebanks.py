@@ -128,7 +128,7 @@ def _list_suspects(options: Options) -> None:
     model = None
     if not is_default or settings.are_given(options):
         name = options.model or DEFAULT_MODEL
-        model = settings.named_or_saved(options, name, settings.word_vectors(options))
+        model = settings.named_or_saved(options, name, settings.word_vectors(options, sentences))
     pretrained: Model | bool = options.pretrained is None and options.model in (None, DEFAULT_MODEL)
     if options.pretrained not in (None, "none"):
         pretrained = settings.saved_model(options, options.pretrained)

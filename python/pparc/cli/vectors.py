@@ -8,8 +8,9 @@ from itertools import chain
 from pparc.cli import options as flags
 from pparc.cli.options import Commands, Options, command, positive, show
 from pparc.corpus.named.datasets import resolve
+from pparc.loading.vectors import load_vectors
 from pparc.vectors import transforms
-from pparc.vectors.files.formats import load_vectors, save_vectors
+from pparc.vectors.files.formats import save_vectors
 from pparc.vectors.table import Vectors
 from pparc.vectors.training.from_text import METHODS, train_vectors
 
@@ -31,7 +32,7 @@ def register(commands: Commands) -> None:
     example = "vectors convert en_core_web_lg/ --lower --dim 100 --unit -o en.100.bin"
     parser = command(actions, "convert", convert, example, _transforming)
     parser.add_argument(
-        "sets", nargs=1, metavar="VECTORS", help="a file, or a spaCy model's folder"
+        "sets", nargs=1, metavar="VECTORS", help="a file, a spaCy model's folder, or fast"
     )
     example = "vectors concat linear.bin syntactic.bin -o both.bin"
     parser = command(actions, "concat", concat, example, _transforming)

@@ -12,11 +12,11 @@ from pparc.corpus.sentence import Sentence
 from pparc.evaluation.experiment import Experiment
 from pparc.experiment.hooking import model_for, pp_hooks, steps
 from pparc.experiment.running import Trial
-from pparc.loading.files import DATA, bundled_vectors
+from pparc.loading.files import DATA
+from pparc.loading.vectors import load_vectors
 from pparc.models.model import Model
 from pparc.parsing.parser import Parser
 from pparc.rankers.papers.hpcd import HPCD
-from pparc.vectors.files.formats import load_vectors
 from pparc.vectors.table import Vectors
 
 _SAMPLE = "a small bundled, model-labelled treebank, too small for firm figures"
@@ -49,7 +49,9 @@ def _run(
 ) -> Experiment:
     hooks = pp_hooks(model, train, dev)
     trial = Trial(train, dev, test, Parser(order=1, threads=model.threads))
-    hpcd = HPCD(_vectors(), tagger=False, threads=model.threads)
+    hpcd = HPCD(
+        _vectors(), enrich=False, relearn=False, loss="hinge", tagger=False, threads=model.threads
+    )
     trial.add_parser("hpcd", pp_hooks(hpcd, train, dev))
     return trial.run(hooks)
 
@@ -76,4 +78,4 @@ def _vectors() -> Vectors:
     folder = os.environ.get("PPARC_DATA")
     if folder and (path := Path(folder, "vectors", "en.100.bin")).is_file():
         return load_vectors(path)
-    return bundled_vectors()
+    return load_vectors("fast")

@@ -15,10 +15,10 @@ from pparc.corpus.instances import Instances
 from pparc.corpus.named.datasets import resolve
 from pparc.corpus.sentence import Sentence
 from pparc.loading.files import BUNDLED, load
+from pparc.loading.vectors import load_vectors
 from pparc.models.model import Model
 from pparc.models.training.distillation import is_taught_line, read_taught
 from pparc.parsing.parser import Parser
-from pparc.vectors.files.formats import load_vectors
 
 Facts = dict[str, Any]
 _VECTOR_SUFFIXES = tuple(

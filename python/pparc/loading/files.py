@@ -22,7 +22,6 @@ from pparc.parsing.model_parser import ModelParser
 from pparc.parsing.parser import Parser
 from pparc.parsing.protocol import Hook
 from pparc.text.language import ENGLISH, check_batch
-from pparc.vectors.table import Vectors
 
 
 def load(path: StrPath, hooks: Iterable[Hook] = ()) -> Any:
@@ -95,8 +94,3 @@ def _require_english(batch: list[Sentence]) -> list[Sentence]:
         remedy = "give it tagged CoNLL-U, such as `pparc parse` writes"
         raise InputError(finding, remedy, error.path) from None
     return batch
-
-
-def bundled_vectors() -> Vectors:
-    """English word vectors: the lexicon of `fast`."""
-    return load_model("fast").word_vectors()

@@ -64,7 +64,9 @@ def measure_arithmetic(n_pps: int = 10_000) -> Arithmetic:
     def rates(model: Model) -> list[float]:
         """PPs a second in the quickest epoch, and in the quickest prediction."""
         ends: list[float] = []
-        model.set_params(epochs=_REPEATS + 1, batch_size=_BATCH, threads=1)
+        model.set_params(
+            enrich=False, relearn=False, epochs=_REPEATS + 1, batch_size=_BATCH, threads=1
+        )
         model.fit(pps, pps[:10], callback=lambda _: ends.append(time.process_time()))
         # With a new list of sentences, nothing is cached.
         scoring = _quickest(lambda: model.predict(replace(pps, sentences=list(pps.sentences))))
@@ -74,11 +76,11 @@ def measure_arithmetic(n_pps: int = 10_000) -> Arithmetic:
     # violates the margin, and its gradient costs as much as four more compositions.
     composition = 2 * (2 * _DIM) * _DIM
     flops = [(1 + _CANDIDATES + 4) * composition, (1 + _CANDIDATES) * composition]
-    speeds = rates(HPCD(vectors))
+    speeds = rates(HPCD(vectors, loss="hinge"))
 
     # The tensor is contracted with each preposition once a batch, and a candidate then costs one
     # square matrix. Training doubles both, and adds an epoch's nuclear prox.
-    tensor = TensorProduct(vectors, strength=1e-6)
+    tensor = TensorProduct(vectors, strength=1e-6, dropout=0.0)
     speeds += rates(tensor)
     size, width = tensor.describe()["parameters"], _DIM + 1
     contraction, candidates = 2 * _PREPOSITIONS * size, 2 * _CANDIDATES * width**2

@@ -25,7 +25,7 @@ from pparc.corpus.validity import suits_head
 from pparc.evaluation.breakdown import format_table
 from pparc.evaluation.diagrams import Arc, Diagrams
 from pparc.evaluation.report import Figure, Page, Report
-from pparc.loading.files import bundled_vectors, load_model
+from pparc.loading.files import load_model
 from pparc.loading.model_choice import default_model
 from pparc.models.model import Model
 from pparc.models.neural.settings import VectorSettings
@@ -33,12 +33,12 @@ from pparc.models.training.folds import FOLDS, across_folds
 from pparc.parsing.editor import Move, TreeEditor
 from pparc.parsing.repair import require_parses
 from pparc.parsing.scheme import Scheme
+from pparc.rankers.english_vectors import vectors_if_english
 from pparc.text.language import ENGLISH, document_language
 from pparc.treebanks.reviews import COLUMNS, Row, read_review, unsettled
 
 _Probabilities = list[NDArray[np.float64]]  # for each PP, of each candidate
 
-_ENGLISH_COVERAGE = 90  # the percentage of words that the bundled vectors must know
 _PPS_AT_ONCE = 1_000
 _LEAST_PROBABILITY = 1e-6
 _PRIOR_PPS = 10  # imagined agreements, so that a few disputes are not taken for a convention
@@ -206,10 +206,6 @@ def _predict(model: Model, instances: Instances) -> _Probabilities:
     return [row for part in parts for row in model.predict_proba(part)]
 
 
-def _is_english(instances: Instances) -> bool:
-    return bundled_vectors().coverage(instances.words) >= _ENGLISH_COVERAGE
-
-
 def _out_of_fold(model: Model, instances: Instances, folds: int) -> _Probabilities:
     if model.is_fitted and not model.needs_refit(instances.sentences):
         if model.metadata.has_seen(instances.sentences):
@@ -218,9 +214,11 @@ def _out_of_fold(model: Model, instances: Instances, folds: int) -> _Probabiliti
                 " so it will miss errors that it has learnt; name no model"
             )
         return _predict(model, instances)
-    if isinstance(model, VectorSettings) and model.vectors is None and _is_english(instances):
+    needs_vectors = isinstance(model, VectorSettings) and model.vectors is None
+    may_borrow = needs_vectors and model.get_params().get("bundled_vectors", True)
+    if may_borrow and (vectors := vectors_if_english(instances.words)):
         note("the treebank seems to be English, so the bundled word vectors are used")
-        model = model.clone(vectors=bundled_vectors())
+        model = model.clone(vectors=vectors)
     rows: dict[int, NDArray[np.float64]] = {}
     for sentences, own in across_folds(model, instances, folds, _predict):
         places = np.flatnonzero(np.isin(instances.sentence_of, sentences))

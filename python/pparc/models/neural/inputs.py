@@ -25,6 +25,7 @@ Enrich = bool | str | Iterable[str] | Enrichment
 
 _SAMPLE_SENTENCES = 1_500  # for the mean and spread of token states
 _LEAST_COVERAGE = 60
+_PLACEHOLDERS = {"YEAR": "1990", "NUMBER": "25"}  # of the RRR data, each with a typical number
 
 
 class Table(NamedTuple):
@@ -151,6 +152,8 @@ def _narrowed(vectors: Vectors, train: Instances, commonest: int, add_unknown: b
     coverage = vectors.coverage(train.words)
     if coverage < _LEAST_COVERAGE:
         warn(f"the vectors have {coverage:.0f}% of the training words; is their language right?")
+    if not train.whole:
+        vectors = _with_placeholders(vectors, train)
     kept = vectors.subset(train.words, commonest)
     if not add_unknown:
         return kept
@@ -160,3 +163,13 @@ def _narrowed(vectors: Vectors, train: Instances, commonest: int, add_unknown: b
         return kept
     rows = np.tile(kept.matrix.mean(axis=0), (len(new), 1))
     return Vectors(kept.words + new, np.vstack([kept.matrix, rows]))
+
+
+def _with_placeholders(vectors: Vectors, tuples: Instances) -> Vectors:
+    """Gives YEAR and NUMBER the vectors of numbers, or they would take those of the two nouns."""
+    used = _PLACEHOLDERS.keys() & tuples.words
+    new = sorted(w for w in used.difference(vectors.words) if _PLACEHOLDERS[w] in vectors)
+    if not new:
+        return vectors
+    rows = vectors.lookup([_PLACEHOLDERS[word] for word in new])
+    return Vectors(vectors.words + new, np.vstack([vectors.matrix, rows]))

@@ -18,6 +18,7 @@ from pparc.models.model import Model
 from pparc.models.neural.inputs import Enrich, Inputs, VectorSource
 from pparc.models.training.config import TrainingConfig
 from pparc.models.training.supervision import Supervision
+from pparc.vectors.table import Vectors
 from pparc.vectors.training.counting import count_vectors
 
 T = TypeVar("T")
@@ -43,7 +44,7 @@ class VectorSettings(Model):
 
     vectors: `Vectors`, an `Encoder` or `TokenStates`. Without, vectors are trained on the data.
     enrich: True, names of parts, or an `Enrichment`: bits to append to each vector.
-    relearn: Let training move the word vectors.
+    relearn: Let training move the word vectors. None does so unless they are token states.
     dim: Reduce the vectors to this many principal components.
     vocabulary: How many of the commonest words' vectors to keep, beside the training words'.
     """
@@ -53,7 +54,7 @@ class VectorSettings(Model):
     vectors: VectorSource | None = None
     _: KW_ONLY
     enrich: Enrich = False
-    relearn: bool = False
+    relearn: bool | None = False
     dim: int | None = None
     vocabulary: int = 100_000
     epochs: int | None = None
@@ -79,7 +80,7 @@ class VectorSettings(Model):
             train,
             length=length,
             dim=dim,
-            relearn=self.relearn,
+            relearn=given(self.relearn, isinstance(source, Vectors)),
             enrich=self.enrich,
             vocabulary=self.vocabulary,
         )

@@ -10,6 +10,7 @@ The core computes only products, p ⊗ (m + offset), so each way is a choice of 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
@@ -41,6 +42,7 @@ class Beta(Saveable):
     prepositions: list[str]
     vectors: Floats  # of token states, each preposition's mean: the factoring needs one a type
     basis: Floats  # takes [vector; 1] to the p of a product
+    commonest: Sequence[int] = ()  # of the prepositions; the p of the i-th is zero after axis i
 
     @classmethod
     def fit(cls, name: str, train: Instances, table: Table, dim: int | None) -> Self:
@@ -53,7 +55,11 @@ class Beta(Saveable):
         np.add.at(sums, types[rows >= 0], table.table[rows[rows >= 0]])
         vectors = (sums / counts).astype(np.float32)
         basis = _span(vectors) if dim is None else _contrasts(vectors, counts[:, 0], dim)
-        return cls(name, prepositions, vectors, basis.astype(np.float32))
+        # A rotation changes neither penalty, and the core skips the zeros that this one makes.
+        commonest = np.argsort(-counts[:, 0], kind="stable")[: basis.shape[1]]
+        rotation = np.linalg.qr((_with_one(vectors[commonest]) @ basis).T, mode="complete").Q
+        basis = (basis @ rotation).astype(np.float32)
+        return cls(name, prepositions, vectors, basis, commonest.tolist())
 
     @property
     def preposition_width(self) -> int:
@@ -78,6 +84,8 @@ class Beta(Saveable):
         offsets = np.zeros((len(rows), self.object_width(n_bits)), np.float32)
         if self.name == "product":
             p = _with_one(vectors) @ self.basis
+            for axis, common in enumerate(self.commonest):
+                p[rows == common, axis + 1 :] = 0
         elif self.name == "identity":
             p = (rows[:, None] == np.arange(len(known))).astype(np.float32)
         else:

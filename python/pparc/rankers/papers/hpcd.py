@@ -16,16 +16,17 @@ from pparc.models.segments import Floats
 from pparc.models.training.config import TrainingConfig
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
+from pparc.rankers.papers.model import PaperModel
 from pparc.rankers.papers.triples import ONE_POSITION, STATES_DIM, Positions, assessor, phrases_of
-from pparc.rankers.vector_model import VectorModel, VectorRanker
+from pparc.rankers.vector_model import VectorRanker
 from pparc.vectors.table import Vectors
 
 if TYPE_CHECKING:
     from pparc._native.models import PPBatch
 
-_RATES = {"adamw": (0.004, 0.01), "adagrad": (0.03, 0.03)}  # of the layers, of the word vectors
+_RATES = {"adamw": (0.004, 0.002), "adagrad": (0.03, 0.03)}  # of the layers, of the word vectors
 _PHASES = {  # the share of those rates, and the epochs
-    Phase.GOLD: (1.0, 20),
+    Phase.GOLD: (1.0, 15),
     Phase.TAUGHT: (1.0, 10),
     Phase.AFTER_TEACHING: (0.4, 12),
     Phase.CORRECTIONS: (0.1, 10),
@@ -72,8 +73,8 @@ class CompositionNetwork(VectorRanker):
 
 
 @dataclass(eq=False, repr=False)
-class Composition(VectorModel):
-    """Composes a head with its PP through tanh layers, and learns by a max-margin loss.
+class Composition(PaperModel):
+    """Composes a head with its PP through tanh layers.
 
         phrase = tanh([preposition; object] · W₁ + b₁)
         score = w · tanh([head; phrase] · W₂[distance] + b₂[distance])
@@ -81,7 +82,8 @@ class Composition(VectorModel):
     That is HPCD (Belinkov et al., 2014, sections 3.1 to 3.3). With inputs of n numbers, each W is
     2n × n, so a PP with k candidates costs 2n²(k + 1) multiplications.
 
-    Each subclass is one of the paper's architectures. Settings, beside those of `VectorSettings`:
+    Each subclass is one of the paper's architectures. Settings, beside those of `PaperModel`:
+        loss: "logistic", or "hinge" as in the paper, whose gradient costs less.
         vector_length: Vectors are centred and scaled to this typical length; None leaves them.
         bit_size: What a set bit of the enrichment counts as, beside vectors of that length.
         optimiser: "adamw", whose rate rises and falls once over the epochs, or "adagrad".
@@ -99,8 +101,9 @@ class Composition(VectorModel):
     architecture: ClassVar[CompositionDesign]
 
     _: KW_ONLY
-    vector_length: float | None = 14.0
-    bit_size: int = 3
+    loss: str = "logistic"
+    vector_length: float | None = 20.0
+    bit_size: int = 4
     optimiser: str = "adamw"
     weight_decay: float = 0.3
     relearning_rate: float | None = None
@@ -115,6 +118,7 @@ class Composition(VectorModel):
         They suit vectors of the size that word2vec makes, which are therefore not rescaled.
         """
         preset: dict[str, Any] = {
+            "loss": "hinge",
             "epochs": 100,
             "batch_size": 500,
             "learning_rate": 1.0,
@@ -130,6 +134,8 @@ class Composition(VectorModel):
 
     def _untrained(self, data: TrainingSet, source: VectorSource) -> CompositionNetwork:
         train, whole = data.train, data.metadata.whole
+        if self.loss not in ("logistic", "hinge"):
+            raise InputError(f"there is no loss {self.loss!r}", "use logistic or hinge")
         if self.distance not in ("rank", "words"):
             raise InputError(f"there is no distance {self.distance!r}", "use rank or words")
         if self.optimiser not in _RATES:
@@ -169,10 +175,10 @@ class Composition(VectorModel):
             )
         ]
         phrases = ranker.encode(targets.instances, targets.targets)
-        dropout = given(self.dropout, 0.3 if self.relearn else 0.2)
+        dropout = given(self.dropout, 0.3 if len(inputs.relearned) else 0.2)
         values, _ = trainer.run(
             weights.network,
-            weights.network.objective(phrases, "hinge", dropout),
+            weights.network.objective(phrases, self.loss, dropout),
             weights.values,
             self._config(phase, len(targets.instances), dev is not None),
             assess=assessor(weights, [ranker.encode(dev)], dev, trainer.threads) if dev else None,

@@ -15,13 +15,14 @@ from pparc.corpus.instances import Instances
 from pparc.models.neural.inputs import VectorSource
 from pparc.models.neural.settings import Phase, given
 from pparc.models.neural.weights import Weights
-from pparc.models.segments import Floats
+from pparc.models.segments import Floats, softmax
 from pparc.models.training.config import TrainingConfig
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
 from pparc.rankers.papers.beta import Beta
+from pparc.rankers.papers.model import PaperModel
 from pparc.rankers.papers.triples import ONE_POSITION, STATES_DIM, Positions, assessor, phrases_of
-from pparc.rankers.vector_model import VectorModel, VectorRanker
+from pparc.rankers.vector_model import VectorRanker
 from pparc.vectors.table import Vectors
 
 if TYPE_CHECKING:
@@ -29,11 +30,11 @@ if TYPE_CHECKING:
 
 # For this many instances. Like the noise that it has to overcome, λ falls with their root.
 _PATH_INSTANCES = 30_000
-_PATHS = {"l2": (3e-3, 1e-3, 3e-4, 1e-4), "nuclear": (1.6e-3, 1e-3, 6e-4, 3e-4)}
-_RATES = {"adagrad": 0.01, "adagrad_norm": 2.0, "fobos": 2.0}
+_PATHS = {"l2": (3e-3, 1e-3, 3e-4, 1e-4), "nuclear": (1.2e-3, 6e-4, 3e-4)}
+_RATES = {"adagrad": 0.01, "adagrad_norm": 1.5, "fobos": 2.0}
 _RELEARNING = {"adagrad": 2.0, "adagrad_norm": 10.0, "fobos": 10.0}  # times those rates
 _WARM_START = 0.5  # of the rate, for weights that are already near their goal
-_WORTHWHILE = 0.1  # points of dev accuracy, for which a weaker λ is taken
+_DROPOUT = 0.35
 
 
 @dataclass(eq=False, kw_only=True)
@@ -100,21 +101,21 @@ class TensorNetwork(VectorRanker):
 
 
 @dataclass(eq=False, repr=False)
-class TensorProduct(VectorModel):
+class TensorProduct(PaperModel):
     """Scores `head · W[position] · β(preposition, object)`, and learns by a logistic loss.
 
     This is the model of Madhyastha et al. (2017). With inputs of n numbers, and p for
     a preposition, each position's W is about n × pn. It is contracted once for each distinct
     preposition, at a cost of pn², after which a candidate costs n².
 
-    Settings, beside those of `VectorSettings`:
+    Settings, beside those of `PaperModel`:
         beta: "product", "identity", "sum" or "concatenation".
         preposition_dim: In a product, how many axes stand for the preposition. Time and memory grow
             with it. None takes its whole vector as it is, as the slides do.
         position: Give each rank from the preposition a matrix of its own.
         penalty: "nuclear" or "l2".
         strength: λ; or several, tried strongest first, each starting where the last ended, until
-            dev accuracy stops rising. `epochs` counts for each.
+            the loss on dev stops falling. `epochs` counts for each.
         optimiser: "fobos" as in the slides, "adagrad_norm", or "adagrad". The last takes a step
             for each coordinate, under which thresholding is not the nuclear prox; so it is for l2.
         prox_every: Batches from one nuclear prox to the next; by default, an epoch's.
@@ -134,7 +135,7 @@ class TensorProduct(VectorModel):
     strength: float | Sequence[float] | None = None
     optimiser: str | None = None
     prox_every: int | None = None
-    vector_length: float | None = 3.0
+    vector_length: float | None = 2.2
 
     @property
     def strength_(self) -> float:
@@ -191,22 +192,25 @@ class TensorProduct(VectorModel):
     ) -> TensorNetwork:
         weights, dev = ranker.unfactored(), data.dev
         encoded = ranker.encode(targets.instances, targets.targets)
-        objective = weights.network.objective(*encoded, "logistic", given(self.dropout, 0.0))
+        dropout = given(self.dropout, 0.0 if phase is Phase.CORRECTIONS else _DROPOUT)
+        objective = weights.network.objective(*encoded, "logistic", dropout)
         path = self._path(len(targets.instances)) if dev else [ranker.strength]
-        assess = assessor(weights, ranker.encode(dev), dev, trainer.threads) if dev else None
+        held_out = ranker.encode(dev) if dev else ()
+        assess = assessor(weights, held_out, dev, trainer.threads) if dev else None
 
         values = best = weights.values
-        best_accuracy, best_strength = -np.inf, path[0]
+        best_loss, best_strength = np.inf, path[0]
         for strength in path:
             config = self._config(strength, phase, len(targets.instances), len(path) > 1)
             if strength != path[0]:
                 config = replace(config, rate=_WARM_START * config.rate)
-            values, epoch = trainer.run(
+            values, _ = trainer.run(
                 weights.network, objective, values, config, assess=assess, title=f"λ = {strength:g}"
             )
-            accuracy = epoch.dev_accuracy or 0.0
-            if accuracy >= best_accuracy + _WORTHWHILE:
-                best, best_accuracy, best_strength = values, accuracy, strength
+            # Accuracy is too noisy to choose between neighbouring strengths.
+            loss = _loss(weights.holding(values), held_out, dev, trainer.threads) if dev else 0.0
+            if loss < best_loss:
+                best, best_loss, best_strength = values, loss, strength
             elif best.any():  # A λ that leaves W at zero says nothing of weaker ones.
                 break
         return ranker.holding(weights.holding(best), best_strength)
@@ -221,7 +225,7 @@ class TensorProduct(VectorModel):
         return TrainingConfig(
             optimiser,
             given(self.learning_rate, _RATES[optimiser] / (20 if is_correcting else 1)),
-            given(self.epochs, 3 if on_path else 8),
+            given(self.epochs, 4 if on_path else 10),
             batch_size,
             l2=strength if self.penalty == "l2" else 0.0,
             nuclear=strength if self.penalty == "nuclear" else 0.0,
@@ -229,3 +233,10 @@ class TensorProduct(VectorModel):
             initial_squares=1e-6,
             block_rates={"shifts": _RELEARNING[optimiser]},
         )
+
+
+def _loss(weights: Weights, encoded: Sequence[Any], dev: Instances, threads: int) -> float:
+    """The summed logistic loss of the PPs whose head is among their candidates."""
+    probabilities = softmax(weights.scorer.score(*encoded, threads), dev.offsets)
+    of_heads = probabilities[(dev.offsets[:-1] + dev.labels)[dev.labels >= 0]]
+    return -float(np.log(of_heads + 1e-30).sum())

@@ -24,7 +24,7 @@ from pparc.vectors.table import Vectors
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 
 
-def load_vectors(
+def read_vectors(
     path: StrPath,
     *,
     words: Iterable[str] | None = None,
@@ -32,19 +32,7 @@ def load_vectors(
     encoding: str = "utf-8",
     trust_pickle: bool = False,
 ) -> Vectors:
-    """Read word2vec (text or binary), GloVe or fastText vectors, or a spaCy model's folder.
-
-    Args:
-        path: A file, which may be compressed; '-' for standard input; or a folder.
-        words: Keep the rows that these words need, wherever they are in the file.
-        limit: Keep this many rows from the start, which holds the commonest words. With both
-            arguments both sets of rows are kept, and with neither, all.
-        encoding: That of the words. Bytes that do not fit it are kept as escapes such as `\\xe9`.
-        trust_pickle: Load a file saved by gensim. It can run any code that its maker put in it.
-
-    Example:
-        >>> vectors = pparc.load_vectors("vectors.bin", words=["spoon"], limit=50_000)
-    """
+    """The vectors in a file or a folder. `pparc.load_vectors` describes the arguments."""
     require_list(words, "words")
     name = files.display_name(path)
     selection = RowSelection(name, words, limit)
