@@ -16,6 +16,8 @@ METHOD-news.N, METHOD-news-web.N
 ar-skipgram.N, ar-counts.N
                  Arabic, from the words of Belinkov's training instances. The second is what a
                  model makes when it is given no vectors. Neither reads a label.
+ar-text.N        Arabic, by counting neighbours in the 1.2 million words of text-many/ar.*.txt.gz,
+                 which bench/papers/arabic.py spells like that data.
 A+B              Two sets side by side.
 
 Each is written to FOLDER/vectors/NAME.bin. Needs PPARC_DATA; for en.N, spaCy and its model
@@ -35,21 +37,23 @@ from pathlib import Path
 
 import corpora
 from common import must_build
+from papers.arabic import lemmatised
 from pparc.base.errors import PparcError
 from pparc.base.files import read_lines
 from pparc.corpus.formats.sources import read_data
 from pparc.corpus.formats.treebank import iter_treebank, read_treebank, write_treebank
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
+from pparc.loading.vectors import load_vectors
 from pparc.parsing.parser import Parser
-from pparc.vectors.files.formats import load_vectors, save_vectors
+from pparc.vectors.files.formats import save_vectors
 from pparc.vectors.table import Vectors
 from pparc.vectors.training.counting import count_vectors
-from pparc.vectors.training.skipgram import METHODS, train_vectors
+from pparc.vectors.training.from_text import METHODS, train_vectors
 from pparc.vectors.transforms import compact, concatenate, lower_case, normalise, reduce_dimensions
 
 NAME = re.compile(
-    rf"(?P<kind>en|mixed|ar-skipgram|ar-counts|{'|'.join(METHODS)})(?P<sources>-news|-news-web)?"
+    rf"(?P<kind>en|mixed|ar-skipgram|ar-counts|ar-text|{'|'.join(METHODS)})(?P<sources>-news|-news-web)?"
     r"\.(?P<dim>[1-9]\d*)"
 )
 RAW_EPOCHS, NEWS_EPOCHS = 2, 3
@@ -85,6 +89,10 @@ class Builder:
             return reduce_dimensions(both.subset(training_words(), COMMONEST_MIXED), dim)
         if method == "ar-counts":
             return count_vectors(arabic(), dim)
+        if method == "ar-text":
+            paths = sorted((corpora.named_folder("PPARC_DATA") / "text-many").glob("ar.*.txt.gz"))
+            lemmas = lemmatised(paths, arabic())
+            return train_vectors(lemmas, dim, method="counts", min_count=3, lower=False)
         if method == "ar-skipgram":
             # In Buckwalter's transliteration, a capital is another letter.
             sentences = arabic().sentences

@@ -81,7 +81,6 @@ class Language:
 ARABIC = Language("belinkov-ar", "ar-skipgram.100", "ar-counts.100", 1)
 ENGLISH = Language("belinkov-en", STANDARD, "mixed.100", 2)
 LANGUAGES = {"Arabic": ARABIC, "English": ENGLISH}
-RRR_HPCD = ENGLISH.runs["full"].but(data="rrr", vectors="bansal.100")
 
 ARCHITECTURE_RUNS: dict[str, dict[str, Run | None]] = {
     title: {

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from papers.belinkov import ARABIC, ENGLISH, RRR_HPCD, STANDARD
+from papers.belinkov import ARABIC, ENGLISH, STANDARD
 from papers.cells import Cell, Table, figure
-from papers.runs import GENRES, Run
+from papers.runs import GENRES, DefaultRun, Run
 
 PLAIN = Run("rrr", "tensor", STANDARD)
 LINEAR, SYNTACTIC = PLAIN.but(vectors="skipgram.100"), PLAIN.but(vectors="bansal.100")
 BACK_OFF = Run("rrr", "backoff")
 
-RRR_TENSOR = SYNTACTIC.but(enrich=True, relearn=True)
+RRR_TENSOR, RRR_HPCD = DefaultRun("rrr", "tensor"), DefaultRun("rrr", "hpcd")
 ENRICHED = Run(ENGLISH.data, "tensor", STANDARD).but(enrich=True)
 ENGLISH_TENSOR = ENRICHED.but(vectors=ENGLISH.syntactic, relearn=True)
 ARABIC_TENSOR = Run(ARABIC.data, "tensor", ARABIC.syntactic).but(enrich=True, relearn=True)
@@ -68,8 +68,8 @@ def rrr() -> Table:
         ["Tensor, `skipgram.100`", "Skip-gram, Wikipedia", figure(LINEAR, 84.96)],
         ["Tensor, `en.100`", "Skip-gram, NYT", figure(PLAIN, 85.11)],
         ["Tensor, `bansal.100`", "Skip-dep, BLLIP", figure(SYNTACTIC, 86.13)],
-        [f"Tensor, `{RRR_TENSOR.vectors}`, enriched and relearned", "", figure(RRR_TENSOR)],
-        [f"HPCD full, `{RRR_HPCD.vectors}`", "Belinkov et al.", figure(RRR_HPCD, 85.6)],
+        ["Tensor, `fast`, enriched and relearned", "", figure(RRR_TENSOR)],
+        ["HPCD full, `fast`", "Belinkov et al.", figure(RRR_HPCD, 85.6)],
         ["Back-off", "Collins and Brooks", figure(BACK_OFF, 84.1)],
     ]
 

@@ -16,6 +16,7 @@ from common import data, vectors
 from pparc.catalogue.kinds import new_model
 from pparc.corpus.named.datasets import resolve
 from pparc.experiment.running import run_experiment
+from pparc.rankers.papers.model import PaperModel
 
 Figures = dict[str, Any]
 Locate = Callable[[str], Path]  # from the name of a set of vectors
@@ -26,7 +27,10 @@ PARSER_EPOCHS = 5
 
 @dataclass(frozen=True)
 class Run:
-    """A model trained on a data set with one thread, and scored on its dev and test parts."""
+    """A model trained on a data set with one thread, and scored on its dev and test parts.
+
+    As in the papers' tables, vectors are enriched or relearned only if the settings say so.
+    """
 
     data: str
     model: str
@@ -51,7 +55,11 @@ class Run:
             settings["vectors"] = vectors(locate(self.vectors))
         if "clusters" in settings:
             settings["clusters"] = resolve(settings["clusters"])
-        return new_model(self.model, **settings)
+        model = new_model(self.model)
+        return model.set_params(**self.unless_set(model) | settings)
+
+    def unless_set(self, model: Any) -> dict[str, Any]:
+        return {"enrich": False, "relearn": False} if isinstance(model, PaperModel) else {}
 
     def measure(self, locate: Locate) -> Figures:
         model, (train, dev, test) = self.untrained(locate), parts(self.data)
@@ -71,6 +79,17 @@ class Run:
             figures["web"] = {"test": 100 * right.mean()}
             figures |= {genre: 100 * right[genres == genre].mean() for genre in GENRES}
         return figures
+
+
+class DefaultRun(Run):
+    """The model as the command trains it when it is given no other flags."""
+
+    @property
+    def key(self) -> str:
+        return f"default {super().key}"
+
+    def unless_set(self, model: Any) -> dict[str, Any]:
+        return {}
 
 
 class ParserRun(Run):

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from papers.belinkov import ARABIC, ENGLISH, RRR_HPCD
+from papers.belinkov import ARABIC, ENGLISH
 from papers.cells import Cell, Table, over_seeds
-from papers.madhyastha import ARABIC_TENSOR, BACK_OFF, ENGLISH_TENSOR, RRR_TENSOR
-from papers.runs import Run
+from papers.madhyastha import BACK_OFF, RRR_HPCD, RRR_TENSOR
+from papers.runs import DefaultRun, Run
 
 TITLES = {ENGLISH.data: "English", ARABIC.data: "Arabic", "rrr": "RRR"}
+TAGS_ALONE = "pos,next_pos"
+ARABIC_VECTORS = "ar-counts.100+ar-text.50"
 
 
-def row(run: Run, published: str) -> list[Cell | str]:
-    flags = [f"--vectors {run.vectors}"] if run.vectors else []
-    flags += [f"--{name}" for name, _ in run.settings]
+def row(run: Run, vectors: str, published: str) -> list[Cell | str]:
+    flags = [f"--{name} {value}" for name, value in run.settings]
     return [
         TITLES[run.data],
         f"`{' '.join([run.model, *flags])}`",
+        vectors,
         published,
         over_seeds(run),
         "–" if run.data == ARABIC.data else over_seeds(run, "without_of", spread=False),
@@ -24,15 +26,17 @@ def row(run: Run, published: str) -> list[Cell | str]:
 
 TABLES: dict[str, Table] = {
     "summary": [
-        ["Set", "Model", "Published", "Ours", 'Ours, without "of"'],
-        row(ENGLISH.runs["basic"], "85.4"),
-        row(ENGLISH.runs["full"], "88.7"),
-        row(ENGLISH_TENSOR, "88.4"),
-        row(ENGLISH.runs["svm"], "86.0"),
-        row(ARABIC.runs["full"].but(vectors=None), "82.6"),
-        row(ARABIC_TENSOR, "81.1"),
-        row(BACK_OFF, "84.1"),
-        row(RRR_HPCD, "85.6"),
-        row(RRR_TENSOR, "85.0 to 86.1"),
+        ["Set", "Model", "Vectors", "Published", "Ours", 'Ours, without "of"'],
+        row(DefaultRun(ENGLISH.data, "hpcd"), "`fast`", "88.7"),
+        row(DefaultRun(ENGLISH.data, "hpcd").but(enrich=TAGS_ALONE), "`fast`", "–"),
+        row(DefaultRun(ENGLISH.data, "tensor"), "`fast`", "88.4"),
+        row(DefaultRun(ENGLISH.data, "tensor").but(enrich=TAGS_ALONE), "`fast`", "–"),
+        row(ENGLISH.runs["svm"], "None", "86.0"),
+        row(DefaultRun(ARABIC.data, "hpcd"), "From the data", "–"),
+        row(DefaultRun(ARABIC.data, "hpcd", ARABIC_VECTORS), "From the data and text", "82.6"),
+        row(DefaultRun(ARABIC.data, "tensor", ARABIC_VECTORS), "From the data and text", "81.1"),
+        row(BACK_OFF, "None", "84.1"),
+        row(RRR_HPCD, "`fast`", "85.6"),
+        row(RRR_TENSOR, "`fast`", "85.0 to 86.1"),
     ],
 }
