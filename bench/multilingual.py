@@ -21,11 +21,11 @@ from unittest import mock
 
 import numpy as np
 import regex
+from pparc.analysers.transformer.storage import EncoderChanges
 
 import pparc
 from common import Results, arguments, cached_model, data, publish
 from pparc.analysers.transformer.pretrained import read_tokenizer
-from pparc.analysers.transformer.storage import EncoderChanges
 from pparc.attaching.evaluation import _gold_objects, _scored
 from pparc.attaching.rows import decide, rows_of
 from pparc.catalogue.stored import REPAIR_WEIGHTS
@@ -220,9 +220,11 @@ def written(code: str) -> list[list[SurfaceToken]]:
 
 @functools.cache
 def encoder_words() -> list[str]:
-    """The encoder's pieces that are all letters, and not Latin ones. Many are whole words."""
-    pieces = (piece.lstrip("▁") for piece, _ in json.loads(read_tokenizer(BASE))["model"]["vocab"])
-    return list(filter(regex.compile(r"(?V1)[[\p{L}\p{M}]--\p{Latin}]+").fullmatch, pieces))
+    """The encoder's subwords that are all letters, and not Latin ones. Many are whole words."""
+    subwords = (
+        subword.lstrip("▁") for subword, _ in json.loads(read_tokenizer(BASE))["model"]["vocab"]
+    )
+    return list(filter(regex.compile(r"(?V1)[[\p{L}\p{M}]--\p{Latin}]+").fullmatch, subwords))
 
 
 def build_tokenizer(code: str) -> pparc.Tokenizer:

@@ -39,7 +39,7 @@ class BoundNetwork {
   BoundNetwork(const py::dict& arrays, py::dict word_classes, const std::string& kernels)
       : arrays_(arrays),
         network_(arrays_.views(), kernels_named(kernels)),
-        codec_(network_.scheme(), network_.decoder.labeller(), std::move(word_classes)) {}
+        codec_(network_.label_set(), network_.decoder.labeller(), std::move(word_classes)) {}
 
   py::tuple decide(const py::tuple& sentences, py::handle asked) {
     const Request request(asked);
@@ -51,7 +51,7 @@ class BoundNetwork {
       analyser.analyse(request.options, analyses[s]);
     });
     return columns_of(analyses, sentences, text, codec_, request.options,
-                      std::ssize(network_.scheme().supersenses));
+                      std::ssize(network_.label_set().supersenses));
   }
 
   // A row for each candidate of the given PPs; and each word's logit of being a preposition.

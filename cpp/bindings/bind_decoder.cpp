@@ -56,10 +56,10 @@ void put_in(std::vector<Analysis>& analyses, const RankedPPs& ranked, const Indi
 py::tuple decode(const py::tuple& sentences, const ScoreArrays& arrays, py::handle asked,
                  const std::vector<std::string>& relations, std::pair<bool, bool> convention,
                  const py::dict& word_classes, const std::optional<RankedPPs>& ranked) {
-  runtime::Scheme scheme;
-  scheme.relations = relations, scheme.convention = {convention.first, convention.second};
-  const runtime::Decoder decoder(std::move(scheme), {}, runtime::fastest_kernels());
-  const SentenceCodec codec(decoder.scheme(), decoder.labeller(), word_classes);
+  runtime::LabelSet label_set;
+  label_set.relations = relations, label_set.convention = {convention.first, convention.second};
+  const runtime::Decoder decoder(std::move(label_set), {}, runtime::fastest_kernels());
+  const SentenceCodec codec(decoder.label_set(), decoder.labeller(), word_classes);
   const Request request(asked);
   auto text = codec.read(sentences, request.options.tree);
   request.pin_heads(text);

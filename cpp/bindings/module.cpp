@@ -39,7 +39,7 @@ PYBIND11_MODULE(core, module) {
   pparc::bind_training(models);
   pparc::bind_pp_networks(models);
   pparc::bind_context(models);
-  pparc::bind_joint(models);
+  pparc::bind_recurrent(models);
   pparc::bind_analyser(models);
   pparc::bind_decoder(models);
   pparc::bind_lemmas(models);

@@ -8,7 +8,7 @@ namespace pparc {
 void bind_training(pybind11::module_& module);
 void bind_pp_networks(pybind11::module_& module);
 void bind_context(pybind11::module_& module);
-void bind_joint(pybind11::module_& module);
+void bind_recurrent(pybind11::module_& module);
 void bind_analyser(pybind11::module_& module);
 void bind_decoder(pybind11::module_& module);
 void bind_lemmas(pybind11::module_& module);

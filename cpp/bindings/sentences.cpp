@@ -122,16 +122,16 @@ py::str string_of(std::string_view text) {
   return py::reinterpret_steal<py::str>(string);
 }
 
-SentenceCodec::SentenceCodec(const runtime::Scheme& scheme, const runtime::Labeller& labeller,
+SentenceCodec::SentenceCodec(const runtime::LabelSet& label_set, const runtime::Labeller& labeller,
                              py::dict word_classes)
     : word_classes_(std::move(word_classes)),
-      tags_(strings_of(scheme.tags, std::identity{})),
-      fine_tags_(strings_of(scheme.fine_tags, std::identity{})),
+      tags_(strings_of(label_set.tags, std::identity{})),
+      fine_tags_(strings_of(label_set.fine_tags, std::identity{})),
       relations_(strings_of(labeller.relations(), &runtime::Relation::name)),
       first_relation_(labeller.relations().data()) {
   tag_numbers_ = numbers_of(tags_), fine_tag_numbers_ = numbers_of(fine_tags_);
-  if (scheme.languages.size() > 1) {
-    language_numbers_ = numbers_of(strings_of(scheme.languages, std::identity{}));
+  if (label_set.languages.size() > 1) {
+    language_numbers_ = numbers_of(strings_of(label_set.languages, std::identity{}));
   }
   for (py::str* name : {&words_name_, &tags_name_, &fine_tags_name_, &heads_name_, &relations_name_,
                         &fields_name_}) {

@@ -16,7 +16,7 @@ std::string_view utf8_of(py::handle text);
 // The reverse. Bytes that are not valid UTF-8, as from a damaged model, become U+FFFD.
 py::str string_of(std::string_view text);
 
-// Reads and writes sentences for a scheme. It needs the GIL, and what it gives does not.
+// Reads and writes sentences for a label set. It needs the GIL, and what it gives does not.
 class SentenceCodec {
  public:
   // Sentences laid end to end, with a copy of their text. It may be moved, but not copied.
@@ -28,7 +28,7 @@ class SentenceCodec {
   };
 
   // `word_classes` gives the `WordClass` of every tag that pparc knows.
-  SentenceCodec(const runtime::Scheme& scheme, const runtime::Labeller& labeller,
+  SentenceCodec(const runtime::LabelSet& label_set, const runtime::Labeller& labeller,
                 py::dict word_classes);
 
   // Lemmas and features are read only `with_morphology`.

@@ -135,12 +135,12 @@ void pparc_model_close(pparc_model* model) { delete model; }
 const char* pparc_model_kernels(const pparc_model* model) { return model ? model->kernels : ""; }
 
 int32_t pparc_model_language_count(const pparc_model* model) {
-  return model ? static_cast<int32_t>(model->stored->network().scheme().languages.size()) : 0;
+  return model ? static_cast<int32_t>(model->stored->network().label_set().languages.size()) : 0;
 }
 
 const char* pparc_model_language(const pparc_model* model, int32_t number) {
   if (number < 0 || number >= pparc_model_language_count(model)) return nullptr;
-  return model->stored->network().scheme().languages[number].c_str();
+  return model->stored->network().label_set().languages[number].c_str();
 }
 
 pparc_context* pparc_context_new(const pparc_model* model) {

@@ -21,7 +21,7 @@ std::vector<uint32_t> byte_offsets(std::string_view text) {
 
 // An older file does not name its language, and is taken for English unless it has a tokeniser.
 void Session::require_english() const {
-  const auto& known = scheme().languages;
+  const auto& known = label_set().languages;
   const std::string_view language = language_.empty() && known.size() == 1 ? known[0] : language_;
   if (language.empty() && known.size() > 1) {
     throw Unsupported("the library cuts only English into words; set the language to \"en\"");
@@ -39,7 +39,7 @@ std::span<const pparc_pp> Session::attach(std::string_view text) {
   std::vector<runtime::InputSentence> sentences;
   for (size_t s = 0; s < cut.size(); ++s) {
     for (const std::string& form : cut[s].words) words[s].emplace_back().form = form;
-    sentences.push_back({words[s], scheme().language_number(language_)});
+    sentences.push_back({words[s], label_set().language_number(language_)});
   }
   pps_.clear();
   const std::vector<size_t> starts = runtime::group_starts(model_->network(), sentences);
@@ -61,12 +61,12 @@ std::span<const pparc_pp> Session::attach(std::string_view text) {
 void Session::add_pps(std::span<const runtime::InputWord> words,
                       std::span<const pparc_span> spans) {
   const runtime::Tree& tree = analysis_.tree;
-  const runtime::Convention convention = scheme().convention;
+  const runtime::Convention convention = label_set().convention;
   std::vector<runtime::Clauses::Word> english(words.size());
   for (size_t i = 0; i < words.size(); ++i) {
     english[i].form = words[i].form;
-    if (!scheme().fine_tags.empty())
-      english[i].fine_tag = scheme().fine_tags[analysis_.fine_tags[i]];
+    if (!label_set().fine_tags.empty())
+      english[i].fine_tag = label_set().fine_tags[analysis_.fine_tags[i]];
   }
   const runtime::Constituents constituents(tree, convention);
   const runtime::Clauses clauses(tree, english);

@@ -13,7 +13,7 @@ void Session::set_language(std::string_view code) {
   if (code.size() == 1 || code.size() > 3 || !std::ranges::all_of(code, is_letter)) {
     throw std::invalid_argument("the language is no code such as \"en\" or \"de\"");
   }
-  const auto& known = scheme().languages;
+  const auto& known = label_set().languages;
   if (!code.empty() && known.size() == 1 && known.front() != code) {
     throw Unsupported("the model knows only the language \"" + known.front() + "\"");
   }
@@ -70,8 +70,9 @@ std::span<const pparc_word> Session::parse(Words words, bool with_morphology) {
       return names.empty() ? "_" : names[numbers[i]].c_str();
     };
     const runtime::TreeWord& word = analysis_.tree[i + 1];
-    tree_.push_back({word.head, word.relation->name.c_str(), label(scheme().tags, analysis_.tags),
-                     label(scheme().fine_tags, analysis_.fine_tags)});
+    tree_.push_back({word.head, word.relation->name.c_str(),
+                     label(label_set().tags, analysis_.tags),
+                     label(label_set().fine_tags, analysis_.fine_tags)});
   }
   return tree_;
 }
@@ -106,7 +107,7 @@ runtime::DecodingOptions Session::options_for(Wanted wanted) const {
 
 void Session::analyse(Wanted wanted) {
   if (words_.empty()) analysis_ = {};
-  const runtime::InputSentence sentence{words_, scheme().language_number(language_)};
+  const runtime::InputSentence sentence{words_, label_set().language_number(language_)};
   analyser_.for_each({&sentence, 1},
                      [&](size_t) { analyser_.analyse(options_for(wanted), analysis_); });
 }
@@ -117,7 +118,7 @@ runtime::Convention Session::convention_for(unsigned flags) const {
     throw std::invalid_argument("the flags are " + std::to_string(flags) +
                                 "; give PPARC_PP, PPARC_STACK or both, and at most one PPARC_TO_");
   }
-  runtime::Convention convention = scheme().convention;
+  runtime::Convention convention = label_set().convention;
   if (flags & kConventions) convention.attaches_objects = flags & PPARC_TO_OBJECT;
   return convention;
 }

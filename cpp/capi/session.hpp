@@ -41,7 +41,7 @@ class Session {
   void read(Words words);
   runtime::DecodingOptions options_for(Wanted wanted) const;
   void analyse(Wanted wanted);
-  const runtime::Scheme& scheme() const { return model_->network().scheme(); }
+  const runtime::LabelSet& label_set() const { return model_->network().label_set(); }
   runtime::Convention convention_for(unsigned flags) const;
 
   std::shared_ptr<const runtime::StoredModel> model_;

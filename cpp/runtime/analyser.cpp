@@ -39,7 +39,7 @@ void Analyser::favour_corrected_heads(float threshold, Analysis& analysis) {
 }
 
 std::vector<CandidateLogits> Analyser::logits(const Scores& scores, const PP& given) {
-  const int word = given.upper(network_.scheme().convention);
+  const int word = given.upper(network_.label_set().convention);
   std::vector<int> heads;
   for (const Candidate& candidate : given.candidates) heads.push_back(candidate.head);
   auto rows = network_.decoder.logits(scores, word, heads, decoder_workspace_);
@@ -62,7 +62,7 @@ std::vector<CandidateLogits> Analyser::logits(const Scores& scores, const PP& gi
 
 // UD gives no features and no lemma to the later parts of a word that a space has split.
 void Analyser::add_morphology(Analysis& analysis) {
-  const bool knows_features = !network_.scheme().features.empty();
+  const bool knows_features = !network_.label_set().features.empty();
   for (int position = 1; position <= size(); ++position) {
     const bool is_later_part = analysis.tree[position].base() == Deprel::goeswith;
     std::string features = is_later_part ? "_" : features_of(position, analysis);
@@ -76,7 +76,7 @@ void Analyser::add_morphology(Analysis& analysis) {
 std::string Analyser::features_of(int position, const Analysis& analysis) {
   const InputWord& word = sentence_.words[position - 1];
   if (sentence_.has_features) return std::string(word.morphology);
-  if (network_.scheme().features.empty()) return "_";
+  if (network_.label_set().features.empty()) return "_";
   const int tag = word.tag_number >= 0 ? word.tag_number : analysis.tags[position - 1];
   const float* const logits =
       network_.output_layers.feature_logits(states_[position - 1], output_workspace_);
@@ -88,13 +88,14 @@ std::string Analyser::lemma_of(int position, std::string_view features,
   const InputWord& word = sentence_.words[position - 1];
   if (!word.lemma.empty()) return std::string(word.lemma);
   if (!network_.lemmatiser) return "_";
-  const Scheme& scheme = network_.scheme();
+  const LabelSet& label_set = network_.label_set();
   TaggedWord tagged{word.form, "", features, ""};
-  if (!scheme.tags.empty()) {
-    tagged.tag = scheme.tags[word.tag_number >= 0 ? word.tag_number : analysis.tags[position - 1]];
+  if (!label_set.tags.empty()) {
+    tagged.tag =
+        label_set.tags[word.tag_number >= 0 ? word.tag_number : analysis.tags[position - 1]];
   }
-  if (scheme.languages.size() > 1 && sentence_.language != kNoLanguage) {
-    tagged.language = scheme.languages[sentence_.language];
+  if (label_set.languages.size() > 1 && sentence_.language != kNoLanguage) {
+    tagged.language = label_set.languages[sentence_.language];
   }
   return network_.lemmatiser->lemma(tagged);
 }

@@ -14,7 +14,7 @@ struct Network {
   // The arrays must outlive it. If they do not fit together, it throws std::invalid_argument.
   Network(const NamedArrays& arrays, const Kernels& kernels);
 
-  const Scheme& scheme() const { return decoder.scheme(); }
+  const LabelSet& label_set() const { return decoder.label_set(); }
 
   const Decoder decoder;
   const std::unique_ptr<const Encoder> encoder;

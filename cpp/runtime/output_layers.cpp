@@ -36,17 +36,17 @@ OutputLayers::OutputLayers(const NamedArrays& arrays, int width, const Decoder& 
       width_(width),
       per_word_(arrays, output_names(), width, kernels),
       queries_(arrays, {"head_query"}, per_word_.size(kSource), kernels),
-      n_supersenses_(decoder.scheme().supersenses.size()) {
-  const Scheme& scheme = decoder.scheme();
+      n_supersenses_(decoder.label_set().supersenses.size()) {
+  const LabelSet& label_set = decoder.label_set();
   queries_.require_size(per_word_.size(kKey) + kDistanceBuckets);
   per_word_.require_size(decoder.relation_width(), kAsDependent);
   per_word_.require_size(decoder.relation_width(), kAsHead);
-  per_word_.require_size(scheme.tags.size(), kTags);
-  per_word_.require_size(scheme.fine_tags.size(), kFineTags);
+  per_word_.require_size(label_set.tags.size(), kTags);
+  per_word_.require_size(label_set.fine_tags.size(), kFineTags);
   per_word_.require_size(1, kPreposition);
-  if (!scheme.features.empty()) {
+  if (!label_set.features.empty()) {
     features_ = {arrays, {"features"}, width, kernels};
-    features_.require_size(scheme.features.size());
+    features_.require_size(label_set.features.size());
   }
   if (n_supersenses_ > 0) {
     role_hidden_ = {arrays, {"role_hidden"}, 3 * width, kernels};

@@ -30,7 +30,7 @@ class OutputLayers {
   Scores scores(Rows states, int n_words, Workspace& workspace) const;
 
   // These two leave the scores as they are. The first gives each PP a probability for each
-  // supersense, and the second gives a logit for each of the scheme's features.
+  // supersense, and the second gives a logit for each of the labelled features.
   void find_supersenses(Rows states, Workspace& workspace, std::vector<PP>& pps) const;
   const float* feature_logits(const float* state, Workspace& workspace) const;
 

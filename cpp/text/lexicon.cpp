@@ -11,7 +11,7 @@ constexpr unsigned char kWordLists[] = {
 #include "word_lists.inc"
 };
 
-// In the order of `WordClass`.
+// In the order of `LexiconClass`.
 constexpr std::u32string_view kHeadings[] = {
     U"[English]", U"[Opener]",    U"[Name]",    U"[Abbreviation]", U"[Title]",     U"[Connective]",
     U"[Unit]",    U"[Numbering]", U"[Closing]", U"[Time]",         U"[Label]",     U"[Unfinished]",

@@ -8,7 +8,7 @@
 namespace pparc::text {
 
 // lexicon.cpp has the heading under which each is listed.
-enum WordClass : uint32_t {
+enum LexiconClass : uint32_t {
   kEnglish = 1 << 0,  // seen in lower case
 
   // Learnt from raw text.

@@ -75,12 +75,14 @@ def test_a_parser_over_bert_trains(sample, oracle, tmp_path):
     transformers = pytest.importorskip("transformers")
     bert, train, saved = (str(tmp_path / name) for name in ("bert", "train", "saved"))
     pparc.write_treebank(sample[:30], train)
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "with", "a", "."]
+    subwords = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "with", "a", "."]
     sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
     torch.manual_seed(0)
-    config = transformers.BertConfig(vocab_size=len(pieces), intermediate_size=8, **sizes)
+    config = transformers.BertConfig(vocab_size=len(subwords), intermediate_size=8, **sizes)
     transformers.BertModel(config).save_pretrained(bert)
-    transformers.BertTokenizer({piece: i for i, piece in enumerate(pieces)}).save_pretrained(bert)
+    transformers.BertTokenizer({subword: i for i, subword in enumerate(subwords)}).save_pretrained(
+        bert
+    )
 
     hook, inputs = oracle(sample), {"encoder": "bert", "bert": bert, "n_bert_layers": 1}
     parser = HookedParser.build(saved, hook=hook, train=train, n_arc_mlp=4, n_rel_mlp=4, **inputs)

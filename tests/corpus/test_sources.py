@@ -78,7 +78,7 @@ def test_json_lines_keep_everything(tmp_path):
         assert write_instances([instances], path) == len(instances)
         again = read_data(path)
         assert list(again) == list(instances)
-        for name in ("whole", "labelled", "convention", "candidate_rule", "next_tags"):
+        for name in ("has_sentences", "labelled", "convention", "candidate_rule", "next_tags"):
             assert getattr(again, name) == getattr(instances, name)
 
 

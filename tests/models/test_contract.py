@@ -37,19 +37,23 @@ def untrained(variant, **more):
     return model.set_params(vectors=planted.vectors()) if "vectors" in model.get_params() else model
 
 
-def instances(whole, count=300, seed=0):
-    return pparc.extract(planted.sentences(count, seed)) if whole else planted.tuples(count, seed)
+def instances(has_sentences, count=300, seed=0):
+    return (
+        pparc.extract(planted.sentences(count, seed))
+        if has_sentences
+        else planted.tuples(count, seed)
+    )
 
 
 @functools.cache
-def trained(variant, whole):
-    return untrained(variant).fit(instances(whole))
+def trained(variant, has_sentences):
+    return untrained(variant).fit(instances(has_sentences))
 
 
 @pytest.fixture(params=CASES, ids=lambda case: f"{case[0]}-{'sentences' if case[1] else 'tuples'}")
 def case(request):
-    variant, whole = request.param
-    return trained(variant, whole), instances(whole, 60, seed=1)
+    variant, has_sentences = request.param
+    return trained(variant, has_sentences), instances(has_sentences, 60, seed=1)
 
 
 def flat(model, test):
@@ -97,7 +101,7 @@ def test_takes_empty_input(case):
 def test_takes_unknown_words(case):
     model, test = case
     strange = from_fragments([Fragment(["blicked", "wug"], ["VERB", "NOUN"], "anent", "toma", 0)])
-    if test.whole:
+    if test.has_sentences:
         strange = pparc.extract([planted.sentence("blicked", "wug", "toma", True)])
     (chances,) = model.predict_proba(strange)
     assert np.isfinite(chances).all()

@@ -61,7 +61,7 @@ def test_trees_agree_with_the_pps(name, request, sample):
 def test_word_tuples_keep_their_type_however_they_are_made():
     tuples = planted.tuples(5)
     for made in (tuples[1:], pickle.loads(pickle.dumps(tuples))):
-        assert (type(made), made.whole) == (WordTuples, False)
+        assert (type(made), made.has_sentences) == (WordTuples, False)
 
 
 def test_a_single_sentence_gets_a_single_answer(ranker, sample):

@@ -19,12 +19,12 @@ WINDOW = 20  # 24 positions, less two for padding and two for [CLS] and [SEP]
 def make_encoder(folder, seed=0):
     """Three random layers over single letters."""
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "[", "]"]
-    pieces += [mark + letter for mark in ("", "##") for letter in string.ascii_lowercase]
-    tokenizer = transformers.BertTokenizer(vocab={piece: i for i, piece in enumerate(pieces)})
+    subwords = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "[", "]"]
+    subwords += [mark + letter for mark in ("", "##") for letter in string.ascii_lowercase]
+    tokenizer = transformers.BertTokenizer(vocab={subword: i for i, subword in enumerate(subwords)})
     sizes = {"hidden_size": 8, "intermediate_size": 16, "max_position_embeddings": 24}
     config = transformers.BertConfig(
-        vocab_size=len(pieces),
+        vocab_size=len(subwords),
         num_hidden_layers=3,
         num_attention_heads=2,
         initializer_range=0.5,
@@ -73,7 +73,7 @@ def test_bfloat16_is_close_and_is_cached_apart(tiny, tmp_path, monkeypatch):
 @pytest.mark.parametrize("batch", [1, 1024])
 def test_agrees_with_the_whole_model(tiny, layer, read, batch, monkeypatch):
     folder, plain_states = tiny
-    monkeypatch.setitem(frozen.BATCH_PIECES, "cpu", batch)
+    monkeypatch.setitem(frozen.BATCH_SUBWORDS, "cpu", batch)
     states = Encoder(folder, layer).states(TEXT)
     assert states.dtype == np.float32
     assert np.allclose(states, np.vstack([plain_states(s.words, read) for s in TEXT]), atol=3e-3)
@@ -90,7 +90,7 @@ def test_a_long_sentence_is_read_in_windows(tiny):
     assert np.allclose(Encoder(folder).states([Sentence(words)]), np.vstack(expected), atol=3e-3)
 
 
-def test_windows_keep_each_piece_once_with_context():
+def test_windows_keep_each_subword_once_with_context():
     for length in range(70):
         found = frozen.windows(length, WINDOW)
         assert [i for w in found for i in range(w.first, w.last)] == list(range(length))
@@ -201,7 +201,7 @@ def test_an_old_file_keeps_the_final_norm_and_its_own_cached_states(tiny, tmp_pa
     assert np.allclose(old.states(text), model.ln_f(output.hidden_states[2])[0, 1:4], atol=3e-3)
 
 
-def test_a_family_with_no_state_for_each_piece_is_refused(tiny, tmp_path):
+def test_a_family_with_no_state_for_each_subword_is_refused(tiny, tmp_path):
     make_family("Funnel", tiny, tmp_path)
     with pytest.raises(InputError, match="funnel model cannot be read at a chosen layer"):
         Encoder(tmp_path)
@@ -209,7 +209,7 @@ def test_a_family_with_no_state_for_each_piece_is_refused(tiny, tmp_path):
 
 def test_no_word_becomes_one_of_xlm_robertas_special_tokens(tmp_path):
     transformers = pytest.importorskip("transformers")
-    special = [(piece, 0.0) for piece in ("<s>", "<pad>", "</s>", "<unk>", "<mask>")]
+    special = [(subword, 0.0) for subword in ("<s>", "<pad>", "</s>", "<unk>", "<mask>")]
     tokenizer = transformers.XLMRobertaTokenizer(vocab=special + [(c, -1.0) for c in "▁<>/spad"])
     config = transformers.XLMRobertaConfig(vocab_size=len(tokenizer), intermediate_size=8, **SIZES)
     transformers.XLMRobertaModel(config).save_pretrained(tmp_path)

@@ -38,16 +38,16 @@ bool decode_greedily(const Scores& scores, Tree& tree) {
 
 }  // namespace
 
-Decoder::Decoder(Scheme scheme, const RelationLayer& layer, const Kernels& kernels)
-    : scheme_(std::move(scheme)),
-      labeller_(or_unlabelled(scheme_.relations)),
-      relations_mark_pps_(scheme_.convention.attaches_objects &&
+Decoder::Decoder(LabelSet label_set, const RelationLayer& layer, const Kernels& kernels)
+    : label_set_(std::move(label_set)),
+      labeller_(or_unlabelled(label_set_.relations)),
+      relations_mark_pps_(label_set_.convention.attaches_objects &&
                           std::ranges::any_of(labeller_.relations(), &Relation::attaches_pp)),
       width_(layer.width),
       stride_(padded(static_cast<int>(labeller_.relations().size()), kFloatMultiple)),
       bias_(layer.bias),
       kernels_(kernels) {
-  for (const std::string& tag : scheme_.tags) universal_tags_.push_back(upos_named(tag));
+  for (const std::string& tag : label_set_.tags) universal_tags_.push_back(upos_named(tag));
   float* const weights = weights_.reserve(width_, stride_);
   for (size_t i = 0; i < layer.weights.size(); ++i) {
     weights[i % width_ * stride_ + i / width_] = layer.weights[i];
@@ -57,15 +57,15 @@ Decoder::Decoder(Scheme scheme, const RelationLayer& layer, const Kernels& kerne
 
 void Decoder::tag(const InputSentence& sentence, const Scores& scores, Analysis& analysis) const {
   const auto words = sentence.words;
-  choose_labels(scores.tags, scores.size, scheme_.tags.size(), analysis.tags);
-  choose_labels(scores.fine_tags, scores.size, scheme_.fine_tags.size(), analysis.fine_tags);
+  choose_labels(scores.tags, scores.size, label_set_.tags.size(), analysis.tags);
+  choose_labels(scores.fine_tags, scores.size, label_set_.fine_tags.size(), analysis.fine_tags);
   analysis.language = sentence.language;
   analysis.tree = Tree(scores.size);
   analysis.tree.has_features = sentence.has_features;
   for (int i = 0; i < scores.size; ++i) {
     const bool is_own = !words[i].is_tagged && !analysis.tags.empty();
     TreeWord& word = analysis.tree[i + 1];
-    word.word_class = is_own ? scheme_.tag_classes[analysis.tags[i]] : words[i].word_class;
+    word.word_class = is_own ? label_set_.tag_classes[analysis.tags[i]] : words[i].word_class;
     word.tag = is_own ? universal_tags_[analysis.tags[i]] : words[i].tag;
     word.features = words[i].features;
     word.is_pinned = words[i].pinned_head >= 0;
@@ -87,7 +87,7 @@ Decoder::RelationRows Decoder::relation_logits(const Scores& scores, Workspace& 
   kernels_.multiply_floats(workspace.hidden.data(), count, width_, weights_.data(), width_, stride_,
                            logits.values);
   for (int row = 0; row < count; ++row) {
-    const bool is_given = width_ == 0 && !scheme_.relations.empty();
+    const bool is_given = width_ == 0 && !label_set_.relations.empty();
     const float* added =
         is_given ? scores.as_dependent[workspace.asked[row].dependent - 1] : bias_.data();
     for (float& logit : logits[row]) logit += *added++;
@@ -106,7 +106,8 @@ void Decoder::choose_heads(const Scores& scores, std::span<const PP* const> pps,
                    [](float score) { return std::max(score, kLeastArc); });
   }
   for (const PP* pp : pps) {
-    const int upper = pp->upper(scheme_.convention) - 1, lower = pp->lower(scheme_.convention) - 1;
+    const int upper = pp->upper(label_set_.convention) - 1,
+              lower = pp->lower(label_set_.convention) - 1;
     table[upper * n + pp->best().head - 1] = table[lower * n + upper] =
         kForced * static_cast<float>(1 + pp->best().probability * pp->probability);
   }
@@ -165,8 +166,8 @@ void Decoder::parse(const Scores& scores, const DecodingOptions& options, Worksp
     prefer(pp->preposition, [](auto& r) { return r.base == Deprel::case_; });
   }
   labeller_.label({logits.values, stride_}, tree);
-  if (analysis.language != kNoLanguage && !scheme_.usages.empty()) {
-    labeller_.keep_to(scheme_.usages[analysis.language], {logits.values, stride_}, tree);
+  if (analysis.language != kNoLanguage && !label_set_.usages.empty()) {
+    labeller_.keep_to(label_set_.usages[analysis.language], {logits.values, stride_}, tree);
   }
 }
 

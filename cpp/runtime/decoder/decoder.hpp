@@ -38,9 +38,9 @@ class Decoder {
     std::vector<int> best_heads;
   };
 
-  Decoder(Scheme scheme, const RelationLayer& layer, const Kernels& kernels);
+  Decoder(LabelSet label_set, const RelationLayer& layer, const Kernels& kernels);
 
-  const Scheme& scheme() const { return scheme_; }
+  const LabelSet& label_set() const { return label_set_; }
   const Labeller& labeller() const { return labeller_; }
   int relation_width() const { return width_; }
   bool relations_mark_pps() const { return relations_mark_pps_; }
@@ -77,7 +77,7 @@ class Decoder {
   void choose_heads(const Scores& scores, std::span<const PP* const> pps, Workspace& workspace,
                     Tree& tree) const;
 
-  Scheme scheme_;
+  LabelSet label_set_;
   std::vector<Upos> universal_tags_;
   Labeller labeller_;
   bool relations_mark_pps_;

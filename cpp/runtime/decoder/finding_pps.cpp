@@ -52,7 +52,7 @@ void Decoder::find_pps(const Scores& scores, const DecodingOptions& options, Wor
                        Analysis& analysis) const {
   analysis.pps.clear();
   if (scores.size < 3) return;  // A PP and its head are three words.
-  if (scheme_.convention.attaches_objects) {
+  if (label_set_.convention.attaches_objects) {
     pair_with_heads(scores, workspace, analysis.pps);
   } else {
     pair_with_complements(scores, workspace, analysis);
@@ -103,7 +103,7 @@ void Decoder::pair_with_complements(const Scores& scores, Workspace& workspace,
   workspace.asked.clear();
   for (int word = 1; word <= scores.size; ++word) {
     const auto [head, probability] = likeliest_heads(scores, word).front();
-    if (is_adposition(head) && (word > head) == scheme_.convention.is_prepositional) {
+    if (is_adposition(head) && (word > head) == label_set_.convention.is_prepositional) {
       workspace.asked.push_back({head, word, static_cast<float>(probability)});
     }
   }
@@ -141,7 +141,7 @@ void Decoder::pair_with_complements(const Scores& scores, Workspace& workspace,
 
 void Decoder::rank(const Scores& scores, const DecodingOptions& options, Workspace& workspace,
                    PP& pp) const {
-  const int dependent = pp.upper(scheme_.convention);
+  const int dependent = pp.upper(label_set_.convention);
   std::vector<int>& heads = workspace.best_heads;
   heads.resize(scores.size);
   std::iota(heads.begin(), heads.end(), 1);

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <span>
 
-#include "runtime/decoder/scheme.hpp"
+#include "runtime/decoder/label_set.hpp"
 
 namespace pparc::runtime {
 

@@ -1,4 +1,4 @@
-// A bidirectional LSTM in 8 bits. models/context/joint_architecture.hpp trains it.
+// A bidirectional LSTM in 8 bits. models/context/recurrent_architecture.hpp trains it.
 #pragma once
 
 #include "runtime/encoders/embedding.hpp"

@@ -28,10 +28,10 @@ void insert_feature(std::string& features, const std::string& added) {
 }
 
 // Calls visit(language, tag, value) for each value that a language's treebanks use with a tag.
-void for_each_use(const NamedArrays& arrays, const Scheme& scheme, auto visit) {
-  if (scheme.features.empty()) return;
-  const size_t n_languages = std::max<size_t>(scheme.languages.size(), 1);
-  const size_t n_tags = scheme.tags.size(), n_values = scheme.features.size();
+void for_each_use(const NamedArrays& arrays, const LabelSet& label_set, auto visit) {
+  if (label_set.features.empty()) return;
+  const size_t n_languages = std::max<size_t>(label_set.languages.size(), 1);
+  const size_t n_tags = label_set.tags.size(), n_values = label_set.features.size();
   NamedArrays::require(n_tags > 0, "tag_names", "is empty, and features need tags");
   const auto is_used = arrays.flags("used_features", {n_languages, n_tags, n_values});
   for (size_t i = 0; i < is_used.size(); ++i) {
@@ -59,10 +59,10 @@ std::string with_demanded_features(std::string_view features, const Features& de
   return all.empty() ? "_" : all;
 }
 
-FeatureDecoder::FeatureDecoder(const NamedArrays& arrays, const Scheme& scheme)
-    : values_(scheme.features), n_tags_(scheme.tags.size()) {
-  const size_t n_languages = std::max<size_t>(scheme.languages.size(), 1);
-  for_each_use(arrays, scheme, [&](size_t language, size_t tag, int value) {
+FeatureDecoder::FeatureDecoder(const NamedArrays& arrays, const LabelSet& label_set)
+    : values_(label_set.features), n_tags_(label_set.tags.size()) {
+  const size_t n_languages = std::max<size_t>(label_set.languages.size(), 1);
+  for_each_use(arrays, label_set, [&](size_t language, size_t tag, int value) {
     if (values_[value].starts_with(kExternalTag) || values_[value] == kTypo) return;
     allowed_.resize((n_languages + 1) * n_tags_);
     for (const size_t row : {language, n_languages}) allowed_[row * n_tags_ + tag].push_back(value);
@@ -94,8 +94,8 @@ std::string FeatureDecoder::decode(const float* logits, int tag, int language) c
   return features.empty() ? "_" : features;
 }
 
-std::vector<LanguageUsage> read_usages(const NamedArrays& arrays, const Scheme& scheme) {
-  const size_t n_languages = scheme.languages.size(), n_relations = scheme.relations.size();
+std::vector<LanguageUsage> read_usages(const NamedArrays& arrays, const LabelSet& label_set) {
+  const size_t n_languages = label_set.languages.size(), n_relations = label_set.relations.size();
   if (n_languages < 2 || n_relations == 0) return {};
   const auto is_used = arrays.flags("used_relations", {n_languages, n_relations});
   std::vector<LanguageUsage> usages(n_languages);
@@ -103,9 +103,9 @@ std::vector<LanguageUsage> read_usages(const NamedArrays& arrays, const Scheme& 
     const auto row = is_used.subspan(language * n_relations, n_relations);
     usages[language].relations.assign(row.begin(), row.end());
   }
-  for_each_use(arrays, scheme, [&](size_t language, size_t tag, int value) {
-    const std::string& name = scheme.features[value];
-    const auto own = static_cast<size_t>(upos_named(scheme.tags[tag]));
+  for_each_use(arrays, label_set, [&](size_t language, size_t tag, int value) {
+    const std::string& name = label_set.features[value];
+    const auto own = static_cast<size_t>(upos_named(label_set.tags[tag]));
     const auto external = static_cast<size_t>(upos_named(feature_value(name, kExternalTag)));
     usages[language].external_tags[own].set(external);
     if (name == kTypo) usages[language].typos.set(own);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/arrays.hpp"
-#include "runtime/decoder/scheme.hpp"
+#include "runtime/decoder/label_set.hpp"
 
 namespace pparc::runtime {
 
@@ -17,8 +17,8 @@ std::string with_demanded_features(std::string_view features, const Features& de
 // and one more choice, whose logit is zero: that the word lacks the feature.
 class FeatureDecoder {
  public:
-  // The scheme must outlive it.
-  FeatureDecoder(const NamedArrays& arrays, const Scheme& scheme);
+  // The label set must outlive it.
+  FeatureDecoder(const NamedArrays& arrays, const LabelSet& label_set);
 
   // Gives only what the language's treebanks use with this tag. ExtPos and Typo are left out, since
   // they must agree with the tree.
@@ -33,6 +33,6 @@ class FeatureDecoder {
 };
 
 // For each language of a network that has several, what its treebanks use.
-std::vector<LanguageUsage> read_usages(const NamedArrays& arrays, const Scheme& scheme);
+std::vector<LanguageUsage> read_usages(const NamedArrays& arrays, const LabelSet& label_set);
 
 }  // namespace pparc::runtime

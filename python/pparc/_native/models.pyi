@@ -193,7 +193,7 @@ _Classes = Mapping[str, int]
 # Tagged sentences, their PPs, the probabilities of candidates and of PPs, heads and supersenses.
 Columns = tuple[list[Sentence], _PPs, NDArray[np.float64], _Floats, _TopK | None, _Floats | None]
 
-class JointArchitecture(Network):
+class RecurrentArchitecture(Network):
     def __init__(self, **sizes: int) -> None: ...
     def objective(self, **examples: object) -> Objective: ...
 

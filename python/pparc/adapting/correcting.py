@@ -50,7 +50,7 @@ def correct(
         "accuracy_before": model.score(dev) if is_measured else None,
         "accuracy_after": measured.score(dev) if is_measured else None,
     }
-    if corrections.whole and not any(sentence.heads for sentence in corrections.sentences):
+    if corrections.has_sentences and not any(sentence.heads for sentence in corrections.sentences):
         facts["not_learnt"] = list(_not_learnt(corrected, corrections))
     return corrected, facts
 

@@ -42,11 +42,11 @@ def teach(model: Model | StrPath, sentences: Iterable[Sentence], path: StrPath) 
         with atomic_write(path, "wb") as pipe:
             return _append(model, stream, pipe)
     partial = Path(f"{os.fspath(path)}.partial")
-    with atomic_write(path, "wb") as whole, partial.open("a+b") as file:
+    with atomic_write(path, "wb") as output, partial.open("a+b") as file:
         teacher = f"{content_checksum([model.predictor, model.pp_threshold])}\n".encode()
         count = _skip_done(teacher, stream, file, partial) + _append(model, stream, file)
         file.seek(len(teacher))
-        shutil.copyfileobj(file, whole)
+        shutil.copyfileobj(file, output)
     partial.unlink()
     return count
 

@@ -27,7 +27,6 @@ SCHEMA = {
     # What any model has
     "Pipeline": _PREDICTOR | _keys("ranker", "finder"),
     "TrainingMetadata": _keys(
-        "whole",
         "convention",
         "candidate_rule",
         "tags",
@@ -35,6 +34,7 @@ SCHEMA = {
         "common_share",
         "seen",
         "languages",
+        whole="from_sentences",
     ),
     "Convention": _keys("heads", "side"),
     "ObjectFinder": _keys("featuriser", "weights"),
@@ -60,7 +60,9 @@ SCHEMA = {
     "WordClusters": _keys("lookup"),
     "Lookup": _keys("keys", "values"),
     # The context ranker in floats
-    "TaggedNetwork": _keys(*_NETWORKS, "featuriser", "knows_heads", "whole", "convention"),
+    "TaggedNetwork": _keys(
+        *_NETWORKS, "featuriser", "knows_heads", "convention", whole="from_sentences"
+    ),
     "Weights": _keys("name", "shape", "values"),
     # The analysers
     "RecurrentAnalyser": _PREDICTOR | _keys("network", "inputs", "prior"),

@@ -78,7 +78,12 @@ def train(options: Options) -> None:
     """Train a PP model, or correct one with --from."""
     model, data, facts = _corrected(options) if options.start else _trained(options)
     changes = None
-    if options.start and not options.self_contained and data.whole and not data.sentences[0].heads:
+    if (
+        options.start
+        and not options.self_contained
+        and data.has_sentences
+        and not data.sentences[0].heads
+    ):
         changes = Changes.of(model, options.start)
     (changes or model).save(options.output, quantise=options.quantise and not changes)
     if options.export_vectors:

@@ -50,7 +50,7 @@ class Instances:
     says which of them is right: -1 if none is, or if that is unknown.
     """
 
-    whole: ClassVar[bool] = True  # whether the sentences are real ones, rather than `WordTuples`
+    has_sentences: ClassVar[bool] = True  # It is false only for `WordTuples`.
 
     sentences: list[Sentence]
     prepositions: Indices
@@ -290,7 +290,7 @@ class WordTuples(Instances):
     `given_next_tags` has, for each word of each tuple, the tag that followed it in its sentence.
     """
 
-    whole = False
+    has_sentences = False
 
     @cached_property
     def next_tags(self) -> list[str]:

@@ -191,7 +191,7 @@ def evaluate(
     if not 0 <= threshold <= 1:
         raise InputError(f"the threshold is {threshold}", "give a probability, from 0 to 1")
     each, instances, proposed, real = match(model, _loaded(data), objects, convention)
-    warn_if_trained_on(model, instances.sentences if instances.whole else [])
+    warn_if_trained_on(model, instances.sentences if instances.has_sentences else [])
     answered = [d for d in each if d.head is not None]
     overall = _counts(each)
     confident = _counts([d for d in answered if d.probability >= threshold])

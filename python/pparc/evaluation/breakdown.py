@@ -13,9 +13,9 @@ _BANDS = ("1", "2", "3-4", "5-8", "9-16", "17+")
 _DISTANCES = (*(f"{b} before" for b in _BANDS), *(f"{b} after" for b in _BANDS), "root")
 
 
-def percent(part: float, whole: float) -> float:
+def percent(part: float, total: float) -> float:
     """A percentage, which is 0 of nothing."""
-    return 100 * part / whole if whole else 0.0
+    return 100 * part / total if total else 0.0
 
 
 class Counts(NamedTuple):

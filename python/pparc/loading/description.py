@@ -88,7 +88,7 @@ def _instances(instances: Instances) -> Facts:
         "instances": len(instances),
         "candidates": len(instances.candidates),
         "candidate_recall": instances.candidate_recall,
-        "whole_sentences": instances.whole,
+        "whole_sentences": instances.has_sentences,
     }
 
 

@@ -43,7 +43,7 @@ class TrainingMetadata(Saveable):
 
     kind = "training"
 
-    whole: bool
+    from_sentences: bool
     convention: Convention
     candidate_rule: str
     tags: frozenset[str]
@@ -56,7 +56,7 @@ class TrainingMetadata(Saveable):
     def of(cls, train: Instances) -> Self:
         common = dict(Counter(map(str.lower, train.words)).most_common(_COMMON_WORDS))
         return cls(
-            train.whole,
+            train.has_sentences,
             train.convention or Convention(),
             rule_of(train),
             frozenset(train.tags),
@@ -77,7 +77,7 @@ class TrainingMetadata(Saveable):
 
     def adapt(self, instances: Instances) -> Instances:
         """The instances in the form that the model learnt from."""
-        return instances if self.whole else as_tuples(instances)
+        return instances if self.from_sentences else as_tuples(instances)
 
     def foreign_tags(self, batch: Batch) -> list[str]:
         """The tags that training never showed, if they are most of those in the batch."""
@@ -87,13 +87,13 @@ class TrainingMetadata(Saveable):
 
     def check(self, instances: Instances | Batch, *, needs_tags: bool) -> None:
         """Refuse another language, and warn of whatever else would give poor results."""
-        if self.whole and isinstance(instances, WordTuples):
+        if self.from_sentences and isinstance(instances, WordTuples):
             warn("the model learnt from whole sentences, and these instances are bare word tuples")
         batch = instances if isinstance(instances, Batch) else instances.batch
         if needs_tags and (strange := self.foreign_tags(batch)):
             known = ", ".join(sorted(self.tags)[:4])
             finding = f"the input has tags such as {strange[0]}, and the model knows {known}..."
-            if self.whole and not isinstance(instances, WordTuples):
+            if self.from_sentences and not isinstance(instances, WordTuples):
                 raise batch[0].error(finding, "give it those tags")
             warn(f"{finding}; give it those tags, or none")
         check_batch(self.languages, batch, is_strange=self._is_strange(spread(batch.words)))

@@ -144,7 +144,7 @@ class Model(Estimator, Saveable):
             >>> model.fine_tune(pparc.read_corrections("edited.tsv", model))
         """
         instances = self.metadata.adapt(labelled(corrections, "correction"))
-        if self.metadata.whole and not instances.whole:
+        if self.metadata.from_sentences and not instances.has_sentences:
             raise InputError(
                 "these corrections have no sentences, and this model reads sentences",
                 "correct the rows that `pparc attach` writes, which keep theirs",
@@ -306,7 +306,7 @@ class Model(Estimator, Saveable):
         """Facts for `pparc info`."""
         return {
             "model": self.kind,
-            "trained_on": "sentences" if self.metadata.whole else "word tuples",
+            "trained_on": "sentences" if self.metadata.from_sentences else "word tuples",
             "convention": self.convention.heads,
             "candidates": self.candidate_rule,
             "languages": list(self.languages),

@@ -76,7 +76,7 @@ class RankerModel(Model):
         return replace(self.pipeline, metadata=data.metadata, ranker=ranker)
 
     def _fit_tagger(self, data: TrainingSet) -> Tagger | None:
-        if self.tagger is not True or not data.train.whole:
+        if self.tagger is not True or not data.train.has_sentences:
             return None
         gold, taught = data.train.batch, data.taught
         tagged = tagger_data(gold, taught.instances.batch) if taught else gold
@@ -90,5 +90,5 @@ class RankerModel(Model):
 
 
 def _fit_finder(ranker: Ranker, train: Instances, trainer: Trainer) -> ObjectFinder | None:
-    is_needed = train.whole and not isinstance(ranker, SentenceRanker)
+    is_needed = train.has_sentences and not isinstance(ranker, SentenceRanker)
     return ObjectFinder.fit(train, trainer) if is_needed else None

@@ -62,7 +62,7 @@ class Pipeline(Predictor):
         if (request.heads or request.trees) and not self.knows_heads:
             raise InputError(*NO_HEADS)
         batch = self._with_known_tags(sentences, request.threads)
-        if self.metadata.whole and isinstance(self.ranker, SentenceRanker):
+        if self.metadata.from_sentences and isinstance(self.ranker, SentenceRanker):
             self.metadata.check(batch, needs_tags=True)
             return self.ranker.decide(batch, request, self.metadata)
         pairs = self.finder(batch, request.threads) if self.finder else guess_pairs(batch)
@@ -73,7 +73,7 @@ class Pipeline(Predictor):
     def _with_known_tags(self, sentences: Sentence | Iterable[Sentence], threads: int) -> Batch:
         """Tags of another set than the training data's are replaced by the tagger's."""
         batch = self.tag(sentences, threads)
-        if not (self.metadata.whole and (strange := self.metadata.foreign_tags(batch))):
+        if not (self.metadata.from_sentences and (strange := self.metadata.foreign_tags(batch))):
             return batch
         if not self.tagger:
             finding = f"the model has no tagger, and does not know tags such as {strange[0]}"

@@ -76,7 +76,7 @@ class TrainableNetwork:
 
         shape = _shape(counted) | {"dim": inputs.dim, "n_forms": len(forms)}
         shape |= {"n_spellings": min(4 * len(counts), _MOST_SPELLINGS)}
-        weights = Weights("Joint", shape | sizes)
+        weights = Weights("Recurrent", shape | sizes)
         for name, matrix in weights.matrices().items():
             if name.startswith("lstm") and name.endswith("bias"):
                 matrix.reshape(2, 4, -1)[:, 1] = 1  # forget gates start open
@@ -99,7 +99,7 @@ class TrainableNetwork:
             "units": network["lstm0_forwards"].shape[1],
             "layers": sum(name.endswith("_forwards") for name in network),
         }
-        weights = Weights("Joint", shape)
+        weights = Weights("Recurrent", shape)
         weights["projection"][:] = np.eye(lexicon.shape[1])
         weights["projection_bias"][:] = lexicon[0]
         for name, matrix in weights.matrices().items():

@@ -106,21 +106,21 @@ class _Reader:
         self._shape: tuple[bool, bool, Convention | None, str | None] | None = None
 
     def add(self, record: Record, source: Source) -> None:
-        whole = "sentence" in record
-        shape = (whole, "label" in record, _convention(record), _rule(record))
+        has_sentences = "sentence" in record
+        shape = (has_sentences, "label" in record, _convention(record), _rule(record))
         if shape != (self._shape or shape):
             raise InputError(
                 "this line differs from the first in having a sentence or a label, "
                 "or in its convention or candidate rule",
                 "keep each sort of instance in a file of its own",
             )
-        if whole:
-            self._add_whole(record, source)
+        if has_sentences:
+            self._add_in_sentence(record, source)
         else:
             self._fragments.append(_fragment(record))
         self._shape = shape
 
-    def _add_whole(self, record: Record, source: Source) -> None:
+    def _add_in_sentence(self, record: Record, source: Source) -> None:
         given, positions = _field(record, "sentence", dict), _field(record, "positions", dict)
         preposition, child = (_field(positions, key, int) for key in ("preposition", "object"))
         candidates = _list(positions, "candidates", int)
@@ -141,8 +141,8 @@ class _Reader:
         self._rows.append((len(self._sentences) - 1, instance))
 
     def instances(self) -> Instances:
-        whole, labelled, convention, rule = self._shape or (False, True, None, None)
-        if not whole:
+        has_sentences, labelled, convention, rule = self._shape or (False, True, None, None)
+        if not has_sentences:
             return from_fragments(self._fragments, labelled=labelled)
         shifts = (offsets_of(list(map(len, self._sentences))) - 1).tolist()
         rows = [(shifts[index], instance) for index, instance in self._rows]

@@ -152,7 +152,7 @@ def _narrowed(vectors: Vectors, train: Instances, commonest: int, add_unknown: b
     coverage = vectors.coverage(train.words)
     if coverage < _LEAST_COVERAGE:
         warn(f"the vectors have {coverage:.0f}% of the training words; is their language right?")
-    if not train.whole:
+    if not train.has_sentences:
         vectors = _with_placeholders(vectors, train)
     kept = vectors.subset(train.words, commonest)
     if not add_unknown:

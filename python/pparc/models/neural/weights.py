@@ -12,7 +12,7 @@ from pparc.base.modelfile import Saveable
 from pparc.base.resources import memory_bytes
 from pparc.models.segments import Floats
 
-_NETWORKS = ("Composition", "Tensor", "Context", "Joint")
+_NETWORKS = ("Composition", "Tensor", "Context", "Recurrent")
 _COPIES_IN_TRAINING = 8  # the optimiser's state, gradients, the best and the mean so far
 
 

@@ -45,7 +45,9 @@ class TrainingSet(NamedTuple):
 
     @property
     def has_trees(self) -> bool:
-        return self.metadata.whole and any(sentence.heads for sentence in self.train.sentences)
+        return self.metadata.from_sentences and any(
+            sentence.heads for sentence in self.train.sentences
+        )
 
     def digest(self) -> str:
         """A hash that any change to a word, a tree, a label or a teacher's weight alters."""

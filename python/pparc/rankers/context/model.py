@@ -31,7 +31,9 @@ class TaggedModel(ContextSettings, VectorModel):
 
     def _fine_tune(self, data: TrainingSet, trainer: Trainer, epochs: int | None) -> Ranker:
         train = data.train
-        if not (self.metadata.whole and train.whole) or any(s.heads for s in train.sentences):
+        if not (self.metadata.from_sentences and train.has_sentences) or any(
+            s.heads for s in train.sentences
+        ):
             return super()._fine_tune(data, trainer, epochs)
         gentle = self.clone(
             epochs=epochs, learning_rate=None, batch_size=None, dropout=0.0, weight_decay=0.0
@@ -45,12 +47,12 @@ class TaggedModel(ContextSettings, VectorModel):
         train, inputs = data.train, self._inputs(data.train, source)
         relations = Counter(r for sentence in train.sentences for r in sentence.relations or ())
         commonest = [relation for relation, _ in relations.most_common(_MOST_RELATIONS)]
-        forms = preposition_forms(train) if data.metadata.whole else None
+        forms = preposition_forms(train) if data.metadata.from_sentences else None
         return TaggedNetwork(
             inputs=inputs,
             featuriser=Featuriser(Vocabulary.fit(train), inputs, commonest, forms),
             knows_heads=any(sentence.heads for sentence in train.sentences),
-            whole=data.metadata.whole,
+            from_sentences=data.metadata.from_sentences,
             convention=data.metadata.convention,
         )
 
@@ -63,15 +65,15 @@ class TaggedModel(ContextSettings, VectorModel):
         phase: Phase,
     ) -> TaggedNetwork:
         ranker = replace(ranker, convention=data.metadata.convention)
-        featuriser, whole, dev = ranker.featuriser, ranker.whole, data.dev
+        featuriser, from_sentences, dev = ranker.featuriser, ranker.from_sentences, data.dev
         if featuriser.other_prepositions is not None:
             targets = targets.with_every_pp()
         start = ranker.members or [
             featuriser.initial_weights(
                 trainer.random(),
                 projection=self.hidden,
-                units=given(self.units, 96 if whole else 32),
-                layers=given(self.layers, 2 if whole else 1),
+                units=given(self.units, 96 if from_sentences else 32),
+                layers=given(self.layers, 2 if from_sentences else 1),
                 hidden=self.hidden,
             )
             for _ in range(self.members)
@@ -89,7 +91,7 @@ class TaggedModel(ContextSettings, VectorModel):
                 member.network,
                 objective,
                 member.values,
-                self._config(phase, targets, whole),
+                self._config(phase, targets, from_sentences),
                 assess=dev_accuracy if dev else None,
                 draw=epoch_drawer(targets, phase),
                 title=phase.value,

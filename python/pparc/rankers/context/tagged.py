@@ -29,7 +29,7 @@ class TaggedNetwork(VectorRanker, SentenceRanker):
 
     featuriser: Featuriser
     knows_heads: bool
-    whole: bool  # as in `TrainingMetadata`
+    from_sentences: bool  # as in `TrainingMetadata`
     convention: Convention
 
     def logits(self, instances: Instances, threads: int) -> Floats:

@@ -133,7 +133,7 @@ class Composition(PaperModel):
         return cls(vectors, **preset | settings)
 
     def _untrained(self, data: TrainingSet, source: VectorSource) -> CompositionNetwork:
-        train, whole = data.train, data.metadata.whole
+        train, from_sentences = data.train, data.metadata.from_sentences
         if self.loss not in ("logistic", "hinge"):
             raise InputError(f"there is no loss {self.loss!r}", "use logistic or hinge")
         if self.distance not in ("rank", "words"):
@@ -144,7 +144,7 @@ class Composition(PaperModel):
             )
         if self.bit_size not in range(1, 256):
             raise InputError(f"bit_size cannot be {self.bit_size}", "give a whole number, 1 to 255")
-        if self.architecture.next_word and not whole:
+        if self.architecture.next_word and not from_sentences:
             raise InputError(
                 f"{self.kind} reads the word after each candidate, which this data lacks",
                 "train it on a treebank",
@@ -152,7 +152,7 @@ class Composition(PaperModel):
         dim = self.dim or (None if isinstance(source, Vectors) else STATES_DIM)
         inputs, positions = self._fit_inputs(train, source, self.vector_length, dim), ONE_POSITION
         if self.architecture.by_distance:
-            positions = Positions.of(train, whole and self.distance == "words")
+            positions = Positions.of(train, from_sentences and self.distance == "words")
         return CompositionNetwork(inputs=inputs, positions=positions, bit_size=self.bit_size)
 
     def _train(

@@ -76,17 +76,17 @@ class TensorNetwork(VectorRanker):
             weights["shifts"][:] = stored["shifts"]
         return weights
 
-    def holding(self, whole: Weights, strength: float) -> TensorNetwork:
+    def holding(self, full: Weights, strength: float) -> TensorNetwork:
         """With this W, as two factors if that is smaller."""
-        matrix, member = whole["weights"], whole
+        matrix, member = full["weights"], full
         squares, axes = np.linalg.eigh(matrix.T.astype(np.float64) @ matrix)
         rank = int(np.count_nonzero(squares > 1e-10 * squares[-1]))
         width = max(rank, 1)
         if width * sum(matrix.shape) < 0.75 * matrix.size:
-            member = Weights("Tensor", whole.shape | {"rank": width})
+            member = Weights("Tensor", full.shape | {"rank": width})
             member["right"][:] = axes[:, -width:]
             member["weights"][:] = matrix @ member["right"]
-            member["shifts"][:] = whole["shifts"]
+            member["shifts"][:] = full["shifts"]
         return replace(self, members=[member], strength=strength, rank=rank)
 
     @cached_property

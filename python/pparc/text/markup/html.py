@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from html.parser import HTMLParser
 
-from pparc.text.markup.parts import Markup, Role
+from pparc.text.markup.parts import Markup, Treatment
 
 _SCRIPTS = ("script", "style")
 _CODE_BLOCKS = (*_SCRIPTS, "svg", "template")
@@ -75,7 +75,7 @@ class _HtmlReader(HTMLParser):
             self._markup.leave_out(self._starts[name], len(text))
         for citation in _RAISED_CITATION.finditer(text) if "<sup" in text else ():
             if self._markup.is_prose(citation.start() - 1):
-                self._markup.mark(*citation.span(), Role.HIDDEN)
+                self._markup.mark(*citation.span(), Treatment.HIDDEN)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.handle_startendtag(tag, attrs)
@@ -105,14 +105,14 @@ class _HtmlReader(HTMLParser):
         start = self.getpos()[1]
         end = self._text.index(">", start + len("<!") + len(data)) + 1
         has_lines = "\n" in self._text[start:end]
-        self._markup.leave_out(start, end, Role.SKIPPED if has_lines else Role.HIDDEN)
+        self._markup.leave_out(start, end, Treatment.SKIPPED if has_lines else Treatment.HIDDEN)
 
     def handle_decl(self, decl: str) -> None:
         start = self.getpos()[1]
-        self._markup.mark(start, start + len(f"<!{decl}>"), Role.SKIPPED)
+        self._markup.mark(start, start + len(f"<!{decl}>"), Treatment.SKIPPED)
 
     handle_pi = handle_decl  # type: ignore[assignment]
 
     def _tag(self, name: str, start: int, end: int) -> None:
         divides = re.fullmatch(_BLOCK_ELEMENTS, name) or _LINE_BREAKS.match(self._text, start)
-        self._markup.mark(start, end, Role.SKIPPED if divides else Role.HIDDEN)
+        self._markup.mark(start, end, Treatment.SKIPPED if divides else Treatment.HIDDEN)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pparc.text.markup.parts import Markup, Role
+from pparc.text.markup.parts import Markup, Treatment
 
 _TOKEN = re.compile(
     r"""  (?P<comment> %.* )
@@ -54,40 +54,40 @@ def read_latex(markup: Markup) -> None:
     while token := _TOKEN.search(text, end):
         (start, end), name = token.span(), token["command"]
         if token["comment"]:
-            markup.leave_out(start, end, Role.HIDDEN)
+            markup.leave_out(start, end, Treatment.HIDDEN)
         elif token["formula"]:
             markup.mark_code(start, end, (start, end))
         elif token["accent"]:
-            markup.mark(start, end, Role.WHOLE)
+            markup.mark(start, end, Treatment.WHOLE)
         elif token["environment"] and text.startswith("\\end", start):
-            markup.mark(start, end, Role.SKIPPED)
+            markup.mark(start, end, Treatment.SKIPPED)
         elif token["environment"] and _CODE.fullmatch(token["environment"]):
             closer = f"\\end{{{token['environment']}}}"
             end = found + len(closer) if (found := text.find(closer, end)) >= 0 else len(text)
             markup.leave_out(start, end)
         elif token["environment"]:
-            markup.mark(start, end := after_arguments(end, 3), Role.SKIPPED)
+            markup.mark(start, end := after_arguments(end, 3), Treatment.SKIPPED)
         elif not name:
-            if markup.is_prose(start):  # A heading's last brace already has its role.
-                role = Role.SKIPPED if token[0] == "&" else Role.HIDDEN
-                markup.mark(start, start + 1 if token["escape"] else end, role)
+            if markup.is_prose(start):  # A heading's last brace already has its treatment.
+                treatment = Treatment.SKIPPED if token[0] == "&" else Treatment.HIDDEN
+                markup.mark(start, start + 1 if token["escape"] else end, treatment)
         elif _HEADINGS.fullmatch(name):
-            markup.mark(start, end := _after_options(text, end), Role.SKIPPED)
+            markup.mark(start, end := _after_options(text, end), Treatment.SKIPPED)
             if end in groups:
-                markup.mark(groups[end] - 1, groups[end], Role.SKIPPED)
+                markup.mark(groups[end] - 1, groups[end], Treatment.SKIPPED)
         elif start < body or _DEFINITIONS.fullmatch(name):
-            markup.mark(start, end := after_arguments(end, 4), Role.SKIPPED)
+            markup.mark(start, end := after_arguments(end, 4), Treatment.SKIPPED)
         elif _REFERENCES.fullmatch(name):
             end = after_arguments(end, 1)
             markup.mark_code(start, end, (start, end))
         elif _NOTES.fullmatch(name):
-            markup.mark(start, end := after_arguments(end, 1), Role.HIDDEN)
+            markup.mark(start, end := after_arguments(end, 1), Treatment.HIDDEN)
         else:  # With no argument, as in "\LaTeX" or "\LaTeX{}", a command stands for a word.
             has_argument = groups.get(_after_options(text, end), 0) > end + 2
             if has_argument or _SWITCHES.fullmatch(name):
-                markup.mark(start, end := _after_options(text, end), Role.HIDDEN)
+                markup.mark(start, end := _after_options(text, end), Treatment.HIDDEN)
             else:
-                markup.mark(start, end, Role.WHOLE)
+                markup.mark(start, end, Treatment.WHOLE)
 
 
 def _groups(text: str) -> dict[int, int]:

@@ -8,7 +8,7 @@ from typing import Any
 import pyromark
 
 from pparc.text.markup.html import read_tags_at
-from pparc.text.markup.parts import Markup, Role
+from pparc.text.markup.parts import Markup, Treatment
 
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
@@ -39,20 +39,20 @@ def read_markdown(markup: Markup) -> None:
         match event:
             case {"Text": _}:
                 if text[start - 1 : start] == "\\" and previous_end != start:
-                    markup.mark(start - 1, start, Role.HIDDEN)
+                    markup.mark(start - 1, start, Treatment.HIDDEN)
             case {"Start": "Emphasis" | "Strong" | "Strikethrough" as name}:
                 width = 1 + (name == "Strong" or text.startswith("~~", start))
-                markup.mark(start, start + width, Role.HIDDEN)
-                markup.mark(end - width, end, Role.HIDDEN)
+                markup.mark(start, start + width, Treatment.HIDDEN)
+                markup.mark(end - width, end, Treatment.HIDDEN)
             case {"Start": {"Link": _} | {"Image": _}}:
                 end = start + 1 + (text[start] == "!")
-                markup.mark(start, end, Role.HIDDEN)
+                markup.mark(start, end, Treatment.HIDDEN)
             case {"End": "Link" | "Image"}:
                 # "[4]" is a citation mark, even where it is also a link.
                 is_citation = previous_end - start < 6 and text[start + 1 : previous_end].isdigit()
-                markup.mark(start if is_citation else previous_end, end, Role.HIDDEN)
+                markup.mark(start if is_citation else previous_end, end, Treatment.HIDDEN)
             case {"Start": {"FootnoteDefinition": _}}:
-                markup.mark(start, text.index("]:", start) + 2, Role.SKIPPED)
+                markup.mark(start, text.index("]:", start) + 2, Treatment.SKIPPED)
             case {"Code": _}:
                 width = end - start - len(text[start:end].lstrip("`"))
                 markup.mark_code(start, end, (start + width, end - width))
@@ -60,7 +60,7 @@ def read_markdown(markup: Markup) -> None:
                 markup.leave_out(start, end)
             case {"Start": {"Table": _}}:
                 for ruling in _TABLE_RULING.finditer(text, start, end):
-                    markup.mark(*ruling.span(), Role.SKIPPED)
+                    markup.mark(*ruling.span(), Treatment.SKIPPED)
             case {"Html": _} | {"InlineHtml": _}:
                 tags += (found.start() for found in _TAG_START.finditer(text, start, end))
         previous_end = end
@@ -71,4 +71,4 @@ def read_markdown(markup: Markup) -> None:
 def _skip_link_definitions(markup: Markup, text: str, start: int, end: int) -> None:
     """They are all that the parser leaves between two blocks."""
     if text[start:end].strip():
-        markup.mark(start, end, Role.SKIPPED)
+        markup.mark(start, end, Treatment.SKIPPED)

@@ -11,7 +11,7 @@ from pparc.base.errors import InputError, warn
 from pparc.base.limits import MAX_SENTENCE_BYTES
 from pparc.corpus.formats.skipping import Skipped
 from pparc.corpus.sentence import CONLLU_COLUMNS, Excerpt, Sentence, Source
-from pparc.text.markup.parts import Markup, Role
+from pparc.text.markup.parts import Markup, Treatment
 from pparc.text.tokenising.segmentation import Token
 
 MARKUP = "Markup=Yes"  # in the MISC of a token that models are not shown
@@ -45,7 +45,7 @@ def assemble(
     chunks = _pieces(document) if isinstance(document, Markup) else document
     if one_per_line:
         markup.skip_nothing()
-    left_out, hidden, whole = ([], [], []) if markup.is_plain else map(markup.spans, Role)
+    left_out, hidden, whole = ([], [], []) if markup.is_plain else map(markup.spans, Treatment)
     name, path, line, language = origin
     pending, offset, ordinal, awaited = "", 0, 0, 0
     skipped = Skipped(skip_invalid, "sentences")

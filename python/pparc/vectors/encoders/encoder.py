@@ -28,7 +28,7 @@ _STORED = ("name", "layer", "revision", "dim", "skip_final_norm")
 
 
 class Encoder(Saveable):
-    """Gives each word a frozen transformer's state, averaged over the word's pieces.
+    """Gives each word a frozen transformer's state, averaged over the word's subwords.
 
     Args:
         name: A model on the Hugging Face hub, or a folder.

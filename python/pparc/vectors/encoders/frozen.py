@@ -13,12 +13,12 @@ from pparc.base.errors import InputError, require
 from pparc.vectors.encoders.hub import REMEDY, Pretrained
 
 # Large enough for matrix products to reach full rate, small enough for Ctrl-C to be prompt.
-BATCH_PIECES = {"cpu": 1024, "cuda": 16384}
+BATCH_SUBWORDS = {"cpu": 1024, "cuda": 16384}
 # Attention is quadratic, and far context says little about a PP.
 MAX_WINDOW = 512
 
 
-class PieceWindow(NamedTuple):
+class SubwordWindow(NamedTuple):
     """Pieces [start, stop) are read together; the states of [first, last) are kept."""
 
     start: int
@@ -27,15 +27,15 @@ class PieceWindow(NamedTuple):
     last: int
 
 
-def windows(length: int, size: int) -> list[PieceWindow]:
-    """Cover `length` pieces so that each has a quarter window of context on both sides."""
+def windows(length: int, size: int) -> list[SubwordWindow]:
+    """Cover `length` subwords so that each has a quarter window of context on both sides."""
     margin = size // 4
     found, first = [], 0
     while first < length:
         start = max(0, min(first - margin, length - size))
         stop = min(length, start + size)
         last = stop if stop == length else stop - margin
-        found.append(PieceWindow(start, stop, first, last))
+        found.append(SubwordWindow(start, stop, first, last))
         first = last
     return found
 
@@ -58,7 +58,7 @@ def _cut(config: Any, layers: int) -> None:
     total = config.num_hidden_layers
     try:
         config.num_hidden_layers = layers
-    except NotImplementedError:  # Funnel, whose inner layers have fewer states than pieces
+    except NotImplementedError:  # Funnel, whose inner layers have fewer states than subwords
         raise ValueError(f"a {config.model_type} model cannot be read at a chosen layer") from None
     for key in ("attention_window", "layer_types"):
         if isinstance(values := vars(config).get(key), list) and len(values) == total:
@@ -99,13 +99,13 @@ class FrozenTransformer:
         limit = min(MAX_WINDOW, self._tokenizer.model_max_length)
         limit = min(limit, positions) if positions > 0 else limit
         self._window = limit - len(self._opening) - len(self._closing)
-        with _loading(source):  # A model that needs more than pieces fails in this trial.
+        with _loading(source):  # A model that needs more than subwords fails in this trial.
             last_norm = self._last_norm(probe["input_ids"][inside[0]])
         is_in_a_layer = any(part.isdigit() for part in last_norm.split("."))
         if skip_final_norm and last_norm and not is_in_a_layer:
             self._model.set_submodule(last_norm, self._torch.nn.Identity())
 
-    def _last_norm(self, piece: int) -> str:
+    def _last_norm(self, subword: int) -> str:
         """The name of the normalisation that runs last, which each family chooses for itself."""
         names = {m: name for name, m in self._model.named_modules() if "Norm" in type(m).__name__}
         called = [""]
@@ -113,62 +113,64 @@ class FrozenTransformer:
             for norm in names:
                 hook = norm.register_forward_hook(lambda module, *_: called.append(names[module]))
                 hooks.callback(hook.remove)
-            self._run([[piece]])
+            self._run([[subword]])
         return called[-1]
 
     def encode(
         self, sentences: Sequence[Sequence[str]]
     ) -> Iterator[dict[int, NDArray[np.float16]]]:
         """Batch after batch, each finished sentence's index and (words, dim) states."""
-        pieces_of = self._split(list({word for words in sentences for word in words}))
-        pieces = [[piece for word in words for piece in pieces_of[word]] for words in sentences]
+        subwords_of = self._split(list({word for words in sentences for word in words}))
+        subwords = [
+            [subword for word in words for subword in subwords_of[word]] for words in sentences
+        ]
         jobs = [
             (index, window)
-            for index, ids in enumerate(pieces)
+            for index, ids in enumerate(subwords)
             for window in windows(len(ids), self._window)
         ]
         # The sort is stable and a sentence's windows are equally long, so they stay in order.
         jobs.sort(key=lambda job: job[1].stop - job[1].start)
         parts: dict[int, list[NDArray[np.float32]]] = {}
         for batch in self._batches(jobs):
-            hidden = self._run([pieces[index][span.start : span.stop] for index, span in batch])
+            hidden = self._run([subwords[index][span.start : span.stop] for index, span in batch])
             finished = {}
             for states, (index, span) in zip(hidden, batch, strict=True):
                 kept = states[span.first - span.start : span.last - span.start]
                 parts.setdefault(index, []).append(kept)
-                if span.last == len(pieces[index]):
-                    counts = np.array([len(pieces_of[word]) for word in sentences[index]])
+                if span.last == len(subwords[index]):
+                    counts = np.array([len(subwords_of[word]) for word in sentences[index]])
                     finished[index] = _pool(np.concatenate(parts.pop(index)), counts)
             yield finished
 
     def _split(self, words: list[str]) -> dict[str, list[int]]:
-        """Each word's pieces: at least one, and never a special token that the word spells."""
+        """Each word's subwords: at least one, and never a special token that the word spells."""
         special = set(self._tokenizer.all_special_ids) - {self._tokenizer.unk_token_id}
         unknown = [self._tokenizer.unk_token_id or 0]
-        pieces_of = {}
+        subwords_of = {}
         for word, ids in zip(words, self._tokenize(words), strict=True):
-            if not special.isdisjoint(ids):  # XLM-R's vocabulary has `<s>` as an ordinary piece.
+            if not special.isdisjoint(ids):  # XLM-R's vocabulary has `<s>` as an ordinary subword.
                 ids = [i for i in self._tokenize([" ".join(word)])[0] if i not in special]
-            pieces_of[word] = ids or unknown
-        return pieces_of
+            subwords_of[word] = ids or unknown
+        return subwords_of
 
     def _tokenize(self, texts: list[str]) -> list[list[int]]:
-        pieces: list[list[int]] = self._tokenizer(
+        subwords: list[list[int]] = self._tokenizer(
             [text.encode("utf-8", "replace").decode() for text in texts],
             add_special_tokens=False,
             split_special_tokens=True,
             truncation=True,
             max_length=self._window,
         )["input_ids"]
-        return pieces
+        return subwords
 
     def _batches(
-        self, jobs: list[tuple[int, PieceWindow]]
-    ) -> Iterator[list[tuple[int, PieceWindow]]]:
-        batch: list[tuple[int, PieceWindow]] = []
+        self, jobs: list[tuple[int, SubwordWindow]]
+    ) -> Iterator[list[tuple[int, SubwordWindow]]]:
+        batch: list[tuple[int, SubwordWindow]] = []
         for index, window in jobs:
             width = window.stop - window.start + len(self._opening) + len(self._closing)
-            if batch and (len(batch) + 1) * width > BATCH_PIECES[self._device]:
+            if batch and (len(batch) + 1) * width > BATCH_SUBWORDS[self._device]:
                 yield batch
                 batch = []
             batch.append((index, window))

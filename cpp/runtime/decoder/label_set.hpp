@@ -21,7 +21,7 @@ struct LanguageUsage {
 };
 
 // A list is empty if the training data had no such labels.
-struct Scheme {
+struct LabelSet {
   // The number of a language, or `kNoLanguage`.
   int language_number(std::string_view code) const {
     for (size_t number = 0; number < languages.size(); ++number) {

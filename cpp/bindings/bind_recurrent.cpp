@@ -1,7 +1,7 @@
 // The training of the recurrent analyser's network.
 #include "bindings/pointer_targets.hpp"
 #include "bindings/sentences.hpp"
-#include "models/context/joint_architecture.hpp"
+#include "models/context/recurrent_architecture.hpp"
 
 namespace pparc {
 namespace {
@@ -22,15 +22,16 @@ py::tuple spell(const py::list& words, const Ints& lower_case) {
   return py::make_tuple(keys, hashes);
 }
 
-HeldObjective joint_objective(const JointArchitecture& model, const Ints& starts,
-                              const Floats& vectors, const Ints& vector_rows, const Ints& forms,
-                              const Ints& spellings, const Ints& tags, const Ints& fine_tags,
-                              const Ints& relations, const Floats& prepositions,
-                              const std::pair<Ints, Floats>& heads,
-                              const std::pair<Ints, Floats>& supersenses,
-                              const std::pair<Ints, Ints>& pps, const Ints& features,
-                              const Bytes& feature_sets, const Ints& feature_starts, float dropout,
-                              float word_dropout, float tag_dropout, const Floats& form_dropout) {
+HeldObjective recurrent_objective(const RecurrentArchitecture& model, const Ints& starts,
+                                  const Floats& vectors, const Ints& vector_rows, const Ints& forms,
+                                  const Ints& spellings, const Ints& tags, const Ints& fine_tags,
+                                  const Ints& relations, const Floats& prepositions,
+                                  const std::pair<Ints, Floats>& heads,
+                                  const std::pair<Ints, Floats>& supersenses,
+                                  const std::pair<Ints, Ints>& pps, const Ints& features,
+                                  const Bytes& feature_sets, const Ints& feature_starts,
+                                  float dropout, float word_dropout, float tag_dropout,
+                                  const Floats& form_dropout) {
   const auto& shape = model.shape();
   const Index n = forms.size();
   const Indices edges = starts_of(starts, n);
@@ -47,7 +48,7 @@ HeldObjective joint_objective(const JointArchitecture& model, const Ints& starts
     return found;
   };
   finite(vectors, "vectors");
-  JointExamples examples{
+  RecurrentExamples examples{
       edges,
       matrix_of(vectors, "vectors", shape.dim),
       numbers(vector_rows, "vector_rows", vectors.shape(0)),
@@ -65,7 +66,7 @@ HeldObjective joint_objective(const JointArchitecture& model, const Ints& starts
       copied(values(feature_sets, "feature_sets", feature_sets.shape(0) * shape.n_features)),
       copied(offsets(feature_starts, "feature_starts", shape.n_features))};
   check(examples.heads.per_word > 0, "each word needs a place for its head");
-  JointArchitecture::DropoutRates rates{
+  RecurrentArchitecture::DropoutRates rates{
       dropout_rate(dropout), word_dropout, tag_dropout,
       copied(finite(form_dropout, "form_dropout", shape.n_forms))};
   HeldObjective held(model.objective(std::move(examples), std::move(rates)), model);
@@ -73,31 +74,31 @@ HeldObjective joint_objective(const JointArchitecture& model, const Ints& starts
   return held;
 }
 
-JointArchitecture make_joint(Index dim, Index n_forms, Index n_spellings, Index n_tags,
-                             Index n_fine_tags, Index n_relations, Index n_features,
-                             Index n_supersenses, Index hidden, Index units, Index layers) {
+RecurrentArchitecture make_recurrent(Index dim, Index n_forms, Index n_spellings, Index n_tags,
+                                     Index n_fine_tags, Index n_relations, Index n_features,
+                                     Index n_supersenses, Index hidden, Index units, Index layers) {
   check(units % BiLstm::kUnitMultiple == 0, "units must be a multiple of 16");
   const auto labels = [](Index count) { return bounded(count, "a list of labels", 0, kMostWidth); };
-  return JointArchitecture({bounded(dim, "dim", 1, kMostWidth),
-                            bounded(n_forms, "n_forms", 0, kMostRows),
-                            bounded(n_spellings, "n_spellings", 1, kMostRows), labels(n_tags),
-                            labels(n_fine_tags), labels(n_relations), labels(n_features),
-                            labels(n_supersenses), bounded(hidden, "hidden", 2, 4096),
-                            bounded(units, "units", 1, 1024), bounded(layers, "layers", 1, 16)});
+  return RecurrentArchitecture(
+      {bounded(dim, "dim", 1, kMostWidth), bounded(n_forms, "n_forms", 0, kMostRows),
+       bounded(n_spellings, "n_spellings", 1, kMostRows), labels(n_tags), labels(n_fine_tags),
+       labels(n_relations), labels(n_features), labels(n_supersenses),
+       bounded(hidden, "hidden", 2, 4096), bounded(units, "units", 1, 1024),
+       bounded(layers, "layers", 1, 16)});
 }
 
 }  // namespace
 
-void bind_joint(py::module_& module) {
+void bind_recurrent(py::module_& module) {
   module.def("spell", &spell, "words"_a, "lower_case"_a);
-  model_class<JointArchitecture>(module, "JointArchitecture")
-      .def(py::init(&make_joint), py::kw_only(), "dim"_a, "n_forms"_a, "n_spellings"_a, "n_tags"_a,
-           "n_fine_tags"_a, "n_relations"_a, "n_features"_a, "n_supersenses"_a, "hidden"_a,
-           "units"_a, "layers"_a)
-      .def("objective", &joint_objective, py::kw_only(), "starts"_a, "vectors"_a, "vector_rows"_a,
-           "forms"_a, "spellings"_a, "tags"_a, "fine_tags"_a, "relations"_a, "prepositions"_a,
-           "heads"_a, "supersenses"_a, "pps"_a, "features"_a, "feature_sets"_a, "feature_starts"_a,
-           "dropout"_a, "word_dropout"_a, "tag_dropout"_a, "form_dropout"_a);
+  model_class<RecurrentArchitecture>(module, "RecurrentArchitecture")
+      .def(py::init(&make_recurrent), py::kw_only(), "dim"_a, "n_forms"_a, "n_spellings"_a,
+           "n_tags"_a, "n_fine_tags"_a, "n_relations"_a, "n_features"_a, "n_supersenses"_a,
+           "hidden"_a, "units"_a, "layers"_a)
+      .def("objective", &recurrent_objective, py::kw_only(), "starts"_a, "vectors"_a,
+           "vector_rows"_a, "forms"_a, "spellings"_a, "tags"_a, "fine_tags"_a, "relations"_a,
+           "prepositions"_a, "heads"_a, "supersenses"_a, "pps"_a, "features"_a, "feature_sets"_a,
+           "feature_starts"_a, "dropout"_a, "word_dropout"_a, "tag_dropout"_a, "form_dropout"_a);
 }
 
 }  // namespace pparc

@@ -1,4 +1,4 @@
-#include "models/context/joint_architecture.hpp"
+#include "models/context/recurrent_architecture.hpp"
 
 #include <cmath>
 
@@ -23,7 +23,7 @@ double row_loss(Node logits, const std::vector<float>& targets) {
 
 }  // namespace
 
-JointArchitecture::JointArchitecture(const Shape& shape)
+RecurrentArchitecture::RecurrentArchitecture(const Shape& shape)
     : shape_(shape),
       projection_(layout_, "projection", shape.dim, shape.hidden),
       forms_(layout_.table("forms", shape.n_forms, shape.hidden)),
@@ -47,9 +47,9 @@ JointArchitecture::JointArchitecture(const Shape& shape)
   }
 }
 
-class JointArchitecture::Training final : public Objective {
+class RecurrentArchitecture::Training final : public Objective {
  public:
-  Training(const JointArchitecture& model, JointExamples examples, DropoutRates dropout)
+  Training(const RecurrentArchitecture& model, RecurrentExamples examples, DropoutRates dropout)
       : model_(model), data_(std::move(examples)), dropout_(std::move(dropout)) {}
 
   const Layout& layout() const override { return model_.layout_; }
@@ -216,13 +216,13 @@ class JointArchitecture::Training final : public Objective {
                     targets);
   }
 
-  const JointArchitecture& model_;
-  JointExamples data_;
+  const RecurrentArchitecture& model_;
+  RecurrentExamples data_;
   DropoutRates dropout_;
 };
 
-std::unique_ptr<Objective> JointArchitecture::objective(JointExamples examples,
-                                                        DropoutRates dropout) const {
+std::unique_ptr<Objective> RecurrentArchitecture::objective(RecurrentExamples examples,
+                                                            DropoutRates dropout) const {
   return std::make_unique<Training>(*this, std::move(examples), std::move(dropout));
 }
 

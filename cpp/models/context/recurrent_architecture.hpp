@@ -10,7 +10,7 @@
 namespace pparc {
 
 // Sentences laid end to end, with an entry for each word. -1 stands for none, or for not known.
-struct JointExamples {
+struct RecurrentExamples {
   Indices starts;
   ConstDense vectors;
   Indices vector_rows, forms, spellings;  // the last has `kSpellingFeatures` for each word
@@ -27,7 +27,7 @@ struct JointExamples {
   Indices feature_starts;
 };
 
-class JointArchitecture {
+class RecurrentArchitecture {
  public:
   struct Shape {
     Index dim, n_forms, n_spellings, n_tags, n_fine_tags, n_relations, n_features, n_supersenses;
@@ -40,13 +40,13 @@ class JointArchitecture {
     std::vector<float> forms;  // that each form's own embedding is hidden
   };
 
-  explicit JointArchitecture(const Shape& shape);
+  explicit RecurrentArchitecture(const Shape& shape);
 
   const Shape& shape() const { return shape_; }
   const Layout& layout() const { return layout_; }
 
   // Its examples are sentences.
-  std::unique_ptr<Objective> objective(JointExamples examples, DropoutRates dropout) const;
+  std::unique_ptr<Objective> objective(RecurrentExamples examples, DropoutRates dropout) const;
 
  private:
   class Training;
