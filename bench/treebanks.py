@@ -3,6 +3,7 @@
 weights   chooses the model's default weights for repair, and writes them into the package
 repair    repairs other parsers' output on EWT test
 parse     parses EWT test
+choose    compares the models that an audit could train, on EWT dev with errors planted in it
 audit     audits EWT test, with errors and a change of convention planted in it
 validity  repairs and audits every UD v2 file under PPARC_DATA
 
@@ -15,6 +16,7 @@ import json
 import math
 import os
 import random
+import statistics
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -38,6 +40,12 @@ PARSERS = {"rbg-standard": "RBGParser, third order", "udpipe": "UDPipe"}
 MODES = {"default": False, "--rebuild": True}
 PLANTED_SHARE, TOP = 0.04, 50
 UD = pparc.Convention()
+# The one with the highest mean average precision is `default_ranker` in treebanks/auditing.py.
+OWN_MODELS = {
+    "context as an analyser": pparc.ContextRanker(),
+    "context as a ranker": pparc.ContextRanker(enrich="pos"),
+    "hpcd": pparc.HPCD(),
+}
 
 Treebank = list[pparc.Sentence]
 validator = Validator(lang="ud", level=3, output=None)
@@ -109,13 +117,13 @@ def parse(name: str, bare: bool) -> dict[str, Any]:
     }
 
 
-def planted(treebank: Treebank) -> tuple[Treebank, set[Any], set[Any]]:
+def planted(treebank: Treebank, seed: int = 0) -> tuple[Treebank, set[Any], set[Any]]:
     """The treebank with errors and another convention, and the lines of each.
 
     An error moves a PP to one of the three nearest other nouns and verbs. The convention
     attaches "of" to a verb wherever it modifies one of that verb's dependents.
     """
-    rng, scheme = random.Random(0), Scheme.of(treebank, UD)
+    rng, scheme = random.Random(seed), Scheme.of(treebank, UD)
     changed, errors, conventional = [], set(), set()
     for sentence in treebank:
         editor = TreeEditor(sentence, scheme, crossing_cost=math.inf)
@@ -140,6 +148,16 @@ def nearest_rivals(tree: DependencyTree, pp: PP) -> list[int]:
     return sorted(rivals, key=lambda word: abs(word - pp.preposition))[:3]
 
 
+def try_own_model(name: str, own: str, seed: int) -> dict[str, Any]:
+    """Audit EWT dev as the default does, with a model of the treebank beside the bundled one."""
+    treebank, errors, conventional = planted(data("ewt:dev"), seed)
+    model = OWN_MODELS[own].clone(seed=seed, tagger=False)
+    suspects = pparc.audit(treebank, model, pretrained=pparc.load_model(name))
+    ranks = [rank for rank, suspect in enumerate(suspects, 1) if suspect.line in errors]
+    precision = sum(found / rank for found, rank in enumerate(ranks, 1)) / len(errors)
+    return found_by(suspects, errors, conventional) | {"average_precision": 100 * precision}
+
+
 def audit(name: str, models: str) -> dict[str, Any]:
     treebank, errors, conventional = planted(data("ewt:test"))
     bundled = pparc.load_model(name)
@@ -147,6 +165,10 @@ def audit(name: str, models: str) -> dict[str, Any]:
         suspects = pparc.audit(treebank, bundled)
     else:
         suspects = pparc.audit(treebank, pretrained=models == "both" and bundled)
+    return found_by(suspects, errors, conventional)
+
+
+def found_by(suspects: list[Any], errors: set[Any], conventional: set[Any]) -> dict[str, Any]:
     top = {suspect.line for suspect in suspects[:TOP]}
     counts = {"errors": len(errors), "conventional": len(conventional), "suspects": len(suspects)}
     return counts | {"top_errors": len(top & errors), "top_conventional": len(top & conventional)}
@@ -178,6 +200,10 @@ def runs(stage: str, name: str, options: Any) -> Iterator[tuple[str, Callable[[]
     elif stage == "parse":
         yield "bare words", partial(parse, name, bare=True)
         yield "gold tags", partial(parse, name, bare=False)
+    elif stage == "choose":
+        for seed in options.seeds:
+            for own in OWN_MODELS:
+                yield f"{own}/{seed}", partial(try_own_model, name, own, seed)
     elif stage == "audit":
         for models in ("own", "bundled", "both"):
             yield models, partial(audit, name, models)
@@ -217,6 +243,15 @@ def write_tables() -> None:
     publish(
         "parser.md", "parse", [["Parser", "Input", "UAS", "LAS", "PP accuracy", "Invalid"], *rows]
     )
+    rows = []
+    for name in BUNDLED:
+        for own in OWN_MODELS:
+            if seeds := RESULTS.over_seeds(f"choose/{name}/{own}"):
+                precision = statistics.mean(run["average_precision"] for run in seeds)
+                top, errors = (sum(run[key] for run in seeds) for key in ("top_errors", "errors"))
+                rows.append([f"`{name}`", own, f"{precision:.1f}", f"{top} of {errors}"])
+    heading = ["Bundled model", "Own model", "Average precision", f"Errors in the top {TOP}"]
+    publish("treebanks.md", "choose", [heading, *rows])
     cells = "{top_errors} of {errors}", "{top_conventional} of {conventional}", "{suspects}"
     rows = [
         [name, models, *(cell.format_map(run) for cell in cells)]
@@ -227,7 +262,7 @@ def write_tables() -> None:
 
 
 def main() -> None:
-    stages = dict.fromkeys(["weights", "repair", "parse", "audit", "validity"])
+    stages = dict.fromkeys(["weights", "repair", "parse", "choose", "audit", "validity"])
     parser = arguments(__doc__, stages)
     parser.add_argument("--model", choices=BUNDLED, default="fast")
     parser.add_argument("--sentences", type=int, help="validity: the first so many of each file")

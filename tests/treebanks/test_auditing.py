@@ -53,6 +53,32 @@ def test_a_pretrained_model_that_has_seen_the_treebank_is_left_out(sample, ranke
     assert pparc.audit(sample, Prefers(2), pretrained=ranker) == alone != []
 
 
+@pytest.mark.parametrize(
+    ("flags", "changed"),
+    [
+        ("", {}),
+        ("--seed 3", {"seed": 3}),
+        ("--pretrained fast", {}),
+        ("--language de --pretrained none", {}),
+        ("--language de --pretrained other.pparc --seed 3", None),
+        ("--language de --pretrained other.pparc --epochs 2", {"epochs": 2}),
+    ],
+)
+def test_a_flag_changes_only_its_own_setting(flags, changed, treebank, monkeypatch):
+    trained = []
+
+    def record(model, instances, folds):
+        trained.append((type(model), model.get_params()))
+        return Prefers(2).predict_proba(instances)
+
+    monkeypatch.setattr(auditing, "_out_of_fold", record)
+    for module in ("cli.settings", "treebanks.auditing"):
+        monkeypatch.setattr(f"pparc.{module}.load_model", lambda *_, **__: Prefers(2))
+    assert main(["audit", "old.conllu", "--language", "en", *flags.split()]) == 0
+    default = auditing.default_ranker()
+    assert trained == ([] if changed is None else [(type(default), default.get_params() | changed)])
+
+
 def test_suspects_are_grouped_by_tags_or_by_a_head_word_that_recurs():
     others = [soup(3).replace(words=[*"ab", noun, "with", *"def"]) for noun in ("tea", "ham")]
     patterns = pparc.audit([*others, *[soup(3)] * 3], Prefers(2)).patterns()

@@ -105,8 +105,8 @@ def with_bare_enrich(arguments: Sequence[str]) -> list[str]:
 
 
 def are_given(options: Options) -> bool:
-    """Whether the user has said anything of a model to train."""
-    return bool(given_flags(options) or options.vectors or options.epochs or options.seed)
+    """Whether the user has said anything of a model to train, apart from its seed."""
+    return bool(given_flags(options) or options.vectors or options.epochs)
 
 
 def given_flags(options: Options, names: Sequence[str] = _DESIGN) -> list[str]:
@@ -139,7 +139,12 @@ def word_vectors(options: Options, train: Iterable[Sentence]) -> Vectors | None:
 
 def untrained_model(options: Options, name: str, vectors: Vectors | None) -> Model:
     model = new_model(name, paper=bool(options.paper))
-    known, given = model.get_params(), vars(options)
+    return model.set_params(**from_flags(options, model, vectors))
+
+
+def from_flags(options: Options, model: Model, vectors: Vectors | None) -> dict[str, Any]:
+    """The settings that the flags give to this untrained model."""
+    name, known, given = model.kind, model.get_params(), vars(options)
     settings = {key: given[key] for key in _SHARED if key in known and given[key] is not None}
     settings |= {key: given[key] for key in _OWN if given[key] is not None}
     if "vectors" in known:
@@ -153,12 +158,12 @@ def untrained_model(options: Options, name: str, vectors: Vectors | None) -> Mod
         warn_unused(options, f"{name} reads no vectors", ("encoder", "enrich", "lexicon"))
     if "lexicons" in known:
         settings["lexicons"] = options.lexicon
-    elif "enrich" in known:
+    elif "enrich" in known and (options.enrich is not None or options.lexicon):
         parts = known["enrich"] if options.enrich is None else options.enrich
         settings["enrich"] = (
             Enrichment(parts, options.lexicon) if parts or options.lexicon else False
         )
-    return model.set_params(**settings | dict(options.set))
+    return settings | dict(options.set)
 
 
 def named_or_saved(options: Options, name: str, vectors: Vectors | None) -> Model:

@@ -4,7 +4,6 @@ from itertools import chain
 
 from pparc.base.errors import InputError, warn_skipped
 from pparc.base.progress import note
-from pparc.catalogue.kinds import DEFAULT_MODEL
 from pparc.cli import options as flags
 from pparc.cli import settings
 from pparc.cli.options import Commands, Options, command, show
@@ -14,12 +13,10 @@ from pparc.evaluation.scores import compare, score
 from pparc.evaluation.tsv import write_tsv
 from pparc.loading.files import load_parser
 from pparc.loading.model_choice import ModelChoice
-from pparc.models.model import Model
 from pparc.models.training.folds import FOLDS
 from pparc.parsing.repair import default_weight, repair, tune_repair_weight
-from pparc.text.language import ENGLISH, document_language
 from pparc.text.shown import parse_as_written
-from pparc.treebanks.auditing import Audit, Suspect, audit
+from pparc.treebanks.auditing import Audit, Suspect, audit, default_ranker
 from pparc.treebanks.reviews import COLUMNS, read_review
 from pparc.treebanks.suggestions import apply_audit
 
@@ -67,7 +64,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--pretrained",
         metavar="MODEL|none",
-        help="a second model to consult; by default, the bundled one for the language",
+        help="a second model to consult; without --model, the bundled one for the language",
     )
     parser.add_argument(
         "--reviewed", action="append", metavar="FILE", help="skip what this review has settled"
@@ -123,19 +120,17 @@ def _list_suspects(options: Options) -> None:
     reviews = (read_review(f, flags.side_encoding(options, f)) for f in options.reviewed or ())
     review = list(chain.from_iterable(reviews))
     sentences = list(flags.treebank(options, options.treebank))
-    language, _ = document_language(sentences, options.language)
-    is_default = options.model is None and (language == ENGLISH or options.pretrained is None)
-    model = None
-    if not is_default or settings.are_given(options):
-        name = options.model or DEFAULT_MODEL
-        model = settings.named_or_saved(options, name, settings.word_vectors(options, sentences))
-    pretrained: Model | bool = options.pretrained is None and options.model in (None, DEFAULT_MODEL)
-    if options.pretrained not in (None, "none"):
-        pretrained = settings.saved_model(options, options.pretrained)
-    how = flags.chosen(options, "folds", "convention", "threads")
-    suspects = audit(
-        sentences, model, pretrained=pretrained, language=language, reviewed=review, **how
-    )
+    vectors = settings.word_vectors(options, sentences)
+    how = flags.chosen(options, "folds", "convention", "language", "seed", "threads")
+    if options.model:
+        how["model"] = settings.named_or_saved(options, options.model, vectors)
+    elif settings.are_given(options):
+        how["settings"] = settings.from_flags(options, default_ranker(), vectors)
+    if options.pretrained == "none":
+        how["pretrained"] = False
+    elif options.pretrained:
+        how["pretrained"] = settings.saved_model(options, options.pretrained)
+    suspects = audit(sentences, reviewed=review, **how)
     if options.html:
         suspects.write_html(options.html)
     rows = map(Suspect.as_dict, suspects[: options.top])

@@ -3,7 +3,7 @@
 import math
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.base.errors import warn
+from pparc.base.errors import InputError, warn
 from pparc.base.files import StrPath
 from pparc.base.progress import note
 from pparc.catalogue.context import ContextRanker
@@ -132,6 +132,8 @@ def audit(
     convention: Convention | str | None = None,
     pretrained: Model | bool | None = None,
     language: str | None = None,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
     threads: int | None = None,
     reviewed: StrPath | Iterable[Row] = (),
 ) -> Audit:
@@ -143,8 +145,8 @@ def audit(
         sentences: The treebank.
         model: If it is untrained, or was trained on these sentences, each fold is scored by one
             like it that has learnt from the other folds. For English it gets the bundled vectors
-            if it has none. By default, a `ContextRanker`; but outside English, none is trained
-            unless the bundled model has seen the treebank.
+            if it has none. By default it is a `ContextRanker`. Outside English, that is trained
+            only if it is given `settings`, or if there is no second model to ask.
         folds: How many parts the treebank is cut into.
         convention: Of the treebank; by default, it is detected.
         pretrained: A second model, from other data. It is discounted where the treebank keeps
@@ -152,6 +154,8 @@ def audit(
             ranks low. True, the default unless `model` is given, takes the bundled one for the
             language.
         language: A code such as "de". By default, it is detected.
+        seed: For the default model.
+        settings: Other settings for the default model, such as its `vectors`.
         threads: For the models that are not given.
         reviewed: The file that an earlier audit's page saved, or its rows. A PP is left out while
             it has the head that the reviewer upheld or chose.
@@ -159,6 +163,8 @@ def audit(
     Example:
         >>> pparc.audit(pparc.read_treebank("train.conllu")).write_html("review.html")
     """
+    if model and settings:
+        raise InputError("settings are for the default model", "give them to your model instead")
     review = read_review(reviewed) if isinstance(reviewed, str | os.PathLike) else reviewed
     pretrained = model is None if pretrained is None else pretrained
     rule = model.candidate_rule if model and model.is_fitted else "wide"
@@ -176,10 +182,12 @@ def audit(
         second_model = None
 
     opinions = []
-    if model or language == ENGLISH or not second_model:
-        # With `enrich` it ranks from the gold tags, and finds more errors than a joint network.
-        own_model = model or ContextRanker(enrich="pos", tagger=False, threads=threads)
-        opinions.append(_out_of_fold(own_model, instances, folds))
+    if model is None and (settings or language == ENGLISH or not second_model):
+        model = default_ranker().set_params(
+            **{"seed": seed, "threads": threads, **(settings or {})}
+        )
+    if model:
+        opinions.append(_out_of_fold(model, instances, folds))
     if second_model:
         opinions.append(_allowing_for_conventions(_predict(second_model, instances), instances))
     probabilities = [np.mean(rows, axis=0) for rows in zip(*opinions, strict=True)]
@@ -197,6 +205,11 @@ def audit(
     if not all(is_open):
         note(f"{is_open.count(False):,} of the suspects were settled by a review, and are left out")
     return result
+
+
+def default_ranker() -> Model:
+    """The model that an audit trains. The stage `choose` of bench/treebanks.py picks it."""
+    return ContextRanker(enrich="pos", tagger=False)
 
 
 def _predict(model: Model, instances: Instances) -> _Probabilities:
