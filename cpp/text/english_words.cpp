@@ -1,97 +1,15 @@
 // Within each run of visible characters, the first rule that matches gives the next token. A rule
 // returns the end of its match, or else 0. Searches that may fail are bounded, to keep time linear.
+#include "text/addresses.hpp"
 #include "text/english.hpp"
 #include "text/lexicon.hpp"
 
 namespace pparc::text {
 namespace {
 
-constexpr int kLongestName = 64;
-
-bool is_word(char32_t c) { return is(c, kWordCharacter); }
 bool is_apostrophe(char32_t c) { return c == '\'' || c == U'’'; }
-bool is_slash(char32_t c) { return c == '/' || c == '\\'; }
-bool fits_url(char32_t c) { return is(c, kVisible) && !is_any(c, U"<>\"()"); }
 
 int skip_word(Text chunk, int at) { return chunk.skip(at, kWordCharacter); }
-int skip_name(Text chunk, int at) { return chunk.skip(at, kWordCharacter, U".-", kLongestName); }
-
-int skip_url_characters(Text chunk, int at, int most) {
-  for (; most > 0 && fits_url(chunk[at]); --most) ++at;
-  return at;
-}
-
-// Past any number of ".word".
-int skip_dotted_parts(Text chunk, int at, std::u32string_view also = {}) {
-  while (chunk[at] == '.' && (is_word(chunk[at + 1]) || is_any(chunk[at + 1], also))) {
-    at = chunk.skip(at + 1, kWordCharacter, also);
-  }
-  return at;
-}
-
-int url(Text chunk, int at) {
-  const int scheme = chunk.skip(at, kLetter, {}, 8);
-  const int start = scheme - at >= 2 && chunk.has_at(scheme, U"://") ? scheme + 3
-                    : chunk.has_at(at, U"www.")                      ? at + 4
-                    : chunk.has_at(at, U"mailto:")                   ? at + 7
-                                                                     : 0;
-  if (!start) return 0;
-  int end = chunk[start - 1] == '/' ? start : 0;
-  for (int next = start, steps = 0; steps < 2000; ++next, ++steps) {
-    if (chunk[next] == '(') {
-      next = skip_url_characters(chunk, next + 1, 99);
-      if (chunk[next] != ')') break;
-    } else if (!fits_url(chunk[next])) {
-      break;
-    }
-    if (is_word(chunk[next]) || is_any(chunk[next], U"/=)")) end = next + 1;
-  }
-  return end;
-}
-
-int email(Text chunk, int at) {
-  const int sign = chunk.skip(at, kWordCharacter, U".+-", kLongestName);
-  if (!is_word(chunk[at]) || chunk[sign] != '@') return 0;
-  const int end = chunk.skip(sign + 1, kWordCharacter, U"-");
-  return end > sign + 1 ? skip_dotted_parts(chunk, end, U"-") : 0;
-}
-
-// The start of the next name in a path, or else 0.
-int skip_folder(Text chunk, int at) {
-  const int end = skip_name(chunk, at);
-  return end > at && is_slash(chunk[end]) ? end + 1 : 0;
-}
-
-int rooted_path(Text chunk, int at) {
-  const int slash = chunk[at] == '~' ? at + 1 : chunk.skip(at, 0, U".", 2);
-  const bool has_drive = is(chunk[at], kLetter) && chunk.has_at(at + 1, U":\\");
-  if (is_word(chunk[at - 1]) || !(has_drive || chunk[slash] == '/')) return 0;
-  int name = skip_folder(chunk, has_drive ? at + 3 : slash + 1);
-  if (!name) return 0;
-  while (const int next = skip_folder(chunk, name)) name = next;
-  int end = skip_name(chunk, name);
-  while (end > name && !is_word(chunk[end - 1])) --end;
-  return end;
-}
-
-// "notes.txt", "docs/a-b.md" or "example.org/about".
-int file_or_site(Text chunk, int at) {
-  int extension = 0;
-  for (int folders = 0; folders <= 8; ++folders) {
-    for (int dot = at + 1, last = skip_name(chunk, at); dot < last && is_word(chunk[at]); ++dot) {
-      if (chunk[dot] != '.') continue;
-      const Span part{dot + 1, chunk.skip(dot + 1, kWordCharacter, {}, 5)};
-      if (classes_of(chunk[part]) & kExtension) extension = part.end;
-    }
-    if (!(at = skip_folder(chunk, at))) break;
-  }
-  if (!extension) return 0;
-  const int host = skip_dotted_parts(chunk, extension);
-  if (chunk[host] != '/') return host;
-  int end = skip_url_characters(chunk, host + 1, 500);
-  while (end > host + 1 && !is_word(chunk[end - 1]) && !is_any(chunk[end - 1], U"/=")) --end;
-  return end > host + 1 ? end : host;
-}
 
 // "U.S" in "U.S.", and "Mr" in "Mr.Li".
 int abbreviation(Text chunk, int at) {
@@ -235,9 +153,7 @@ int token_end(Text chunk, int at) {
   const int letters = chunk.skip(at, kLetter);
   const int rest = chunk.size() - letters;
   if (letters > at && (rest == 0 || (rest == 1 && is_any(chunk.back(), U",.")))) return letters;
-  for (const auto rule : {url, email, rooted_path}) {
-    if (const int end = rule(chunk, at)) return end;
-  }
+  if (const int end = marked_address(chunk, at)) return end;
   for (const auto rule : {file_or_site, abbreviation, code_name}) {
     if (const int end = rule(chunk, at)) {
       const int stop = stop_without_space(chunk[{at, end}]);
