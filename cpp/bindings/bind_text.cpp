@@ -1,10 +1,10 @@
 // The tokeniser's sentences, as the lists and strings that a Python `Sentence` is made of.
 #include <pybind11/stl.h>
 
-#include <optional>
 #include <stdexcept>
 
 #include "bindings/module.hpp"
+#include "text/folding.hpp"
 #include "text/pp_words.hpp"
 #include "text/tokenizer.hpp"
 #include "text/utf8.hpp"
@@ -16,8 +16,6 @@ namespace py = pybind11;
 using namespace py::literals;
 
 using Offsets = std::vector<std::pair<int, int>>;
-// Offsets, whether a sentence starts there, and the words if there are several.
-using GivenToken = std::tuple<int, int, bool, std::optional<std::vector<py::str>>>;
 
 py::object owned(PyObject* created) {
   if (!created) throw py::error_already_set();
@@ -60,22 +58,6 @@ std::vector<Span> to_spans(const Offsets& offsets, int size) {
     spans.push_back({start, end});
   }
   return spans;
-}
-
-Segmenter to_segmenter(const std::optional<py::function>& segment) {
-  if (!segment) return {};
-  return [segment = *segment](Text prose) {
-    std::vector<Token> tokens;
-    for (const auto& [start, end, is_first, words] :
-         segment(to_str(prose)).cast<std::vector<GivenToken>>()) {
-      require_next({start, end}, tokens.empty() ? 0 : tokens.back().span.end, prose.size());
-      Token& token = tokens.emplace_back(Token{{start, end}, is_first});
-      for (const py::str& word : words.value_or(std::vector<py::str>())) {
-        if (py::len(word)) token.words.push_back(code_points(word));
-      }
-    }
-    return tokens;
-  };
 }
 
 std::u32string numeral(size_t number) {
@@ -149,13 +131,13 @@ class SourceLines {
 class Sentences {
  public:
   Sentences(const py::str& text, const Offsets& skipped, const Offsets& hidden,
-            const Offsets& whole, const std::optional<py::function>& segment, bool one_per_line,
-            bool is_continued, Py_ssize_t offset, size_t ordinal)
+            const Offsets& whole, const Segmenter* segment, bool one_per_line, bool is_continued,
+            Py_ssize_t offset, size_t ordinal)
       : text_(text),
         original_(code_points(text)),
         tokenizer_(Text(original_), {!segment, one_per_line, is_continued},
                    {to_spans(skipped, size()), to_spans(hidden, size()), to_spans(whole, size())},
-                   to_segmenter(segment)),
+                   segment ? *segment : Segmenter()),
         source_(Text(original_)),
         offset_(offset),
         ordinal_(ordinal) {
@@ -187,12 +169,11 @@ class Sentences {
  private:
   int size() const { return static_cast<int>(original_.size()); }
 
-  // In NFC, which leaves Latin letters and general punctuation as they are. A long run of marks
-  // is normalised in parts.
+  // In NFC. A long run of marks is normalised in parts.
   py::object composed(Text text) const {
     py::object result = to_str(text);
-    const auto is_stable = [](char32_t c) { return c < 0x300 || (0x2010 <= c && c < 0x2070); };
-    if (PyUnicode_IS_ASCII(result.ptr()) || std::ranges::all_of(text, is_stable)) return result;
+    if (PyUnicode_IS_ASCII(result.ptr()) || std::ranges::all_of(text, is_stable_in_nfc))
+      return result;
     const py::object normalise = py::module_::import("unicodedata").attr("normalize");
     py::list parts;
     for (int start = 0, end = 0, marks = 0; start < text.size(); start = end, marks = 0) {
@@ -219,7 +200,7 @@ void bind_text(py::module_& module) {
   module.attr("LONGEST_SENTENCE") = kLongestSentence;
   py::class_<Sentences>(module, "Sentences", py::module_local())
       .def(py::init<const py::str&, const Offsets&, const Offsets&, const Offsets&,
-                    const std::optional<py::function>&, bool, bool, Py_ssize_t, size_t>(),
+                    const Segmenter*, bool, bool, Py_ssize_t, size_t>(),
            "text"_a, "skipped"_a, "hidden"_a, "whole"_a, "segment"_a, "one_per_line"_a,
            "is_continued"_a, "offset"_a, "ordinal"_a)
       .def("__iter__", [](const py::object& self) { return self; })

@@ -47,6 +47,7 @@ PYBIND11_MODULE(core, module) {
   pparc::bind_trees(models);
   pparc::bind_features(models);
   pybind11::module_ text = module.def_submodule("text");
+  pparc::text::bind_learnt_rules(text);
   pparc::text::bind_text(text);
   pybind11::module_ parser = module.def_submodule("parser");
   pparc::parser::bind_parser(parser);

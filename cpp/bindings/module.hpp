@@ -18,6 +18,7 @@ void bind_features(pybind11::module_& module);
 
 namespace text {
 
+void bind_learnt_rules(pybind11::module_& module);
 void bind_text(pybind11::module_& module);
 
 }  // namespace text

@@ -7,7 +7,6 @@ import pparc
 from pparc.corpus.multiword import surface_tokens
 from pparc.text import language
 from pparc.text.reading import TextReader
-from pparc.text.tokenising.word_boundaries import WordBoundaries
 
 
 @pytest.mark.parametrize(
@@ -107,14 +106,3 @@ def test_the_words_of_a_hebrew_token_stay_one_token():
 def test_a_script_that_cannot_be_cut_is_refused(text, code):
     with pytest.raises(pparc.InputError, match=r"no spaces.*CoNLL-U"):
         pparc.tokenize(text, language=code)
-
-
-def test_boundaries_are_found_between_known_words_in_a_new_order():
-    words = ["αβ", "γδε", "ζ", "ηθικ", "λμ"]
-    runs = [[list(a), list(b), list(c)] for a in words for b in words for c in words[:3]]
-    assert WordBoundaries.learn(runs).cuts(list("ζλμαβηθικγδεζ")) == [1, 3, 5, 9, 12]
-
-
-def test_the_bundled_tokenisers_are_many_and_small():
-    assert len(language.trained_languages()) > 40
-    assert sum(path.stat().st_size for path in language.TOKENIZERS.iterdir()) < 10e6

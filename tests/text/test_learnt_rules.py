@@ -1,3 +1,4 @@
+import itertools
 import pickle
 import random
 
@@ -5,7 +6,9 @@ import pytest
 
 import pparc
 from pparc.corpus.formats.conll import parse_sentence
+from pparc.corpus.multiword import SurfaceToken
 from pparc.corpus.sentence import Source
+from pparc.text.tokenising.learnt_rules import LearntRules
 
 NOUNS = ["livre", "chat", "pont", "marché", "jardin", "train", "village", "bureau"]
 VERBS = ["parle", "vient", "rêve", "sort", "part", "rit", "vit", "meurt"]
@@ -99,3 +102,17 @@ def test_french_words(data):
         pparc.read_treebank(data / f"ud/fr_sequoia-ud-{p}.conllu") for p in ("train", "dev")
     )
     assert pparc.Tokenizer.learn(train[::3]).score(dev) > 98.5
+
+
+def test_boundaries_are_found_between_known_words_in_a_new_order():
+    words = ["αβ", "γδε", "ζ", "ηθικ", "λμ"]
+    runs = itertools.product(words, words, words[:3])
+    rules = LearntRules.learn([[SurfaceToken(w, [w], False) for w in run] for run in runs])
+    (sentence,) = pparc.Tokenizer("el", rules)("ζλμαβηθικγδεζ")
+    assert sentence.words == ["ζ", "λμ", "αβ", "ηθικ", "γδε", "ζ"]
+
+
+def test_learning_twice_gives_the_same_file(treebank, tokenizer, tmp_path):
+    tokenizer.save(tmp_path / "first")
+    pparc.Tokenizer.learn(treebank).save(tmp_path / "second")
+    assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()

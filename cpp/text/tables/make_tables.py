@@ -1,7 +1,9 @@
-"""Writes unicode.inc, from Python's database. The file is kept, so that builds need no Python."""
+"""Writes unicode.inc and letters.inc from Python's database, so that builds need no Python."""
 
+import functools
 import html
 import html.entities
+import itertools
 import re
 import sys
 import textwrap
@@ -44,7 +46,9 @@ def character_class(character: str) -> str:
 
 
 def array(declaration: str, values: Iterable[object]) -> str:
-    lines = textwrap.fill(", ".join(map(str, values)), 100, break_long_words=False)
+    lines = textwrap.fill(
+        ", ".join(map(str, values)), 100, break_long_words=False, break_on_hyphens=False
+    )
     return f"const {declaration} = {{\n{lines}}};\n"
 
 
@@ -76,14 +80,49 @@ def table(name: str, values: Mapping[str, int]) -> str:
     return array(f"uint64_t {name}Rows[]", map(hex, rows)) + f"const Table {name}{{{name}Rows}};\n"
 
 
+def letter_tables() -> str:
+    """The sorted arrays that folding.cpp searches."""
+    characters = list(map(chr, range(sys.maxunicode)))
+    nfc = functools.partial(unicodedata.normalize, "NFC")
+    decomposed = {c: d for c in characters if (d := unicodedata.normalize("NFD", c)) != c}
+    # Hangul is composed by arithmetic.
+    composed = [c for c in decomposed if nfc(c) == c and not "가" <= c <= "힣"]
+    bases = {*composed, *(decomposed[c][0] for c in composed)}
+    marks = {mark for c in composed for mark in decomposed[c][1:]}
+    pairs = sorted((b, m, nfc(b + m)) for b in bases for m in marks if len(nfc(b + m)) == 1)
+    cases = [(c, c.lower()[0]) for c in characters if c.lower() != c]
+
+    trailing = {part for parts in decomposed.values() for part in parts[1:]}
+    may_change = [c in trailing or nfc(c) != c or unicodedata.combining(c) > 0 for c in characters]
+    edges = [code for code in range(1, sys.maxunicode) if may_change[code] != may_change[code - 1]]
+
+    alphanumeric = filter(str.isalnum, characters)
+    runs = itertools.groupby(
+        alphanumeric, lambda c: unicodedata.name(c, "TAN")[:3]
+    )  # Tangut has none.
+    scripts = [f'{{{ord(next(run))},U"{name}"}}'.replace(" ", r"\40") for name, run in runs]
+
+    def rows(table: Iterable[Iterable[str]]) -> Iterable[str]:
+        return ("{" + ",".join(str(ord(c)) for c in row) + "}" for row in table)
+
+    return (
+        array("CasePair kCasePairs[]", rows(cases))
+        + array("Composition kCompositions[]", rows(pairs))
+        + array("char32_t kUnstableEdges[]", edges)
+        + array("ScriptRun kScriptRuns[]", scripts)
+    )
+
+
 def main() -> None:
+    heading = f"// Written by make_tables.py, from Unicode {unicodedata.unidata_version}.\n"
+    Path(__file__).with_name("letters.inc").write_text(heading + letter_tables(), "utf-8")
     names = html.entities.html5.items()
     entities = {name[:-1]: ord(text) for name, text in names if name[-1] == ";" and len(text) == 1}
     # Browsers read these numbers as Windows-1252.
     entities |= {chr(code): ord(html.unescape(f"&#{code};")) for code in range(0x80, 0xA0)}
     plain = {chr(code): ord(unicodedata.normalize("NFKC", chr(code))) for code in STYLED}
     parts = [
-        f"// Written by make_tables.py, from Unicode {unicodedata.unidata_version}.\n",
+        heading,
         character_tables(),
         amount_signs(),
         table("kEntities", entities),

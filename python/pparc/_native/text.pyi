@@ -1,11 +1,14 @@
 """The core's tokeniser. At run time this is `extension.text`; the file is for type checkers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Self, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 _Offsets: TypeAlias = tuple[int, int]
-# start, end, whether a sentence starts there, and the words if there are several
-_Token: TypeAlias = tuple[int, int, bool, list[str] | None]
+_Packed: TypeAlias = NDArray[np.uint8]
+_Settings: TypeAlias = tuple[int, int, float, int]
 
 # words, spans, MISC, CoNLL-U lines, start, own text, line breaks before it, whether it was cut
 Found: TypeAlias = tuple[list[str], list[_Offsets], list[str] | None, str, int, str, int, bool]
@@ -24,7 +27,7 @@ class Sentences:
         skipped: Sequence[_Offsets],
         hidden: Sequence[_Offsets],
         whole: Sequence[_Offsets],
-        segment: Callable[[str], list[_Token]] | None,
+        segment: Segmenter | None,
         one_per_line: bool,
         is_continued: bool,
         offset: int,
@@ -36,3 +39,75 @@ class Sentences:
 def can_be_pp(preposition: bytes, object: bytes) -> bool: ...
 def tokenize_utf8(text: bytes) -> list[tuple[list[str], list[_Offsets]]]:
     """What C++ callers get: the words and spans of each sentence, without markup."""
+
+def pack_table(entries: dict[str, int], base: _Packed | None = None) -> _Packed:
+    """A hashed table as it is stored. The entries are added to those of `base`."""
+
+def folded(text: str, folds_spelling: bool, /) -> str: ...
+def learn_token_ends(
+    chunks: Sequence[Sequence[str]],
+    cuts_letters: bool,
+    folds_spelling: bool,
+    settings: _Settings,
+    /,
+) -> _Packed: ...
+def learn_word_boundaries(
+    texts: Sequence[tuple[str, Sequence[Sequence[_Offsets]]]],
+    of_syllables: bool,
+    lexicon: _Packed,
+    beam: int,
+    settings: _Settings,
+    /,
+) -> tuple[_Packed, _Packed]:
+    """The weights and the vocabulary, from texts and the words of each of their runs."""
+
+class WordBoundaries:
+    def __init__(
+        self,
+        of_syllables: bool,
+        weights: _Packed,
+        vocabulary: _Packed,
+        lexicon: _Packed,
+        beam: int,
+        /,
+    ) -> None: ...
+
+class TokenSplitter:
+    def __init__(
+        self,
+        weights: _Packed,
+        analyses: dict[str, list[list[str]]],
+        clitics: Sequence[tuple[str, str, Sequence[str], Sequence[str]]],
+        vocabulary: _Packed,
+        folds_spelling: bool,
+        /,
+    ) -> None: ...
+    def learn(
+        self, sentences: Sequence[Sequence[tuple[str, Sequence[str], bool]]], settings: _Settings, /
+    ) -> _Packed:
+        """The weights, from each token's form, its words, and whether its form occurs only once."""
+
+class LearntRules:
+    def __init__(
+        self,
+        joining: _Packed,
+        splitter: TokenSplitter,
+        letters: WordBoundaries | None,
+        syllables: WordBoundaries | None,
+        letters_share_token: bool,
+        moves_stops: bool,
+        folds_spelling: bool,
+        /,
+    ) -> None: ...
+
+class SentenceLexicon:
+    def __init__(
+        self, uses: _Packed, has_dotted_ordinals: bool, capitalises_nouns: bool
+    ) -> None: ...
+
+class Segmenter:
+    """Finds the tokens, words and sentences of each paragraph for `Sentences`."""
+
+    def __init__(
+        self, rules: LearntRules, lexicon: SentenceLexicon, is_one_sentence: bool
+    ) -> None: ...

@@ -48,8 +48,10 @@ SCHEMA = {
         "letters",
         "letters_share_token",
         "syllables",
+        "moves_stops",
+        "folds_spelling",
     ),
-    "WordBoundaries": _keys("weights", "vocabulary", "lexicon"),
+    "WordBoundaries": _keys("weights", "vocabulary", "lexicon", "beam"),
     # A corrected model
     "Changes": _keys("base", "corrections"),
     # Words as numbers

@@ -19,7 +19,7 @@ from pparc.corpus.sentence import Sentence, Source
 ENGLISH = "en"
 UNTRAINED = "und"  # names the tokeniser of every language that has none of its own
 WORD_LIST = Path(__file__).with_name("english_words.txt")  # from `bench/english_words.py`
-TOKENIZERS = Path(__file__).parents[1] / "data" / "tokenizers"  # from `bench/multilingual.py`
+TOKENIZERS = Path(__file__).parents[1] / "data" / "tokenizers"  # from `bench/learnt_tokenizers.py`
 
 # Written standards that one treebank serves.
 _ALIASES = {

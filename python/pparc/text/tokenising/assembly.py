@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ from pparc.base.limits import MAX_SENTENCE_BYTES
 from pparc.corpus.formats.skipping import Skipped
 from pparc.corpus.sentence import CONLLU_COLUMNS, Excerpt, Sentence, Source
 from pparc.text.markup.parts import Markup, Treatment
-from pparc.text.tokenising.segmentation import Token
 
 MARKUP = "Markup=Yes"  # in the MISC of a token that models are not shown
 NO_SPACE = "SpaceAfter=No"
@@ -32,7 +31,7 @@ class Origin(NamedTuple):
 
 def assemble(
     document: Markup | Iterable[str],
-    segment: Callable[[str], list[Token]] | None,
+    segment: extension.text.Segmenter | None,
     one_per_line: bool,
     origin: Origin,
     skip_invalid: bool,

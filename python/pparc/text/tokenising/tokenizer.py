@@ -6,7 +6,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 from typing import Any, Self
 
@@ -28,7 +27,7 @@ from pparc.text.markup.formats import find_markup
 from pparc.text.markup.parts import Markup
 from pparc.text.tokenising.assembly import Origin, assemble
 from pparc.text.tokenising.learnt_rules import LearntRules
-from pparc.text.tokenising.segmentation import segment
+from pparc.text.tokenising.segmentation import segmenter
 
 _FEWEST_SENTENCES_LEARNT, _MOST_SENTENCES_LEARNT, _MOST_SENTENCES_HELD_OUT = 10, 20_000, 300
 _GOOD_ENOUGH = 98.5  # the word F1 at which the English rules stand
@@ -104,7 +103,7 @@ class Tokenizer(Saveable):
             rules = bundled_tokenizer(self.language).rules
         # Rules that were learnt with no language named are not those of English.
         language = UNTRAINED if self.language == ENGLISH else language_code(self.language)
-        how = partial(segment, rules, language, one_per_line) if rules else None
+        how = segmenter(rules, language, one_per_line) if rules else None
         return assemble(text, how, one_per_line, origin, skip_invalid)
 
 

@@ -1,117 +1,79 @@
-"""Word boundaries that spaces do not show: between letters, or between Vietnamese syllables.
-
-Each is decided in turn by a perceptron, from the units around it, the word so far, and the known
-words that end, begin or go on there.
-"""
+"""Word boundaries that spaces do not show: between letters, or between Vietnamese syllables."""
 
 from __future__ import annotations
 
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import accumulate, groupby, pairwise
 from typing import Self
 
 import regex
 
-from pparc.text.tokenising.perceptron import Options, best_option, train_perceptron
+from pparc.base import extension
+from pparc.corpus.multiword import Offsets, SurfaceToken, word_offsets
+from pparc.text.tokenising.tables import Table, Training, packed
 
-_LONGEST_WORD = 10  # units
-_FOLDS = 8
-_POINTS = regex.compile(r"[[\p{Block=Arabic}\p{Block=Hebrew}]&&\p{Mn}]|\u0640", regex.VERSION1)
+LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d]*+")
 
-Units = Sequence[str]
+_BEAM = 3
+_TRAINING = Training(epochs=10, margin=5, dropout=0.1)
+
+Tokens = Sequence[SurfaceToken]
+Run = list[Offsets]  # words with no boundary between them that a reader can see
 
 
 @dataclass(eq=False)
 class WordBoundaries:
-    weights: dict[str, int]
-    vocabulary: list[str]  # the treebank's words
-    lexicon: list[str]  # words from elsewhere, which may be cut by other conventions
+    """The stored form of the class in cpp/text/learnt/word_boundaries.hpp."""
 
-    def __post_init__(self) -> None:
-        self._known = frozenset(self.vocabulary), frozenset(self.lexicon)
+    weights: Table
+    vocabulary: Table  # the treebank's words
+    lexicon: Table  # strings from elsewhere, with their traits
+    beam: int = 1
 
     @classmethod
-    def learn(cls, runs: Sequence[Sequence[Units]], lexicon: Collection[str] = ()) -> Self:
-        """From runs of words, each word being a list of its units."""
-        folded = [[list(map(_plain, word)) for word in run] for run in runs]
-        counts = Counter("".join(word) for run in folded for word in run)
-        others, examples = frozenset(map(_plain, lexicon)), []
-        size = len(folded) // _FOLDS + 1
-        for fold in (folded[start : start + size] for start in range(0, len(folded), size)):
-            # A fold does not know its own words, so that new words are as common as in use.
-            known = counts - Counter("".join(word) for run in fold for word in run)
-            for run in fold:
-                cuts = set(accumulate(map(len, run)))
-                junctions = _junctions(list(chain(*run)), (known, others), cuts.__contains__)
-                examples += [(options, int(place not in cuts)) for place, options in junctions]
-        return cls(train_perceptron(examples), sorted(counts), sorted(others))
+    def learn(
+        cls, sentences: Iterable[Tokens], runs: Callable[[Tokens], Iterable[Run]], lexicon: Table
+    ) -> Self:
+        """`runs` is one of the three functions below."""
+        texts = [(_text(tokens), list(runs(tokens))) for tokens in sentences]
+        lexicon = packed(lexicon)
+        weights, vocabulary = extension.text.learn_word_boundaries(
+            texts, runs is runs_of_syllables, lexicon, _BEAM, _TRAINING
+        )
+        return cls(weights, vocabulary, lexicon, _BEAM)
 
-    def cuts(self, units: Units) -> list[int]:
-        """The units that begin a word, but for the first."""
-        cuts: list[int] = []
-        plain = list(map(_plain, units))
-        for place, options in _junctions(plain, self._known, lambda place: cuts[-1:] == [place]):
-            if not best_option(self.weights, options):
-                cuts.append(place)
-        return cuts
+    def native(self, of_syllables: bool) -> extension.text.WordBoundaries:
+        weights, vocabulary, lexicon = map(packed, (self.weights, self.vocabulary, self.lexicon))
+        return extension.text.WordBoundaries(of_syllables, weights, vocabulary, lexicon, self.beam)
 
 
-def _plain(unit: str) -> str:
-    """Arabic and Hebrew are written with or without their vowel points."""
-    return str(_POINTS.sub("", unicodedata.normalize("NFC", unit).lower()))
+def runs_within_tokens(tokens: Tokens) -> Iterator[Run]:
+    """The words of each token that they spell, as in Hebrew."""
+    for token, (start, _) in zip(tokens, _offsets(tokens), strict=True):
+        if token.form[:1].isalpha() and "".join(token.words) == token.form:
+            yield word_offsets(token.form, token.words, start)
 
 
-def _junctions(
-    units: Units, lexicons: Sequence[Collection[str]], was_cut: Callable[[int], bool]
-) -> Iterator[tuple[int, Options]]:
-    """Before each unit but the first, the options of cutting and of joining."""
-    padded = ["^", "^", "^", *units, "$", "$", "$"]
-    scripts = [unicodedata.name(unit[0], "")[:3] if unit else "" for unit in padded]
-    matches = [_Matches(units, lexicon) for lexicon in lexicons]
-    start, previous = 0, "^"
-    for place in range(1, len(units)):
-        a, b, c, d, e, f = padded[place : place + 6]
-        word = "".join(units[max(start, place - _LONGEST_WORD) : place])
-        rest = "".join(units[place:]) if len(units) - place <= 3 else ""
-        length, shape = min(place - start, 5), " ".join(scripts[place + 2 : place + 4])
-        cues = [
-            *(b, c, d, e, b + c, c + d, d + e, a + b + c, b + c + d, c + d + e, d + e + f),
-            *(f"{shape} {length}", f"{scripts[place + 1]} {shape} {scripts[place + 4]}"),
-            *(word, f"{word} {d}", f"{word} {d}{e}", f"{previous} {word}", rest, f"{c} {rest}"),
-            f"{word if length < 3 else ''} {start == 0} {min(len(units) - place, 7)}",
-            *(cue for own in matches for cue in own.cues(start, place, word)),
-        ]
-        yield place, [[], [f"{number} {cue}" for number, cue in enumerate(cues)]]
-        if was_cut(place):
-            start, previous = place, word
+def runs_of_letters(tokens: Tokens) -> Iterator[Run]:
+    """Each run of letters, cut where tokens end, as in Chinese."""
+    ends = {end for _, end in _offsets(tokens)}
+    for start, end in (run.span() for run in LETTERS.finditer(_text(tokens))):
+        yield list(pairwise([start, *filter(ends.__contains__, range(start + 1, end)), end]))
 
 
-class _Matches:
-    """Where the words of a lexicon lie in a run."""
+def runs_of_syllables(tokens: Tokens) -> Iterator[Run]:
+    """The tokens between one punctuation mark and the next, as in Vietnamese."""
+    text = _text(tokens)
+    for is_word, run in groupby(_offsets(tokens), lambda span: text[slice(*span)][:1].isalnum()):
+        if is_word:
+            yield list(run)
 
-    def __init__(self, units: Units, lexicon: Collection[str]) -> None:
-        self._size = len(units)
-        self._ends: list[list[int]] = []  # of the words that begin at each place
-        self._ending, self._crossing = [0] * (len(units) + 1), [0] * len(units)  # the longest
-        for start in range(len(units)):
-            prefixes = enumerate(accumulate(units[start : start + _LONGEST_WORD]), start + 1)
-            self._ends.append([end for end, prefix in prefixes if prefix in lexicon])
-            for end in self._ends[-1]:
-                self._ending[end] = max(self._ending[end], end - start)
-                for place in range(start + 1, end):
-                    self._crossing[place] = max(self._crossing[place], end - start)
 
-    def cues(self, start: int, place: int, word: str) -> list[str]:
-        ending, crossing = min(self._ending[place], 5), min(self._crossing[place], 5)
-        beginning = min(max(self._ends[place], default=place) - place, 5)
-        going_on = min(max([place, *self._ends[start]]) - place, 4)
-        is_known = place in self._ends[start]
-        whole = f"{self._size in self._ends[start]} {self._size in self._ends[place]}"
-        return [
-            *(f"{ending}", f"{beginning}", f"{crossing}", f"{ending} {beginning} {crossing}"),
-            *(f"{is_known} {going_on} {min(place - start, 4)}", f"{going_on} {beginning}"),
-            *(f"{whole} {is_known}", f"{whole} {word if place - start < 3 else ''}"),
-        ]
+def _text(tokens: Tokens) -> str:
+    return "".join(token.form + " " * token.space_after for token in tokens)
+
+
+def _offsets(tokens: Tokens) -> list[Offsets]:
+    starts = accumulate((len(token.form) + token.space_after for token in tokens), initial=0)
+    return [(start, start + len(token.form)) for token, start in zip(tokens, starts, strict=False)]
