@@ -129,7 +129,7 @@ def _renamed(arrays: Arrays, layers: dict[str, str]) -> Arrays:
 
 def _output_arrays(old: State) -> Arrays:
     stored = _record(old["labels"], "tags", "fine_tags", "relations")
-    names = {layer: [] if own == [BLANK] else own for layer, own in stored.items()}
+    names: State = {layer: [] if own == [BLANK] else own for layer, own in stored.items()}
     floats = {name: array.astype(np.float32) for name, array in old["arrays"].items()}
     parameters: Parameters = _renamed(floats, _OUTPUT_NAMES)
     supersenses = list(SUPERSENSES) if "supersenses.bias" in floats else []
