@@ -1,6 +1,5 @@
-"""Rebuild the bundled models in python/pparc/data. Resumable; about three hours on one core.
+"""Rebuild the bundled models in python/pparc/data. Resumable; about two hours on one core.
 
-python bench/build_vectors.py work en.300
 python bench/build_models.py --work work
 """
 

@@ -4,20 +4,15 @@ Every stage is cached in a work folder. All of the data may be shipped inside we
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-
-import numpy as np
 
 import contrasts
 import frames
 import pparc
 import supersenses
-from common import cached_model, released_model, vectors
+from common import cached_model, released_model
 from output_layers import with_calibrated_roles, with_morphology, with_roles
-from pparc.analysers.recurrent.training import TABLES
-from pparc.base.network_arrays import LARGEST_WEIGHT, matrix_arrays, matrix_in
 from pparc.corpus.roles import gold_supersenses
 from pparc.models.training.supervision import Supervision
 from streusle import ewt_with_supersenses
@@ -37,7 +32,7 @@ def accurate(work: Path) -> pparc.Model:
         model = pparc.TransformerRanker(frozen_layers=2, epochs=4, storage="changes", threads=1)
         trees = [sentence.replace(misc=None, morphology=None, lemmas=None) for sentence in train]
         model.fit(_gold(trees), dev, checkpoint=work / "accurate.checkpoint")
-        return _calibrated(with_roles(model, train, supersenses.read("train", model)))
+        return with_english_roles(model)
 
     def build() -> pparc.Model:
         model = cached_model(work / "accurate-parser.pparc", parser).set_params(threads=1)
@@ -75,30 +70,22 @@ def balanced(work: Path) -> pparc.Model:
 
 
 def fast(work: Path) -> pparc.Model:
-    """It learns from `accurate`, and then from gold data. build_vectors.py makes its vectors."""
+    """The last release's `fast`, after more of the teacher's text and then of the gold data."""
 
     def student() -> pparc.Model:
-        model = pparc.ContextRanker(
-            vectors(work / "vectors" / "en.300.bin"),
-            vocabulary=50_000,
-            units=160,
-            hidden=128,
-            dropout=0.2,
-            batch_size=32,
-            taught_epochs=3,
-            epochs=4,
-            learning_rate=8e-4,
-            threads=1,
-        )
-        return model.fit(
-            _gold(ewt_with_supersenses("train"), frames.generate(SENTENCES_PER_READING)),
-            ewt_with_supersenses("dev"),
-            taught=_taught(work, FAST_WORDS),
-            checkpoint=work / "fast.checkpoint",
-            callback=print,
-        )
+        model = released_model("fast", work)
+        model.set_params(taught_epochs=1, dropout=0.2, batch_size=32, threads=1)
+        gold = _gold(ewt_with_supersenses("train"), frames.generate(SENTENCES_PER_READING))
+        return model.fine_tune(gold, epochs=4, taught=_taught(work, FAST_WORDS))
 
-    return _halfway(cached_model(work / "fast-student.pparc", student))
+    model = cached_model(work / "fast-student.pparc", student)
+    model.predictor = model.predictor.calibrated(pparc.extract(ewt_with_supersenses("dev")), 1)
+    return _calibrated(model)
+
+
+def with_english_roles(model: pparc.Model) -> pparc.Model:
+    by_people, by_model = ewt_with_supersenses("train"), supersenses.read("train", model)
+    return _calibrated(with_roles(model, by_people, by_model))
 
 
 def taught_files(work: Path) -> list[Path]:
@@ -123,22 +110,3 @@ def _calibrated(model: pparc.Model) -> pparc.Model:
     return with_calibrated_roles(
         model, ewt_with_supersenses("dev") + supersenses.read("dev", model)
     )
-
-
-def _halfway(model: pparc.ContextRanker) -> pparc.ContextRanker:
-    """The mean of the weights before and after the gold data (Wortsman et al., 2022).
-
-    On EWT dev it attaches as well as the better of the two.
-    """
-    before, after = model.predictor.prior, model.predictor.network
-    mean = dict(after)
-    for name, array in before.items():
-        if array.dtype == np.int8:
-            rows = (matrix_in(before, name) + matrix_in(after, name)) / 2
-            largest = 127 if name in ("lexicon", *TABLES) else LARGEST_WEIGHT
-            mean |= matrix_arrays(name, rows, largest)
-        elif name.endswith(".bias"):
-            mean[name] = (array + after[name]) / 2
-    dev = pparc.extract(ewt_with_supersenses("dev"))
-    model.predictor = replace(model.predictor, network=mean).calibrated(dev, 1)
-    return model.forget_prior()

@@ -6,30 +6,65 @@ from pathlib import Path
 import multilingual_data
 import pparc
 from common import cached_model, released_model
+from english_models import with_english_roles
 from output_layers import with_morphology
 from pparc.analysers.labels import Labels
 from pparc.analysers.model import counted_arrays
 from pparc.corpus.batch import Batch
-from pparc.models.training.supervision import TrainingSet
+from pparc.models.training.supervision import Supervision, TrainingSet
 from teaching import most_instructive, taught_file
 from teaching_text import foreign_shards
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-MORPHOLOGY_WORDS = 800_000
-GOLD_WORDS, TAUGHT_WORDS = 1_000_000, 2_600_000
-SHARDS = 3  # of each language
+FIXED_STATE_WORDS, FURTHER_WORDS = 800_000, 750_000
+GOLD_WORDS, TAUGHT_WORDS = 1_000_000, 2_000_000
+SHARDS = 2  # of each language
 # These have little gold data and no near relative, so they get more of the teacher's.
-MORE_SHARDS = {"ar": 6, "zh": 5, "de": 5}
-DEV_SENTENCES = 40  # of each treebank, to calibrate on
+MORE_SHARDS = {"ar": 6, "zh": 5, "de": 4}
+DEV_SENTENCES = 15  # of each treebank, to calibrate on
 
 
-def multilingual(work: Path) -> pparc.Model:
-    """The last release's, with features, lemmas and subtypes over its fixed states."""
+def with_subtypes(work: Path) -> pparc.Model:
+    """The last release's `multilingual`, with new output layers over its fixed states.
+
+    Those states hold little morphology, so its features are only a start.
+    """
 
     def build() -> pparc.Model:
         model = released_model("multilingual", work).set_params(threads=1)
-        trees, sample = multilingual_data.all_trees(), multilingual_data.sample(MORPHOLOGY_WORDS, 0)
+        trees, sample = (
+            multilingual_data.all_trees(),
+            multilingual_data.sample(FIXED_STATE_WORDS, 0),
+        )
         return with_morphology(model, trees, sample, sorted(multilingual_data.by_language()), 3)
+
+    return cached_model(work / "multilingual-subtypes.pparc", build)
+
+
+def multilingual(work: Path) -> pparc.Model:
+    """Its upper four layers go on learning, now with features and subtypes."""
+
+    def parser() -> pparc.Model:
+        model = pparc.TransformerRanker(
+            with_subtypes(work),
+            frozen_layers=4,
+            epochs=1,
+            learning_rate=1.5e-4,
+            batch_size=600,
+            dropout=0,
+            storage="changes",
+            threads=1,
+        )
+        return model.fit(
+            multilingual_data.sample(FURTHER_WORDS, 2),
+            multilingual_data.dev_trees(DEV_SENTENCES),
+            checkpoint=work / "multilingual.checkpoint",
+            callback=print,
+        )
+
+    def build() -> pparc.Model:
+        model = cached_model(work / "multilingual-parser.pparc", parser).set_params(threads=1)
+        return _counted_on_all_trees(with_english_roles(model))
 
     return cached_model(work / "multilingual.pparc", build)
 
@@ -49,11 +84,10 @@ def multilingual_fast(work: Path) -> pparc.Model:
             dropout=0,
             threads=1,
         )
-        chosen = work / f"taught-many-{TAUGHT_WORDS}.jsonl"
         return model.fit(
             multilingual_data.sample(GOLD_WORDS, 1),
             multilingual_data.dev_trees(DEV_SENTENCES),
-            taught=most_instructive(taught_files(work), TAUGHT_WORDS, chosen, _follows_guidelines),
+            taught=_taught(work),
             checkpoint=work / "multilingual-fast.checkpoint",
             callback=print,
         )
@@ -65,19 +99,28 @@ def multilingual_fast(work: Path) -> pparc.Model:
 
 
 def taught_files(work: Path) -> list[Path]:
-    """`multilingual`'s decisions on the first shards of each language's text."""
+    """The teacher's decisions on the first shards of each language's text."""
     languages = sorted(multilingual_data.by_language())
     shards = takewhile(lambda own: own[1] < max(MORE_SHARDS.values()), foreign_shards(languages))
     return [
         taught_file(
             work / "taught-many" / f"{code}-{number:02}.jsonl",
-            lambda: multilingual(work),
+            lambda: with_subtypes(work),
             text,
             code,
         )
         for code, number, text in shards
         if number < MORE_SHARDS.get(code, SHARDS)
     ]
+
+
+def _taught(work: Path) -> Supervision:
+    """The student learns features from the gold trees alone, since the teacher's are poor."""
+    chosen = work / f"taught-many-{TAUGHT_WORDS}.jsonl"
+    taught = most_instructive(taught_files(work), TAUGHT_WORDS, chosen, _follows_guidelines)
+    for sentence in taught.instances.sentences:
+        sentence.morphology = None
+    return taught
 
 
 def _follows_guidelines(record: dict) -> bool:

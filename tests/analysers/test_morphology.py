@@ -88,6 +88,17 @@ def test_a_student_learns_both_columns_from_its_teacher(bilingual, tmp_path):
     assert (tree.morphology, tree.lemmas) == (gold.morphology, gold.lemmas)
 
 
+def test_a_trained_network_gains_features_from_trees_and_a_teacher(bilingual, tmp_path):
+    text = pparc.in_language((s.blind() for s in planted.sentences(300, 1)), "de")
+    pparc.teach(bilingual, text, tmp_path / "taught")
+    taught, gold = pparc.read_taught(tmp_path / "taught"), planted.sentences(20)
+    model = planted.small_ranker(planted.vectors(), taught_epochs=12).fit(planted.sentences())
+    model.fine_tune([annotated(sentence, "de") for sentence in gold[1:]], taught=taught)
+    assert parsed(model, gold[0].words).morphology == annotated(gold[0], "de").morphology
+    with pytest.raises(pparc.InputError, match="only an analyser"):
+        pparc.Closest(tagger=False).fit(gold).fine_tune(gold, taught=taught)
+
+
 def test_further_training_mends_a_lemma_and_keeps_the_others(bilingual):
     gold = annotated(planted.sentence("ate", "rice", "fork", True), "de")
     changed = gold.replace(lemmas=["er", "essen", *gold.lemmas[2:]])

@@ -127,7 +127,12 @@ class Model(Estimator, Saveable):
         return refitted
 
     def fine_tune(
-        self, corrections: Data, epochs: int | None = None, *, replay: Iterable[Sentence] = ()
+        self,
+        corrections: Data,
+        epochs: int | None = None,
+        *,
+        taught: Supervision | None = None,
+        replay: Iterable[Sentence] = (),
     ) -> Self:
         """Go on training, gently, on a few examples. The vocabulary and calibration stay.
 
@@ -137,6 +142,7 @@ class Model(Estimator, Saveable):
             corrections: Sentences with trees, or instances. In a sentence without a tree, only
                 the PPs that the instances list are learnt from.
             epochs: Passes over them; by default, the model chooses.
+            taught: A teacher's decisions, for an analyser to learn from beside some trees.
             replay: Other sentences, on which a context ranker in floats that is given single PPs
                 to correct tries to keep its answers.
 
@@ -162,6 +168,10 @@ class Model(Estimator, Saveable):
         data = TrainingSet(
             self.metadata.including(instances), instances, replay=list(iter_checked(replay))
         )
+        if taught is not None and not (data.has_trees and self.describe()["family"] == "analyser"):
+            finding = "only an analyser that is also given trees can go on learning from a teacher"
+            raise InputError(finding, "train a new model with the teacher's decisions")
+        data = data.with_taught(taught)
         trainer = Trainer(self.seed, thread_count(self.threads))
         self.predictor = self._fine_tune_predictor(data, trainer, epochs)
         return self

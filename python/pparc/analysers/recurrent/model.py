@@ -68,10 +68,7 @@ class RecurrentModel(ContextSettings, AnalyserModel):
         }
 
     def _fit_predictor(self, data: TrainingSet, trainer: Trainer) -> RecurrentAnalyser:
-        targets = Supervision.from_gold(data.train, complete=False)
-        if data.taught is not None:
-            both = Supervision.concatenate([targets, data.taught])
-            targets = replace(both, n_gold=len(data.train.sentences))
+        targets = _gold_then_taught(data)
         inputs = self._inputs(targets.instances, self._source(targets.instances))
         return self._fit_new(inputs, targets, data, trainer)
 
@@ -90,11 +87,21 @@ class RecurrentModel(ContextSettings, AnalyserModel):
         self, data: TrainingSet, trainer: Trainer, epochs: int | None
     ) -> RecurrentAnalyser:
         old: RecurrentAnalyser = self.analyser
-        gentle = self.clone(epochs=epochs, learning_rate=None, batch_size=None)
         start = TrainableNetwork.of(old.network, counted=self._counted(data, old.network))
-        gold = Supervision.from_gold(data.train, complete=False)
-        network = gentle._train(start, gold, data, trainer, Phase.CORRECTIONS)
-        return replace(old, metadata=data.metadata, network=network)
+        if data.taught is None:
+            gentle = self.clone(epochs=epochs, learning_rate=None, batch_size=None)
+            network = gentle._train(
+                start, _gold_then_taught(data), data, trainer, Phase.CORRECTIONS
+            )
+            return replace(old, metadata=data.metadata, network=network)
+        self._train(start, data.taught, data, trainer, Phase.TAUGHT)
+        taught_values = start.weights.values
+        model = self.clone(epochs=epochs)
+        model._train(start, _gold_then_taught(data), data, trainer, Phase.AFTER_TEACHING)
+        # The network may have seen this gold data before. The mean of its weights from before and
+        # after is less sure of itself than the later ones alone (Wortsman et al., 2022).
+        network = start.arrays((taught_values + start.weights.values) / 2)
+        return replace(old, metadata=data.metadata, network=network, inputs=None, prior=None)
 
     def _fit_new(
         self, inputs: Inputs, targets: Supervision, data: TrainingSet, trainer: Trainer
@@ -112,8 +119,11 @@ class RecurrentModel(ContextSettings, AnalyserModel):
 
     @staticmethod
     def _counted(data: TrainingSet, network: Arrays) -> Arrays:
-        """A trained network keeps its labels."""
-        return counted_arrays(Labels.in_network(network), data, network)
+        """A trained network keeps its labels. If it has no features, it gains those of the data."""
+        labels = Labels.in_network(network)
+        if labels.tags and not labels.features:
+            labels = labels._replace(features=labels_of(data, knows_roles=False).features)
+        return counted_arrays(labels, data, network)
 
     def _train(
         self,
@@ -154,3 +164,10 @@ class RecurrentModel(ContextSettings, AnalyserModel):
     def _settings(self) -> State:
         inputs = self.analyser.inputs
         return super()._settings() | {"vectors": inputs and inputs.source}
+
+
+def _gold_then_taught(data: TrainingSet) -> Supervision:
+    gold = Supervision.from_gold(data.train, complete=False)
+    if data.taught is None:
+        return gold
+    return replace(Supervision.concatenate([gold, data.taught]), n_gold=len(data.train.sentences))

@@ -89,9 +89,13 @@ class TrainableNetwork:
 
     @classmethod
     def of(cls, network: Arrays, counted: Arrays | None = None) -> Self:
-        """A trained network. Its lexicon takes the place of word vectors."""
+        """A trained network. Its lexicon takes the place of word vectors.
+
+        If `counted` gives it features, their layer starts from zero.
+        """
+        fixed = network | (counted or {})
         lexicon = matrix_in(network, "lexicon")
-        shape = _shape(network) | {
+        shape = _shape(fixed) | {
             "dim": lexicon.shape[1],
             "hidden": lexicon.shape[1],
             "n_forms": 0,
@@ -100,10 +104,11 @@ class TrainableNetwork:
             "layers": sum(name.endswith("_forwards") for name in network),
         }
         weights = Weights("Recurrent", shape)
+        is_first_time_for_features = not Labels.in_network(network).features
         weights["projection"][:] = np.eye(lexicon.shape[1])
         weights["projection_bias"][:] = lexicon[0]
         for name, matrix in weights.matrices().items():
-            if not matrix.size:
+            if not matrix.size or (name.startswith("features") and is_first_time_for_features):
                 continue
             if name in TABLES:
                 matrix[:] = matrix_in(network, name)
@@ -112,7 +117,7 @@ class TrainableNetwork:
             elif name not in LEXICON:
                 matrix[:] = matrix_in(network, name).T
         keys, none = strings_in(network, "keys"), np.empty(0, np.int32)
-        return cls(weights, network | (counted or {}), keys, lexicon - lexicon[0], none, none)
+        return cls(weights, fixed, keys, lexicon - lexicon[0], none, none)
 
     def arrays(self, values: Floats) -> Arrays:
         """The network with these parameters, as the runtime reads it."""

@@ -34,14 +34,19 @@ class TrainingSet(NamedTuple):
     @classmethod
     def of(cls, train: Instances, dev: Instances, taught: Supervision | None = None) -> TrainingSet:
         metadata = TrainingMetadata.of(train)
-        if taught is not None and isinstance(train, WordTuples):
+        held_out = metadata.adapt(dev) if np.any(dev.labels >= 0) else None
+        return cls(metadata, train, held_out).with_taught(taught)
+
+    def with_taught(self, taught: Supervision | None) -> TrainingSet:
+        """With a teacher's decisions, brought into the form and the convention of the gold data."""
+        metadata = self.metadata
+        if taught is not None and isinstance(self.train, WordTuples):
             tuples = Supervision.from_gold(metadata.adapt(taught.instances))
             taught = replace(tuples, targets=taught.targets)
         elif taught is not None:
             taught = taught.in_convention(metadata.convention)
             taught = taught.with_rule(metadata.candidate_rule, metadata.convention)
-        held_out = metadata.adapt(dev) if np.any(dev.labels >= 0) else None
-        return cls(metadata, train, held_out, taught)
+        return self._replace(taught=taught)
 
     @property
     def has_trees(self) -> bool:
