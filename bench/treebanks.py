@@ -30,8 +30,7 @@ from common import Results, arguments, change, data, figures, must_build, publis
 from pparc.catalogue.stored import BUNDLED, REPAIR_WEIGHTS
 from pparc.corpus.conventions import PP, base_relation, gold_pps
 from pparc.corpus.formats.treebank import format_treebank
-from pparc.corpus.tree import DependencyTree
-from pparc.corpus.validity import is_universal
+from pparc.corpus.tree import DependencyTree, is_universal
 from pparc.parsing.editor import Move, TreeEditor
 from pparc.parsing.scheme import Scheme
 

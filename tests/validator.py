@@ -8,7 +8,7 @@ from udtools.validator import Validator
 
 from pparc.corpus.formats.treebank import format_treebank
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.validity import UD_RELATIONS, UD_TAGS
+from pparc.corpus.tree import UD_RELATIONS, UD_TAGS
 
 # The validator crashes on an orphan at the root.
 RELATIONS = sorted(

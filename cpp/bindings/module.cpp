@@ -46,6 +46,8 @@ PYBIND11_MODULE(core, module) {
   pparc::bind_subwords(models);
   pparc::bind_trees(models);
   pparc::bind_features(models);
+  pybind11::module_ trees = module.def_submodule("trees");
+  pparc::bind_dependency_tree(trees);
   pybind11::module_ text = module.def_submodule("text");
   pparc::text::bind_learnt_rules(text);
   pparc::text::bind_text(text);

@@ -1,4 +1,4 @@
-// Each adds its classes and functions to the submodule `models`, `text` or `parser`.
+// Each adds its classes and functions to the submodule `models`, `trees`, `text` or `parser`.
 #pragma once
 
 #include <pybind11/pybind11.h>
@@ -14,6 +14,7 @@ void bind_decoder(pybind11::module_& module);
 void bind_lemmas(pybind11::module_& module);
 void bind_subwords(pybind11::module_& module);
 void bind_trees(pybind11::module_& module);
+void bind_dependency_tree(pybind11::module_& module);
 void bind_features(pybind11::module_& module);
 
 namespace text {

@@ -218,7 +218,7 @@ py::object SentenceCodec::write(py::handle sentence, const runtime::Analysis& an
 }
 
 runtime::Tree TreeReader::operator()(py::handle sentence) {
-  const auto heads = sentence.attr("heads").cast<Indices>();
+  const auto heads = sentence.attr("heads").cast<std::optional<Indices>>().value_or(Indices());
   runtime::Tree tree(static_cast<int>(heads.size()));
   set_heads(tree, heads);
   const Column tags(sentence, py::str("tags"), tree.size());
@@ -227,13 +227,21 @@ runtime::Tree TreeReader::operator()(py::handle sentence) {
     tree[i + 1].tag = runtime::upos_named(utf8_of(tags[i]));
   }
   const Column relations(sentence, py::str("relations"), tree.size());
-  for (int i = 0; i < relations.size(); ++i) {
-    const std::string_view name = utf8_of(relations[i]);
-    auto known = relations_.find(name);
-    if (known == relations_.end()) known = relations_.emplace(name, name).first;
-    tree[i + 1].relation = &known->second;
-  }
+  for (int i = 0; i < relations.size(); ++i)
+    tree[i + 1].relation = &relation(utf8_of(relations[i]));
   return tree;
+}
+
+const runtime::Relation& TreeReader::relation(std::string_view name) {
+  const auto known = relations_.find(name);
+  return (known == relations_.end() ? relations_.emplace(name, name).first : known)->second;
+}
+
+void read_features(py::handle sentence, runtime::Tree& tree) {
+  std::pmr::monotonic_buffer_resource memory;
+  std::vector<InputWord> words(tree.size());
+  tree.has_features = read_morphology(sentence, words, memory);
+  for (int i = 0; i < tree.size(); ++i) tree[i + 1].features = words[i].features;
 }
 
 void set_heads(runtime::Tree& tree, std::span<const int32_t> heads) {

@@ -57,10 +57,15 @@ class TreeReader {
   // Its relations last as long as this reader.
   runtime::Tree operator()(py::handle sentence);
 
+  const runtime::Relation& relation(std::string_view name);
+
  private:
   py::dict word_classes_;
   std::map<std::string, runtime::Relation, std::less<>> relations_;
 };
+
+// Gives a sentence's tree what UD's rules ask about its features, lemmas and spacing.
+void read_features(py::handle sentence, runtime::Tree& tree);
 
 // Gives a tree these heads, which must be one for each word and make no cycle.
 void set_heads(runtime::Tree& tree, std::span<const int32_t> heads);

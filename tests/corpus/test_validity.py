@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from pparc.base import extension
-from pparc.corpus import validity
 from pparc.corpus.formats.treebank import read_treebank
 from pparc.corpus.tree import DependencyTree
 from trees import tree
@@ -13,9 +12,8 @@ from validator import RELATIONS, errors, random_ud_tree
 
 
 def broken_rules(sentence):
-    whole = DependencyTree(sentence)
-    found = [*validity.relation_violations(whole), *validity.punctuation_violations(whole)]
-    return {violation.rule for violation in found}
+    parse = DependencyTree(sentence)
+    return {rule for rule, _ in parse.relation_violations() | parse.punctuation_violations()}
 
 
 def relabelled(sentences, scores=None, relations=RELATIONS, forced=None):
@@ -92,6 +90,14 @@ def test_a_forced_head_stays_even_under_punctuation():
     sentence = tree("go/VERB/0/root ,/PUNCT/1/punct now/ADV/2/advmod")
     assert relabelled([sentence])[0].heads == [0, 1, 1]
     assert relabelled([sentence], forced=np.array([False, False, True]))[0].heads == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    "arcs", [{1: (2, "dep")}, {2: (9, "dep")}, {9: (1, "dep")}, {0: (1, "dep")}]
+)
+def test_arcs_that_make_no_tree_are_refused(arcs):
+    with pytest.raises(ValueError, match=r"no tree|outside|no arc"):
+        DependencyTree(tree("go/VERB/0/root now/ADV/1/advmod")).with_arcs(arcs)
 
 
 def test_other_schemes_are_not_constrained():

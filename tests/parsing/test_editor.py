@@ -91,7 +91,7 @@ def test_nonprojective_arcs_are_those_of_the_definition():
         t = DependencyTree(random_tree(rng, 12))
         spans = {word: range(*sorted((word, t.heads[word]))) for word in t.words}
         gaps = [w for w in t.words if not all(t.dominates(t.heads[w], x) for x in spans[w])]
-        assert t.nonprojective() == gaps == [w for w in t.words if not t.is_projective(w)]
+        assert t.nonprojective() == gaps
 
 
 def test_a_comma_goes_with_its_phrase():

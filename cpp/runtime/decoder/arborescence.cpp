@@ -26,7 +26,7 @@ struct Node {
 
 class Contraction {
  public:
-  // Root arcs cost more than all others can gain, so the best tree has as few as possible.
+  // An arc from the root costs more than all other arcs can gain, so the best tree has few of them.
   Contraction(std::span<const ScoredArc> arcs, int words)
       : arcs_(arcs), nodes_(words + 1), node_of_word_(words + 1) {
     nodes_.reserve(2 * words);
@@ -44,7 +44,8 @@ class Contraction {
     nodes_[0].walk = 0;
   }
 
-  // Follows best arcs until it meets the root or an earlier walk. False if a node has no arc.
+  // Follows best arcs until it meets the root or an earlier walk.
+  // Returns false if a node has no incoming arc.
   bool walk_from(int word) {
     for (int node = node_of_word_[word]; nodes_[node].walk < 0;) {
       Node& own = nodes_[node];
@@ -92,7 +93,7 @@ class Contraction {
         if (edge.score > best_from[source(edge)].score) best_from[source(edge)] = edge;
       }
     }
-    best_from.pop_back();  // It stays within the cycle.
+    best_from.pop_back();  // Drops the arc from the new node to itself.
     std::erase_if(best_from, [](const Edge& edge) { return edge.arc < 0; });
     nodes_.push_back({.incoming = std::move(best_from)});
     return cycle;

@@ -1,4 +1,4 @@
-// The best tree by arc scores alone, projective or not: Chu, Liu and Edmonds.
+// The Chu-Liu-Edmonds algorithm, which finds the best tree, projective or not, from arc scores.
 #pragma once
 
 #include <span>
@@ -12,7 +12,7 @@ struct ScoredArc {
   float score;
 };
 
-// Writes each word's head; entry 0 is unused. False if the arcs hold no tree with a single root.
+// Writes each word's head; entry 0 is unused. Returns false if no tree has a single root.
 bool best_arborescence(std::span<const ScoredArc> arcs, int words, std::vector<int>& heads);
 
 }  // namespace pparc::runtime

@@ -1,4 +1,4 @@
-// Tags, relations' scores, and trees. finding_pps.cpp has the rest of the decoder.
+// The decoder's tags, scores of relations, and trees. finding_pps.cpp has the rest of the decoder.
 #include "runtime/decoder/decoder.hpp"
 
 #include <utility>
@@ -7,8 +7,10 @@ namespace pparc::runtime {
 namespace {
 
 constexpr float kLeastArc = -46;  // log 1e-20
-constexpr float kForced = 1e3f;   // outweighs the few arcs that must give way
-constexpr float kPinned = 1e7f;   // outweighs all of those
+// The bonus for an arc of a PP. It outweighs the few other arcs that must give way to it.
+constexpr float kForced = 1e3f;
+// The bonus for an arc that the caller has pinned. It outweighs the arcs of all the PPs together.
+constexpr float kPinned = 1e7f;
 
 // A treebank without relations still gets labelled trees.
 std::vector<std::string> or_unlabelled(const std::vector<std::string>& relations) {
@@ -96,7 +98,7 @@ Decoder::RelationRows Decoder::relation_logits(const Scores& scores, Workspace& 
 }
 
 // The maximum spanning tree that has both arcs of each PP. Where no tree has them all, as when two
-// PPs attach to each other, the less sure gives way.
+// PPs attach to each other, the less likely PP gives way.
 void Decoder::choose_heads(const Scores& scores, std::span<const PP* const> pps,
                            Workspace& workspace, Tree& tree) const {
   const int n = scores.size;

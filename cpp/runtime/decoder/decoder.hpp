@@ -1,5 +1,5 @@
-// From a network's scores for one sentence to its tags, PPs and tree, which agree with each other.
-// Every network that predicts heads goes through this.
+// Turns a network's scores for one sentence into tags, PPs and a tree that agree with each other.
+// Every network that predicts heads uses this decoder.
 #pragma once
 
 #include "runtime/decoder/arborescence.hpp"
@@ -23,7 +23,7 @@ struct RelationLayer {
 using CandidateLogits = std::array<float, 2>;
 
 struct DecodingOptions {
-  std::array<double, 2> calibration{1, 0};  // weighs `CandidateLogits`
+  std::array<double, 2> calibration{1, 0};  // the weights of the two `CandidateLogits`
   float threshold = 0.5f;                   // The tree has each PP that is at least this likely.
   bool tree = false, heads = false;
   bool morphology = false;  // Features and lemmas need the tree too.
@@ -53,7 +53,7 @@ class Decoder {
   void parse(const Scores& scores, const DecodingOptions& options, Workspace& workspace,
              Analysis& analysis) const;
 
-  // For the PP whose attaching arc has the dependent `word`.
+  // The logits of each of `heads` as the head of a PP. `word` is the dependent of that arc.
   std::vector<CandidateLogits> logits(const Scores& scores, int word, std::span<const int> heads,
                                       Workspace& workspace) const;
 
@@ -66,7 +66,7 @@ class Decoder {
     size_t count;
   };
 
-  // A row for each arc in `workspace.asked`.
+  // The logits of the relations, with a row for each arc in `workspace.asked`.
   RelationRows relation_logits(const Scores& scores, Workspace& workspace) const;
 
   void pair_with_heads(const Scores& scores, Workspace& workspace, std::vector<PP>& pps) const;
@@ -86,6 +86,10 @@ class Decoder {
   std::vector<float> bias_;
   const Kernels& kernels_;
 };
+
+// Drops the PPs that are too unlikely to report. Where several share an object, as the words of
+// "out of" do, only the likeliest is kept. `words` is the highest position that an object may have.
+void keep_surest(std::vector<PP>& pps, int words);
 
 // The likeliest heads of a word, best first. If there are too few, the rest have no probability.
 std::array<Candidate, kLikeliestHeads> likeliest_heads(const Scores& scores, int word);

@@ -9,7 +9,8 @@ namespace {
 
 // A doubtful PP is reported with its doubt: callers can drop it, but could not recover it.
 constexpr float kLeastProbability = 0.05f;
-constexpr size_t kCandidates = 8;  // the likeliest words; the rest hold next to no probability
+// A PP's candidates are its likeliest heads. The other words hold almost no probability.
+constexpr size_t kCandidates = 8;
 
 float is_preposition(const Scores& scores, int word) {
   return 1 / (1 + std::exp(-std::max(scores.prepositions[word - 1][0], -60.f)));
@@ -36,7 +37,8 @@ bool never_names_object(std::string_view stem) {
              "unk",  "fixed", "orphan", "mwe",      "discourse", "goeswith"});
 }
 
-// Of the words of "out of", which share an object, the surest is kept.
+}  // namespace
+
 void keep_surest(std::vector<PP>& pps, int words) {
   std::vector<std::pair<float, int>> surest(words + 1, {kLeastProbability, 0});
   for (auto pp = pps.rbegin(); pp != pps.rend(); ++pp) {
@@ -45,8 +47,6 @@ void keep_surest(std::vector<PP>& pps, int words) {
   }
   std::erase_if(pps, [&](const PP& pp) { return surest[pp.object].second != pp.preposition; });
 }
-
-}  // namespace
 
 void Decoder::find_pps(const Scores& scores, const DecodingOptions& options, Workspace& workspace,
                        Analysis& analysis) const {
@@ -77,7 +77,7 @@ void Decoder::pair_with_heads(const Scores& scores, Workspace& workspace,
   }
 }
 
-// That the preposition is a `case`, and its object an `obl` or `nmod`.
+// The probability that the preposition is a `case`, and its object an `obl` or `nmod`.
 float Decoder::probability_by_relations(const Scores& scores, const PP& pp,
                                         Workspace& workspace) const {
   workspace.asked.assign(1, {pp.object, pp.preposition, 1});

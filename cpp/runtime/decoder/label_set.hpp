@@ -16,7 +16,7 @@ struct LanguageUsage {
   using Tags = std::bitset<kUposCount>;
 
   std::vector<bool> relations;
-  std::array<Tags, kUposCount> external_tags;  // for each tag, its values of ExtPos
+  std::array<Tags, kUposCount> external_tags;  // for each tag, the values that ExtPos may have
   Tags typos;                                  // the tags that may have Typo=Yes
 };
 

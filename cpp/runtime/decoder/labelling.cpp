@@ -8,7 +8,8 @@
 namespace pparc::runtime {
 namespace {
 
-constexpr int kExactSteps = 100;  // of the search in one sentence; after them it turns greedy
+// After this many steps in one sentence, the search for relations turns greedy.
+constexpr int kExactSteps = 100;
 
 // A fixed expression such as "due to" acts with the tag that its relation calls for.
 Upos tag_called_for(Deprel relation) {
@@ -32,7 +33,8 @@ bool has_demanded_features(const LanguageUsage& usage, const TreeWord& word) {
          (!word.features.is_typo || usage.typos[tag]);
 }
 
-// With a `usage`, a word goes without a feature that the language lacks, and so breaks a rule.
+// Adds ExtPos and Typo where the relations need them. With a `usage`, a feature that the language
+// lacks is left out. The word then breaks a rule, and the search tries another relation.
 void add_demanded_features(Tree& tree, const LanguageUsage* usage) {
   const auto clear = [](TreeWord& word) {
     word.features.external_tag = Upos::none, word.features.is_typo = false;
@@ -58,14 +60,14 @@ void take_best_relations(const std::vector<Relation>& relations, Rows scores, Tr
 
 // Best-first search, from each word's best relation, for the best set that breaks no rule. A state
 // holds the rank of each word's relation. One of the words of a violation must take its next best,
-// so those are the state's successors. A violation that none can cure is let stand.
+// so those are the state's successors. A violation that no relation can cure is left as it is.
 class RelationSearch {
  public:
   RelationSearch(const std::vector<Relation>& relations, Rows scores, Tree& tree)
       : relations_(relations), scores_(scores), tree_(tree) {}
 
   void run(const LanguageUsage* usage = nullptr) {
-    std::multimap<double, Ranks> frontier;  // by the score that a state has given up
+    std::multimap<double, Ranks> frontier;  // Each key is the score that its state has lost.
     Ranks ranks;
     double loss = 0;
     for (int step = 0;; ++step) {
@@ -86,7 +88,8 @@ class RelationSearch {
   }
 
  private:
-  using Ranks = std::map<int, size_t>;  // of the words that do not have their best
+  // For each word that does not have its best relation, the rank of the one that it has.
+  using Ranks = std::map<int, size_t>;
 
   struct Option {
     double score;
@@ -95,8 +98,8 @@ class RelationSearch {
 
   std::vector<int> first_curable(const Ranks& ranks) {
     std::vector<int> words;
-    find_violations(tree_, [&](int first, int second) {
-      for (const int word : {first, second}) {
+    find_violations(tree_, [&](const Violation& violation) {
+      for (const int word : {violation.word, violation.other}) {
         const size_t rank = ranks.contains(word) ? ranks.at(word) : 0;
         if (word != 0 && rank + 1 < options(word).size()) words.push_back(word);
       }
@@ -119,7 +122,7 @@ class RelationSearch {
              (tree_[word].tag == Upos::punct && !suits_tag(base, Upos::punct));
     };
     found.erase(std::remove_if(found.begin() + 1, found.end(), is_hopeless), found.end());
-    // The greedy steps may pass over a valid relation; `dep` is there to catch them.
+    // The greedy steps may pass over a valid relation, so `dep` is the last resort.
     const auto dep = std::ranges::find(found, "dep", [](auto& o) { return o.relation->name; });
     if (dep != found.end()) found.push_back({found.back().score, dep->relation});
     return found;
@@ -133,11 +136,8 @@ class RelationSearch {
 
 }  // namespace
 
-Labeller::Labeller(const std::vector<std::string>& names) : relations_(names.begin(), names.end()) {
-  // `root` and `dep` alone are the relations of no scheme.
-  const auto is_telling = [](auto& r) { return !is_among(r.base, {Deprel::root, Deprel::dep}); };
-  is_universal_ = std::ranges::count(relations_, Deprel::none, &Relation::base) == 0 &&
-                  std::ranges::any_of(relations_, is_telling);
+Labeller::Labeller(const std::vector<std::string>& names)
+    : relations_(names.begin(), names.end()), is_universal_(is_universal(relations_)) {
   std::map<std::string_view, size_t> numbers;
   for (size_t number = 0; number < names.size(); ++number) numbers[names[number]] = number;
   for (const Relation& relation : relations_) {
@@ -171,7 +171,7 @@ void Labeller::keep_to(const LanguageUsage& usage, Rows scores, Tree& tree) cons
   }
   if (is_kept_to) return;
 
-  // A foreign subtype hands its score to its universal relation.
+  // A subtype that the language lacks hands its score to its universal relation.
   std::vector<float> own_scores(tree.size() * count);
   for (int word = 0; word < tree.size(); ++word) {
     float* const row = &own_scores[word * count];

@@ -7,7 +7,7 @@ namespace pparc::runtime {
 
 class Labeller {
  public:
-  // There must be at least one.
+  // There must be at least one relation.
   explicit Labeller(const std::vector<std::string>& names);
 
   const std::vector<Relation>& relations() const { return relations_; }

@@ -15,7 +15,7 @@ inline constexpr int kLongestSentence = 2000;
 struct InputWord {
   std::string_view form;
   bool is_tagged = false;  // A tag that is given is kept, whether or not the network knows it.
-  int tag_number = -1, fine_tag_number = -1;  // among the network's own
+  int tag_number = -1, fine_tag_number = -1;  // indices into the `LabelSet`
   WordClass word_class = WordClass::other;
   Upos tag = Upos::none;
   std::string_view lemma, morphology;  // as they were given, or empty
@@ -25,7 +25,7 @@ struct InputWord {
 
 struct InputSentence {
   std::span<const InputWord> words;  // up to `kLongestSentence`
-  int language = kNoLanguage;        // among the network's own
+  int language = kNoLanguage;        // an index into the `LabelSet`
   bool has_features = false;         // Whether its words were given their `morphology`.
 };
 
@@ -44,12 +44,12 @@ struct Rows {
 
 // Logits, with a row for each word of a sentence, counted from 0.
 struct Scores {
-  // Of `head`, which is 0 for the root, as the head of `word`. Both are positions.
+  // The score of the arc from `head` to `word`. Both are positions, and the root's is 0.
   float arc(int word, int head) const { return arcs[word - 1][(head == 0 ? word : head) - 1]; }
 
   int size;
   Rows tags, fine_tags;
-  Rows prepositions;           // that the word is a PP's
+  Rows prepositions;           // the logit that the word is the preposition of a PP
   Rows arcs;                   // log-probabilities of its heads; its own place stands for the root
   Rows as_dependent, as_head;  // the two halves of the relation layer's input
 };
@@ -60,13 +60,13 @@ struct Candidate {
 };
 
 struct PP {
-  // Of equals, the later word.
+  // The likeliest candidate. A tie goes to the later word.
   const Candidate& best() const {
     const auto less = [](auto& a, auto& b) { return a.probability < b.probability; };
     return *std::max_element(candidates.rbegin(), candidates.rend(), less);
   }
 
-  // The words of its attaching arc's dependent, and of the arc below that.
+  // Of the preposition and the object, the upper one depends on the head, and the lower on it.
   int upper(Convention convention) const {
     return convention.attaches_objects ? object : preposition;
   }
@@ -75,8 +75,8 @@ struct PP {
   }
 
   int preposition = 0, object = 0;
-  float probability = 0;                // that they form a PP at all
-  std::vector<Candidate> candidates{};  // in the order of the sentence; given that they do
+  float probability = 0;                // the probability that the two form a PP
+  std::vector<Candidate> candidates{};  // in ascending order; their probabilities sum to 1
   std::vector<float> supersenses{};
   int corrected_head = 0, corrected_supersense = -1;  // if a user has given them
 };
@@ -84,14 +84,14 @@ struct PP {
 inline constexpr int kLikeliestHeads = 3;
 
 struct Analysis {
-  std::vector<int> tags, fine_tags;  // the network's, whether or not others were given
+  std::vector<int> tags, fine_tags;  // the network's own, even if tags were given
   std::vector<PP> pps;               // in the order of their prepositions
   Tree tree;                         // with heads and relations only if they were asked for
   int language = kNoLanguage;
 
   // Each of these is empty unless it was asked for, and the network predicts it.
   std::vector<std::array<Candidate, kLikeliestHeads>> heads;  // each word's, best first
-  std::vector<std::string> features;                          // without those that the tree demands
+  std::vector<std::string> features;  // ExtPos and Typo are in the tree instead.
   std::vector<std::string> lemmas;
 };
 

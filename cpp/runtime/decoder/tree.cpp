@@ -27,12 +27,13 @@ Enum named(const auto& names, std::string_view name) {
 
 Upos upos_named(std::string_view tag) { return named<Upos>(kUposNames, tag); }
 std::string_view name_of(Upos tag) { return kUposNames[static_cast<int>(tag)]; }
+std::string_view name_of(Deprel relation) { return kDeprelNames[static_cast<int>(relation)]; }
 
-Relation::Relation(std::string_view whole)
-    : name(whole),
-      stem(whole.substr(0, whole.find_first_of(":@"))),
+Relation::Relation(std::string_view label)
+    : name(label),
+      stem(label.substr(0, label.find_first_of(":@"))),
       base(named<Deprel>(kDeprelNames, stem)),
-      attaches_pp(is_among(base, {Deprel::obl, Deprel::nmod}) && whole != "nmod:poss") {
+      attaches_pp(is_among(base, {Deprel::obl, Deprel::nmod}) && label != "nmod:poss") {
   for (char& c : stem) c = 'A' <= c && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   is_root = stem == "root";
 }

@@ -9,7 +9,7 @@
 
 namespace pparc::runtime {
 
-// As in pparc/corpus/tags.py, which assigns them.
+// The coarse classes that all tag sets share. pparc/corpus/tags.py gives each tag its class.
 enum class WordClass : uint8_t {
   // clang-format off
   other, noun, verb, adjective, adverb, pronoun, number, adposition, determiner, auxiliary,
@@ -37,6 +37,7 @@ enum class Deprel : uint8_t {
 
 Upos upos_named(std::string_view tag);
 std::string_view name_of(Upos tag);
+std::string_view name_of(Deprel relation);
 
 template <class Enum>
 constexpr bool is_among(Enum value, std::initializer_list<Enum> options) {
@@ -53,10 +54,10 @@ struct Relation {
   static const Relation& blank();
 
   std::string name;
-  std::string stem;  // in lower case and without a subtype
+  std::string stem;  // the name in lower case, without its subtype
   Deprel base;
-  bool attaches_pp;  // in UD
-  bool is_root;      // in any scheme
+  bool attaches_pp;  // whether UD attaches the object of a PP with it
+  bool is_root;      // whether it marks the root, in UD or in another scheme
 };
 
 // Which word of a PP depends on its head, and on which side of its object an adposition stands.
@@ -67,7 +68,7 @@ struct Convention {
 
 // What the rules of UD ask of a word's morphological features, lemma and spacing.
 struct Features {
-  Upos external_tag = Upos::none;  // ExtPos, with which a fixed expression acts
+  Upos external_tag = Upos::none;  // ExtPos: the tag of a whole fixed expression
   bool is_negation = false, is_possessive = false, is_typo = false;
   bool may_continue_typo = true;  // It has no features or lemma, and follows a space.
 };
@@ -75,7 +76,7 @@ struct Features {
 struct TreeWord {
   Deprel base() const { return relation->base; }
 
-  // The possessive "'s" and a dash are `case` words too, but no prepositions.
+  // The possessive "'s" and a dash are `case` words too, but they are not prepositions.
   bool is_preposition() const {
     using enum WordClass;
     return base() == Deprel::case_ && !is_among(word_class, {particle, symbol, punctuation});
@@ -111,7 +112,7 @@ class Tree {
     return word == ancestor;
   }
 
-  bool has_features = false;  // Without any, labelling adds those that its relations demand.
+  bool has_features = false;  // If false, labelling adds the features that relations demand.
 
  private:
   std::vector<TreeWord> words_;

@@ -28,7 +28,7 @@ bool is_plain_nominal(const Tree& tree, int word) {
          !tree.child(word, cop) && !tree.child(word, csubj) && !tree.child(word, nsubj);
 }
 
-// Whether the word is marked as the next piece of one that was wrongly split by a space.
+// Whether the word is marked as the next part of one that was wrongly split by a space.
 bool continues_its_head(const Tree& tree, int position) {
   const TreeWord &word = tree[position], &before = tree[position - 1];
   const bool follows =
@@ -47,15 +47,7 @@ bool is_projective(const Tree& tree, int word) {
   return true;
 }
 
-std::vector<int> nonprojective_words(const Tree& tree) {
-  std::vector<int> found;
-  for (int word = 1; word <= tree.size(); ++word) {
-    if (!is_projective(tree, word)) found.push_back(word);
-  }
-  return found;
-}
-
-// Whether an arc starts under the mark's own, and passes over it without dominating it.
+// Whether the mark's arc crosses another, whose head does not dominate the mark.
 bool causes_gap(const Tree& tree, int mark, const std::vector<int>& nonprojective) {
   const int above = tree[mark].head;
   return std::ranges::any_of(nonprojective, [&](int word) {
@@ -66,28 +58,55 @@ bool causes_gap(const Tree& tree, int mark, const std::vector<int>& nonprojectiv
 }
 
 // The heads of the phrases beside a mark, the most suitable first.
-std::vector<int> hosts_for(const Tree& tree, int mark) {
-  std::vector<int> below_old(tree.size() + 1, -1);  // for each ancestor of the mark's head
+std::vector<int> hosts_for(const Tree& tree, int mark, int phrase) {
+  // For each ancestor of the mark's old head, the number of arcs between the two.
+  std::vector<int> below_old(tree.size() + 1, -1);
   for (int word = tree[mark].head, steps = 0; below_old[word] < 0; word = tree[word].head) {
     below_old[word] = steps++;
   }
-  std::vector<std::tuple<bool, int, int>> ranked;
+  std::vector<std::tuple<bool, bool, int, int>> ranked;
   for (const int neighbour : {mark - 1, mark + 1}) {
     for (int host = neighbour; 0 < host && host <= tree.size(); host = tree[host].head) {
       if (!suits_head(Deprel::punct, tree[host].base()) || tree.dominates(mark, host)) continue;
       int common = host, distance = 0;
       for (; below_old[common] < 0; common = tree[common].head) ++distance;
-      ranked.emplace_back(!suits_head(Deprel::dep, tree[host].base()), distance + below_old[common],
-                          host);
+      ranked.emplace_back(host != phrase, !suits_head(Deprel::dep, tree[host].base()),
+                          distance + below_old[common], host);
     }
   }
   std::ranges::sort(ranked);
   std::vector<int> hosts;
-  for (const auto& [is_leaf, distance, host] : ranked) hosts.push_back(host);
+  for (const auto& [is_other, is_leaf, distance, host] : ranked) hosts.push_back(host);
   return hosts;
 }
 
 }  // namespace
+
+std::string rule_name(const Violation& violation, const Tree& tree) {
+  const TreeWord& word = tree[violation.word];
+  switch (violation.rule) {
+      // clang-format off
+    case Rule::root: return word.head == 0 ? "0-is-not-root" : "root-is-not-0";
+    case Rule::tag: return "rel-upos-" + word.relation->stem;
+    case Rule::direction: return "right-to-left-" + word.relation->stem;
+    case Rule::fixed_name: return "rel-upos-fixed";
+    case Rule::goeswith: return "goeswith";
+    case Rule::leaf: return "leaf-" + tree[word.head].relation->stem;
+    case Rule::oblique: return "obl-should-be-nmod";
+    case Rule::one_argument:
+      return word.base() == Deprel::obj ? "too-many-objects" : "too-many-subjects";
+    case Rule::crossing_punctuation: return "punct-is-nonproj";
+    case Rule::punctuation_in_gap: return "punct-causes-nonproj";
+      // clang-format on
+  }
+  return "";
+}
+
+bool is_universal(std::span<const Relation> relations) {
+  const auto is_telling = [](auto& r) { return !is_among(r.base, {Deprel::root, Deprel::dep}); };
+  return std::ranges::count(relations, Deprel::none, &Relation::base) == 0 &&
+         std::ranges::any_of(relations, is_telling);
+}
 
 bool suits_tag(Deprel relation, Upos tag) {
   using enum Upos;
@@ -132,41 +151,65 @@ bool suits_head(Deprel relation, Deprel of_head) {
   }
 }
 
-void find_violations(const Tree& tree, const std::function<bool(int, int)>& visit) {
+void find_violations(const Tree& tree, const std::function<bool(const Violation&)>& visit) {
   using enum Deprel;
   std::vector<std::array<int, 2>> arguments(tree.size() + 1);  // each word's subject and object
   for (int position = 1; position <= tree.size(); ++position) {
     const TreeWord &word = tree[position], &head = tree[word.head];
     const Deprel base = word.base();
-    const bool is_wrong =
-        (base == root) != (word.head == 0) || !suits_tag(base, external_tag(word)) ||
-        (word.head > position && is_among(base, {appos, conj, fixed, flat, goeswith})) ||
-        (base == fixed && external_tag(head) == Upos::propn) ||
-        (base == goeswith && !continues_its_head(tree, position));
-    if (is_wrong && visit(position, 0)) return;
-    const bool misfits = (!suits_head(base, head.base()) && !is_excused(word, head)) ||
-                         (base == obl && is_plain_nominal(tree, word.head));
-    if (misfits && visit(position, word.head)) return;
+    const auto stops_at = [&](Rule rule, bool is_broken, int other = 0) {
+      return is_broken && visit({rule, position, other});
+    };
+    const bool follows_head = is_among(base, {appos, conj, fixed, flat, goeswith});
+    if (stops_at(Rule::root, (base == root) != (word.head == 0)) ||
+        stops_at(Rule::tag, !suits_tag(base, external_tag(word))) ||
+        stops_at(Rule::direction, follows_head && word.head > position) ||
+        stops_at(Rule::fixed_name, base == fixed && external_tag(head) == Upos::propn) ||
+        stops_at(Rule::goeswith, base == goeswith && !continues_its_head(tree, position)) ||
+        stops_at(Rule::leaf, !suits_head(base, head.base()) && !is_excused(word, head),
+                 word.head) ||
+        stops_at(Rule::oblique, base == obl && is_plain_nominal(tree, word.head), word.head)) {
+      return;
+    }
     if (is_among(base, {nsubj, csubj, obj}) && !word.relation->name.ends_with("subj:outer")) {
       int& first = arguments[word.head][base == obj];
-      if (first != 0 && visit(first, position)) return;
+      if (first != 0 && visit({Rule::one_argument, first, position})) return;
       if (first == 0) first = position;
     }
   }
 }
 
-void reattach_punctuation(Tree& tree) {
-  std::vector<int> marks, others = nonprojective_words(tree);
-  for (int word = 1; !others.empty() && word <= tree.size(); ++word) {
-    if (tree[word].base() == Deprel::punct && !tree[word].is_pinned &&
-        (std::ranges::binary_search(others, word) || causes_gap(tree, word, others))) {
-      marks.push_back(word);
-    }
+std::vector<int> nonprojective_words(const Tree& tree) {
+  std::vector<int> found;
+  for (int word = 1; word <= tree.size(); ++word) {
+    if (!is_projective(tree, word)) found.push_back(word);
   }
-  for (const int mark : marks) {
+  return found;
+}
+
+std::vector<Violation> punctuation_violations(const Tree& tree) {
+  const std::vector<int> crossing = nonprojective_words(tree);
+  std::vector<Violation> found;
+  for (int word = 1; !crossing.empty() && word <= tree.size(); ++word) {
+    if (tree[word].base() != Deprel::punct) continue;
+    if (std::ranges::binary_search(crossing, word)) {
+      found.push_back({Rule::crossing_punctuation, word});
+    }
+    if (causes_gap(tree, word, crossing)) found.push_back({Rule::punctuation_in_gap, word});
+  }
+  return found;
+}
+
+void reattach_punctuation(Tree& tree, int phrase) {
+  int mark = 0;
+  for (const Violation& violation : punctuation_violations(tree)) {
+    if (violation.word == mark) continue;  // A mark may break both rules.
+    mark = violation.word;
+    if (tree[mark].is_pinned) continue;
     const int old = tree[mark].head;
-    std::erase_if(others, [&](int word) { return word == mark || is_projective(tree, word); });
-    for (const int host : hosts_for(tree, mark)) {
+    std::vector<int> others = nonprojective_words(tree);
+    std::erase(others, mark);
+    for (const int host : hosts_for(tree, mark, phrase)) {
       tree[mark].head = host;
       if (is_projective(tree, mark) && !causes_gap(tree, mark, others)) break;
       tree[mark].head = old;

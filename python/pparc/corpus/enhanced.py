@@ -44,7 +44,7 @@ def without_tree(sentence: Sentence) -> Sentence:
 def with_tree(sentence: Sentence, tree: DependencyTree) -> Sentence:
     """A copy with the heads and relations of an edited tree, and DEPS changed to match."""
     edited = sentence.replace(
-        heads=tree.heads[1:], relations=sentence.relations and tree.relations[1:]
+        heads=list(tree.heads[1:]), relations=sentence.relations and list(tree.relations[1:])
     )
     source = sentence.source
     if not source or "DEPS" not in source.columns:
@@ -117,7 +117,7 @@ def _is_conjunct(tree: DependencyTree, word: int) -> bool:
 
 
 def _enhanced_relation(previous: str, old: str, new: str, marker: str) -> str:
-    """`new` with the marker that the enhanced relation had, or else with the word's own."""
+    """The relation `new` for DEPS, with the preposition that it had there or else `marker`."""
     if base_relation(new) not in _MARKED_RELATIONS or new == "obl:agent" or not marker:
         return new
     if base_relation(old) in _MARKED_RELATIONS and previous.startswith(f"{old}:"):
@@ -126,7 +126,7 @@ def _enhanced_relation(previous: str, old: str, new: str, marker: str) -> str:
 
 
 def _marker(tree: DependencyTree, word: int) -> str:
-    """The word's preposition as DEPS spells it, such as "because_of"; "" if it cannot."""
+    """The word's preposition as DEPS spells it, such as "because_of", or "" if it has none."""
     cases = [child for child in tree.children(word) if tree.relations[child] == "case"]
     if not cases:
         return ""

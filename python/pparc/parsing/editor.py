@@ -3,15 +3,18 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pparc.corpus import validity
 from pparc.corpus.conventions import PP, base_relation, is_labelled
 from pparc.corpus.enhanced import with_tree
 from pparc.corpus.sentence import Sentence, word_on_cycle
 from pparc.corpus.tree import DependencyTree
 from pparc.parsing.scheme import Scheme, is_beyond_repair
 
-CROSSING_COST = 3.0  # in log-probability; chosen on EWT dev
+# The log-probability that a move must gain for each crossing arc that it adds. It was chosen on EWT
+# dev.
+CROSSING_COST = 3.0
 _GUIDED_ROUNDS = 3
+
+_Arcs = dict[int, tuple[int, str]]  # the new head and relation of each word that a move changes
 
 
 class Move(NamedTuple):
@@ -23,19 +26,26 @@ class Move(NamedTuple):
     gain: float
     pp: PP
     rebuilds: bool = False
-    relation: str | None = None  # by default, the scheme chooses
+    relation: str | None = None  # By default, the scheme chooses it.
+
+
+class _Faults(NamedTuple):
+    """Each rule that a tree breaks, with the words that break it; and its non-projective words."""
+
+    broken: set[tuple[str, tuple[int, ...]]]
+    crossing: set[int]
 
 
 class TreeEditor:
-    """Makes moves in one sentence. Each is made whole or not at all, and after each:
+    """Makes moves in one sentence. A move is made completely or not at all. After each move:
 
     - the tree is a tree with the same root;
-    - it breaks no rule of `corpus.validity` that it did not break before;
+    - it breaks no rule of UD's validator that it did not break before;
     - it has no more non-projective arcs, unless the move's gain paid `crossing_cost` for each.
 
-    Punctuation that a move would leave crossing is reattached with it. No other word moves, unless
-    there is a `guide`: another tree of the same words, whose arcs are then taken by the words
-    inside a rebuilt PP, and by those that stand in a move's way.
+    Punctuation that a move would leave crossing is reattached with it. No other word moves unless
+    there is a `guide`, which is another tree of the same words. The words inside a rebuilt PP, and
+    those that stand in a move's way, then take their arcs from the guide.
 
     Example:
         >>> editor = TreeEditor(sentence, Scheme.of(treebank, Convention()))
@@ -55,17 +65,17 @@ class TreeEditor:
         self._sentence = sentence
         labelled = sentence if is_labelled(sentence) else sentence.replace(relations=None)
         self.tree = self._original = DependencyTree(labelled)
-        self._faults: tuple[set[validity.Violation], set[int]] | None = None  # those of `tree`
-        self.made: dict[int, Move] = {}  # by the word that attaches the PP
+        self._faults: _Faults | None = None  # Those of `tree` are found at the first move.
+        self.made: dict[int, Move] = {}  # The key is the word that depends on the PP's head.
         self._guide = None if guide is None else DependencyTree(guide)
 
     def result(self) -> Sentence:
         """The edited sentence, with its DEPS in step; the same object if nothing was moved."""
         if not self.made:
             return self._sentence
-        tree = self.tree.copy()
-        if not is_labelled(self._sentence):
-            tree.relations = DependencyTree(self._sentence).relations
+        tree = self.tree
+        if not is_labelled(self._sentence):  # It keeps the placeholders that it had for relations.
+            tree = DependencyTree(self._sentence.replace(heads=list(tree.heads[1:])))
         return with_tree(self._sentence, tree)
 
     def move_all(self, moves: Iterable[Move]) -> dict[Move, str]:
@@ -94,17 +104,18 @@ class TreeEditor:
             return "the preposition has another object"
 
         broken, crossing = self._faults = self._faults or self._faults_of(self.tree)
+        faulty_marks = [words[0] for rule, words in broken if rule.startswith("punct")]
         trial, settled = self._trial(move), {word, pp.preposition, *self.made}
         reason, affordable = None, None
         for _ in range(_GUIDED_ROUNDS):
-            if start := word_on_cycle(trial.heads[1:]):
-                objection, obstacles = "it would make a cycle", _cycle(trial, start)
+            if cycle := _cycle(self.tree, trial):
+                objection, obstacles = "it would make a cycle", cycle
             else:
-                tidy = self._tidied(trial, word, broken)
+                tidy = self.tree.with_arcs(trial).with_projective_punctuation(faulty_marks, word)
                 now_broken, now_crossing = faults = self._faults_of(tidy)
                 if added := now_broken - broken:
-                    objection = f"it would break UD's rule {min(added).rule}"
-                    obstacles = {culprit for violation in added for culprit in violation.words}
+                    objection = f"it would break UD's rule {min(added)[0]}"
+                    obstacles = {culprit for _, words in added for culprit in words}
                 elif (excess := len(now_crossing) - len(crossing)) <= 0:
                     affordable = tidy, faults
                     break
@@ -121,22 +132,27 @@ class TreeEditor:
         (self.tree, self._faults), self.made[word] = affordable, move
         return None
 
-    def _trial(self, move: Move) -> DependencyTree:
-        pp, word, trial = move.pp, self.scheme.convention.dependent(move.pp), self.tree.copy()
+    def _trial(self, move: Move) -> _Arcs:
+        tree, pp, word = self.tree, move.pp, self.scheme.convention.dependent(move.pp)
+        trial: _Arcs = {}
         if move.rebuilds:
             first, last = sorted((pp.preposition, pp.object))
-            inside = {*range(first + 1, last), *trial.children(pp.preposition)}
-            if base_relation(trial.relations[pp.preposition]) == "case":
-                inside.add(trial.heads[pp.preposition])  # the word that was taken for the object
+            inside = {*range(first + 1, last), *tree.children(pp.preposition)}
+            if base_relation(tree.relations[pp.preposition]) == "case":
+                inside.add(tree.heads[pp.preposition])  # The parser took this for the object.
             self._follow_guide(trial, inside - {word, *self.made})
-            trial.heads[pp.preposition], trial.relations[pp.preposition] = word, "case"
-        trial.heads[word] = pp.head
-        if trial.sentence.relations:
-            trial.relations[word] = move.relation or self.scheme.relation(self.tree, pp)
+            trial[pp.preposition] = word, "case"
+        _, relation = trial.get(word) or tree.arc(word)
+        if tree.sentence.relations:
+            relation = move.relation or self.scheme.relation(tree, pp)
+        trial[word] = pp.head, relation
         return trial
 
-    def _follow_guide(self, trial: DependencyTree, words: Iterable[int]) -> bool:
-        """Give these words the guide's arcs, but for either root. Returns whether any changed."""
+    def _follow_guide(self, trial: _Arcs, words: Iterable[int]) -> bool:
+        """Give these words their arcs in the guide, and return whether any changed.
+
+        The root of the tree and the root of the guide stay as they are.
+        """
         if self._guide is None:
             return False
         changed = False
@@ -144,32 +160,28 @@ class TreeEditor:
             head, relation = self._guide.arc(word)
             if relation not in self.scheme.relations:
                 relation = base_relation(relation)
-            differs = head and trial.heads[word] and trial.arc(word) != (head, relation)
+            present = trial.get(word) or self.tree.arc(word)
+            differs = head and present[0] and present != (head, relation)
             if differs and not is_beyond_repair(self._original, word):
-                trial.heads[word], trial.relations[word], changed = head, relation, True
+                trial[word], changed = (head, relation), True
         return changed
 
-    def _tidied(
-        self, trial: DependencyTree, phrase: int, broken: set[validity.Violation]
-    ) -> DependencyTree:
-        """A copy with its punctuation reattached, but for marks that were already at fault."""
-        tidy, at_fault = trial.copy(), {v.words[0] for v in broken if v.rule.startswith("punct")}
-        validity.reattach_punctuation(tidy, keep=at_fault, phrases={phrase})
-        return tidy
-
-    def _faults_of(self, tree: DependencyTree) -> tuple[set[validity.Violation], set[int]]:
-        """The rules that a tree breaks, and the words whose arcs are not projective."""
-        crossing = tree.nonprojective()
-        broken = set(validity.punctuation_violations(tree) if crossing else ())
+    def _faults_of(self, tree: DependencyTree) -> _Faults:
+        broken = tree.punctuation_violations()
         if self.scheme.is_ud:
-            broken.update(validity.relation_violations(tree))
-        return broken, set(crossing)
+            broken |= tree.relation_violations()
+        return _Faults(broken, set(tree.nonprojective()))
 
 
-def _cycle(tree: DependencyTree, start: int) -> set[int]:
-    members = {start}
-    while (start := tree.heads[start]) not in members:
-        members.add(start)
+def _cycle(tree: DependencyTree, trial: _Arcs) -> set[int]:
+    """The words of a cycle that the new arcs would make; empty if they make none."""
+    heads = list(tree.heads)
+    for word, (head, _) in trial.items():
+        heads[word] = head
+    members, member = set(), word_on_cycle(heads[1:])
+    while member and member not in members:
+        members.add(member)
+        member = heads[member]
     return members
 
 

@@ -15,8 +15,7 @@ from pparc.corpus.conventions import PP, Convention, case_pps, gold_pps, settle_
 from pparc.corpus.extraction import require_known_tags
 from pparc.corpus.formats.treebank import require_same_words, require_tags, require_trees
 from pparc.corpus.sentence import Sentence, batches, check_tree, require_sentences
-from pparc.corpus.tree import DependencyTree
-from pparc.corpus.validity import is_universal
+from pparc.corpus.tree import DependencyTree, is_universal
 from pparc.models.model import Model
 from pparc.parsing.editor import CROSSING_COST, Move, TreeEditor
 from pparc.parsing.scheme import Scheme, is_beyond_repair
@@ -25,7 +24,8 @@ DEFAULT_WEIGHT = 1.0  # for a model that has no weights of its own
 WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
 # The probability of a head that the model was not offered: about the share of such gold heads.
 _UNOFFERED = 0.005
-_LONGEST_COUNTED = 200  # words; a mere count is not worth decoding a longer sentence's tree
+# `rebuildable` skips sentences with more words, since their trees cost too much for a mere count.
+_LONGEST_COUNTED = 200
 
 
 class Attacher(Protocol):
@@ -58,7 +58,7 @@ class Repairer:
     projective: bool = False
 
     def __call__(self, advice: Advice) -> TreeEditor:
-        """An editor that has made all the moves that it could."""
+        """Make all the moves that can be made, and return the editor that holds the result."""
         editor = TreeEditor(
             advice.parse,
             self.scheme,
@@ -69,7 +69,7 @@ class Repairer:
         return editor
 
     def moves(self, advice: Advice) -> Iterator[Move]:
-        """Every change that passes the test."""
+        """Yield every move whose gain is more than the weight."""
         if not (found := advice.attachments):
             return
         tree = DependencyTree(advice.parse)
@@ -189,7 +189,7 @@ def tune_repair_weight(
     rebuild: bool = False,
     projective: bool = False,
 ) -> float:
-    """The weight that gives a parser's output the most right heads; of equals, the most cautious.
+    """The weight that gives a parser's output the most right heads. A tie goes to the highest.
 
     Args:
         gold: Trees on which neither the parser nor the model was trained.
@@ -261,7 +261,7 @@ def _can_guide(model: Attacher, scheme: Scheme) -> TypeGuard[Model]:
 def _rebuildable(
     model: Attacher, rebuilder: Repairer, advice: list[Advice], editors: list[TreeEditor]
 ) -> dict[int, int]:
-    """By sentence, how many PPs the rebuilder moves that these editors have left.
+    """For each sentence, count the PPs that the rebuilder moves and these editors did not.
 
     Whole trees cost more than attachments, so they are decoded only where they may matter.
     """

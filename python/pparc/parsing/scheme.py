@@ -40,10 +40,10 @@ class Scheme:
     """An annotation scheme, as far as a sample of its trees shows it."""
 
     convention: Convention
-    # The model names content words, where the trees may name their auxiliaries and copulas.
+    # Whether the model's heads are content words while the trees' may be auxiliaries and copulas.
     merges_predicates: bool
     relations: frozenset[str]
-    # How often each relation attaches a PP, by preposition; under "", for all of them.
+    # For each preposition, how often each relation attaches its PPs. The key "" counts all PPs.
     usage: Mapping[str, Counter[str]]
 
     @classmethod
@@ -67,7 +67,7 @@ class Scheme:
 
     @property
     def is_ud_v2(self) -> bool:
-        """UD v1 has no `obl`."""
+        """Whether the trees follow version 2 of UD. Version 1 has no `obl`."""
         bases = set(map(base_relation, self.relations))
         return self.is_ud and ("obl" in bases or not bases & _UD_V1_RELATIONS)
 
@@ -75,7 +75,8 @@ class Scheme:
         """Whether the PP modifies its head, and is not a root, a conjunct or a predicate."""
         if pp.head == 0:
             return False
-        if self.is_ud:  # Without labels, a conjunction or a copula is the only sign.
+        # Without relations, only a conjunction or a copula under the object shows that it is none.
+        if self.is_ud:
             marks = () if is_labelled(tree.sentence) else tree.children(pp.object)
             return not any(
                 w < pp.object and word_class(tree.tags[w]) in _CLAUSE_MARKS for w in marks
@@ -88,9 +89,9 @@ class Scheme:
         return not (self.merges_predicates and is_predicate)
 
     def content_word(self, tree: DependencyTree, word: int) -> int:
-        """The word that stands for this one, its auxiliaries and the rest of its name or compound.
+        """The one word that stands for a predicate with its auxiliaries, or for a whole name.
 
-        Schemes differ on which of them is the head, so they count as one.
+        Schemes differ on which of those words is the head, so they all count as the same head.
         """
         while base_relation(tree.relations[word]) in _NAME_RELATIONS:
             word = tree.heads[word]
@@ -101,7 +102,10 @@ class Scheme:
         return word
 
     def carrier(self, tree: DependencyTree, head: int, dependent: int) -> int:
-        """A PP on the far side of an auxiliary from its predicate hangs from the auxiliary."""
+        """The word to which this scheme attaches a PP that modifies `head`.
+
+        If an auxiliary stands between the PP and its predicate, that is the auxiliary.
+        """
         while self.merges_predicates and _predicate_of(tree, above := tree.heads[head]) == head:
             if (dependent < above) != (above < head):
                 break
@@ -143,7 +147,10 @@ def is_beyond_repair(tree: DependencyTree, word: int) -> bool:
 
 
 def _suits(relation: str, tree: DependencyTree, head: int, *, is_own: bool) -> bool:
-    """Whether a PP under `head` may take a relation that its `is_own` preposition, or any, has."""
+    """Whether a PP under `head` may take this relation.
+
+    `is_own` says that the treebank uses the relation with this PP's own preposition.
+    """
     if relation.endswith(":agent"):
         is_passive = any(tree.relations[word].endswith(":pass") for word in tree.children(head))
         return is_own and (is_passive or tree.feature(head, "Voice") == "Pass")
@@ -155,7 +162,7 @@ def _is_auxiliary(tree: DependencyTree, word: int) -> bool:
 
 
 def _predicate_of(tree: DependencyTree, word: int) -> int:
-    """Where auxiliaries and copulas are heads, the predicate under this one; else 0."""
+    """The predicate that depends on this auxiliary or copula, or 0 if there is none."""
     for child in reversed(tree.children(word)):
         relation = tree.relations[child]
         is_predicate = relation.lower().partition("@")[0] in _PREDICATE_RELATIONS

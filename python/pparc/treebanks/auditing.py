@@ -20,8 +20,7 @@ from pparc.corpus.extraction import extract
 from pparc.corpus.formats.conll import format_sentence
 from pparc.corpus.instances import Instance, Instances
 from pparc.corpus.sentence import Sentence
-from pparc.corpus.tree import DependencyTree
-from pparc.corpus.validity import suits_head
+from pparc.corpus.tree import DependencyTree, suits_head
 from pparc.evaluation.breakdown import format_table
 from pparc.evaluation.diagrams import Arc, Diagrams
 from pparc.evaluation.report import Figure, Page, Report
@@ -37,12 +36,14 @@ from pparc.rankers.english_vectors import vectors_if_english
 from pparc.text.language import ENGLISH, document_language
 from pparc.treebanks.reviews import COLUMNS, Row, read_review, unsettled
 
-_Probabilities = list[NDArray[np.float64]]  # for each PP, of each candidate
+_Probabilities = list[NDArray[np.float64]]  # for each PP, the probability of each candidate
 
 _PPS_AT_ONCE = 1_000
 _LEAST_PROBABILITY = 1e-6
-_PRIOR_PPS = 10  # imagined agreements, so that a few disputes are not taken for a convention
-_LEXICAL_PATTERN = 3  # suspects that must share a head word for it to name their pattern
+# Each count starts with this many agreements, so that a few disputes are not taken for a
+# convention.
+_PRIOR_PPS = 10
+_LEXICAL_PATTERN = 3  # A head word names a pattern if at least this many suspects share it.
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,11 @@ class Suspect:
     """A PP for which the model prefers another head.
 
     Attributes:
-        line, position: Of the word to reattach, in its file and in its sentence.
+        line, position: Where the word to reattach is, in its file and in its sentence.
         head, head_relation, head_probability: The annotated arc, and the model's belief in it.
         proposed, relation, probability: The same for the proposed arc.
         pattern: What it shares with suspects that a reviewer may want to judge together.
-        other_lines: Those that would change with it: punctuation, and copies of its arc in DEPS.
+        other_lines: The lines that would change with it, for punctuation or for DEPS.
     """
 
     sent_id: str | None
@@ -213,7 +214,7 @@ def default_ranker() -> Model:
 
 
 def _predict(model: Model, instances: Instances) -> _Probabilities:
-    """In parts, so that the network's states for a whole treebank are never held at once."""
+    """Predict in parts, so that the states of a whole treebank are never in memory at once."""
     numbers, firsts = np.arange(len(instances)), range(0, len(instances), _PPS_AT_ONCE)
     parts = (instances.select(numbers[first : first + _PPS_AT_ONCE]) for first in firsts)
     return [row for part in parts for row in model.predict_proba(part)]
@@ -242,10 +243,11 @@ def _out_of_fold(model: Model, instances: Instances, folds: int) -> _Probabiliti
 def _allowing_for_conventions(rows: _Probabilities, instances: Instances) -> _Probabilities:
     """Discount a model wherever the treebank keeps overruling it in the same way.
 
-    Of the PPs with one preposition to which the model gives a head with one tag, let a share r,
-    the PP in hand aside, be annotated with a head of some other tag. The model's probabilities for
-    such a PP are scaled by 1 - r, and r goes to the annotated head. Each PP counts by the model's
-    confidence in it.
+    Take a PP about which the model and the treebank disagree. Among the PPs with the same
+    preposition and the same tag of the predicted head, let r be the share of the others that are
+    overruled in favour of a head with the same tag as here. The model's probabilities for the PP
+    are scaled by 1 - r, and r goes to the annotated head. In these counts, each PP is weighted by
+    the model's confidence in it.
     """
     predicted: dict[tuple[str, ...], float] = defaultdict(float)
     overruled: dict[tuple[str, ...], float] = defaultdict(float)

@@ -20,7 +20,7 @@ REMEDY = "give rows from `pparc audit --json` or `--tsv`, or the file that its p
 
 
 def read_review(path: StrPath, encoding: str = "utf-8") -> list[Row]:
-    """Each row with a `verdict`, which may be blank. If no row has one, all are accepted."""
+    """Read the rows. A `verdict` may be blank. If none has one, all are accepted."""
     file = TextFile(path, encoding, "the rows of an audit")
     records = read_records(file, ("head", "proposed"), (*COLUMNS, "verdict"), lambda *_: REMEDY)
     rows = []
@@ -38,7 +38,10 @@ def read_review(path: StrPath, encoding: str = "utf-8") -> list[Row]:
 
 
 def unsettled(suspects: list[Row], review: Iterable[Row]) -> tuple[list[bool], list[Row]]:
-    """Which suspects have a head that no reviewer chose or upheld, and the rejections so far."""
+    """Return whether each suspect is still open, and the rows that reviewers have rejected.
+
+    A suspect is settled if a reviewer chose or upheld the head that it now has.
+    """
     rejections, chosen = {}, set()
     for row in review:
         if row.get("verdict") == REJECTED:
@@ -53,6 +56,9 @@ def unsettled(suspects: list[Row], review: Iterable[Row]) -> tuple[list[bool], l
 
 
 def _arc(row: Row, head: str) -> tuple[str, ...]:
-    """A PP under a head, known by what survives a spreadsheet and edits elsewhere in the file."""
+    """A key for a PP with one head.
+
+    It stays the same if a spreadsheet saves the row, or if the treebank is edited elsewhere.
+    """
     parts = row.get("sent_id") or row.get("text"), row.get("position"), row.get(head)
     return tuple(" ".join(str(part).split()).removesuffix(".0") for part in parts)

@@ -12,7 +12,7 @@ from pparc.base.errors import InputError
 from pparc.base.files import StrPath
 from pparc.corpus.conventions import Convention, base_relation, gold_pps, settle_convention
 from pparc.corpus.sentence import BLANK, Sentence
-from pparc.corpus.validity import UD_RELATIONS
+from pparc.corpus.tree import UD_RELATIONS
 from pparc.evaluation.tsv import same_text
 from pparc.parsing.editor import Move, TreeEditor
 from pparc.parsing.repair import require_parses
@@ -24,7 +24,10 @@ _RELATION = re.compile("[a-z]+(:[a-z]+)?|[A-Z]+")
 
 
 class AppliedAudit(NamedTuple):
-    """The whole treebank, the number of PPs moved, and why each other row, from 1, was skipped."""
+    """The whole treebank, the number of PPs moved, and the reason for each skipped row.
+
+    Rows are numbered from 1.
+    """
 
     sentences: list[Sentence]
     changed: int
