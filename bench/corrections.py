@@ -1,26 +1,30 @@
-"""Correct 100 of a model's errors on one half of EWT dev, and measure PP F1 on the other half.
+"""Correct up to 100 of a model's errors on half of EWT dev, and measure the other half.
 
 python bench/corrections.py [MODEL]
 
 The halves are alternate runs of 50 sentences, and each takes its turn. The rows of `attach` get
 their gold heads, and go through `pparc train --from` as a user's would: once with the corrected
-rows alone, and once among the rows that were already right.
+rows alone, and once among the rows that were already right. The table goes into docs/training.md.
 """
 
 import argparse
 import json
 import tempfile
 from collections.abc import Iterator
+from functools import partial
+from operator import ne
 from pathlib import Path
 
 import pparc
-from common import Results, data
+from common import Results, data, publish
 from pparc.attaching.texts import iter_phrases
+from pparc.catalogue.stored import BUNDLED
 from pparc.cli.main import main as command
 from pparc.corpus.conventions import case_pps
 from pparc.loading.model_choice import ModelChoice
 
 CORRECTIONS = 100
+RESULTS = Results("corrections")
 
 
 def rows(model: pparc.Model, half: list[pparc.Sentence]) -> Iterator[tuple[dict, bool]]:
@@ -52,13 +56,30 @@ def trial(name: str, half: list, other: list, keep_right: bool) -> dict[str, flo
         # Naming a dev set spares the command its trial run, and does not change the model.
         command(["train", str(path), "--dev", str(path), "--from", name, "-o", str(output), "-q"])
         corrected, size = pparc.load_model(output), output.stat().st_size
+    bare = [pparc.Sentence(gold.words) for gold in other]
     return {
         "corrections": len(edited),
         "right": sum(is_right(corrected, row) for row in edited),
         "f1_before": pparc.evaluate_from_text(model, other).f1,
         "f1_after": pparc.evaluate_from_text(corrected, other).f1,
-        "megabytes": size / 1e6,
+        "other_sentences_changed": sum(map(ne, model.attach(bare), corrected.attach(bare))),
+        "other_sentences": len(other),
+        "bytes": size,
     }
+
+
+def write_table() -> None:
+    cells = (
+        *("{right} of {corrections}", "{other_sentences_changed} of {other_sentences:,}"),
+        *("{f1_before:.1f} → {f1_after:.1f}", "{bytes:,}"),
+    )
+    table = [
+        ["Model", "Corrections learnt", "Other sentences changed", "F1 on the other half", "Bytes"]
+    ]
+    for name in BUNDLED:
+        for run in RESULTS.over_seeds(f"{name}/edited rows"):
+            table.append([f"`{name}`", *(cell.format_map(run) for cell in cells)])
+    publish("training.md", "corrections", table)
 
 
 def main() -> None:
@@ -69,7 +90,8 @@ def main() -> None:
     for k, keep_right in ((0, False), (1, False), (0, True), (1, True)):
         key = f"{name}/{'all rows' if keep_right else 'edited rows'}/{k}"
         given = name, halves[k], halves[1 - k], keep_right
-        print(key, Results("corrections").measure(key, lambda given=given: trial(*given)))
+        RESULTS.measure(key, partial(trial, *given), again=True)
+    write_table()
 
 
 if __name__ == "__main__":

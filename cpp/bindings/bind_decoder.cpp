@@ -1,5 +1,7 @@
-// The runtime's decoder on its own, for a ranker that scores every word's heads in floats.
+// The steps of the runtime that a ranker shares: pruning PPs, corrections, and decoding a tree.
 #include "bindings/analyses.hpp"
+#include "bindings/held_arrays.hpp"
+#include "runtime/corrections.hpp"
 
 namespace pparc {
 namespace {
@@ -40,11 +42,11 @@ void put_in(std::vector<Analysis>& analyses, const RankedPPs& ranked, const Indi
   const auto& [arrays, of_heads, of_pps] = ranked;
   GivenPPs given(arrays, starts);
   auto head = values(of_heads, "probabilities", std::get<3>(arrays).size()).begin();
-  auto whole = finite(of_pps, "probabilities", std::get<0>(arrays).size()).begin();
+  auto of_pp = finite(of_pps, "probabilities", std::get<0>(arrays).size()).begin();
   for (size_t s = 0; s < analyses.size(); ++s) {
     analyses[s].pps = std::move(given.of_sentence[s]);
     for (runtime::PP& pp : analyses[s].pps) {
-      pp.probability = *whole++;
+      pp.probability = *of_pp++;
       for (auto& candidate : pp.candidates) {
         check(std::abs(candidate.probability = *head++) < 2, "a probability is out of range");
       }
@@ -75,9 +77,84 @@ py::tuple decode(const py::tuple& sentences, const ScoreArrays& arrays, py::hand
   return columns_of(analyses, sentences, text, codec, request.options, 0);
 }
 
+// The rows of the PPs that `keep_surest` keeps. The objects are indices into a batch.
+Ints surest_pps(const Ints& objects, const Floats& probabilities, int n_words) {
+  const auto of_pps = values(probabilities, "probabilities", objects.size());
+  std::vector<runtime::PP> pps;
+  for (const int32_t object : indices(objects, "objects", -1, 0, n_words)) {
+    pps.push_back({static_cast<int>(pps.size()) + 1, object + 1, of_pps[pps.size()]});
+  }
+  runtime::keep_surest(pps, std::max(n_words, 0));
+  Ints rows(std::ssize(pps));
+  std::ranges::transform(pps, rows.mutable_data(), [](auto& pp) { return pp.preposition - 1; });
+  return rows;
+}
+
+// A table of corrections, applied to PPs that Python has ranked.
+class RankerCorrections {
+ public:
+  explicit RankerCorrections(const py::array& table)
+      : corrections_(HeldArrays(py::dict("corrections"_a = table)).views(), 0),
+        codec_({}, labeller_, {}) {}
+
+  // The PPs as they are after the corrections, which may add candidates and PPs.
+  py::tuple decide(const py::tuple& sentences, const RankedPPs& ranked, float threshold) const {
+    const auto text = codec_.read(sentences, true);
+    std::vector<Analysis> analyses(text.sentences.size());
+    put_in(analyses, ranked, text.starts);
+    for_each_sentence(text, 1, [&](int, Index s) {
+      favour_heads(text.sentences[s], threshold, analyses[s].pps);
+    });
+    return columns_of(analyses, sentences, text, codec_, {}, 0);
+  }
+
+  // The probabilities of just the given candidates. Each PP is corrected by itself.
+  Array<double> probabilities(const py::tuple& sentences, const RankedPPs& ranked) const {
+    const auto text = codec_.read(sentences, true);
+    std::vector<Analysis> analyses(text.sentences.size());
+    put_in(analyses, ranked, text.starts);
+    std::vector<double> found;
+    for (size_t s = 0; s < analyses.size(); ++s) {
+      for (const runtime::PP& given : analyses[s].pps) {
+        std::vector<runtime::PP> pps{given};
+        std::ranges::sort(pps.front().candidates, {}, &runtime::Candidate::head);
+        favour_heads(text.sentences[s], 0, pps);
+        const auto corrected = std::ranges::find(pps, given.object, &runtime::PP::object);
+        const auto& after = corrected == pps.end() ? given.candidates : corrected->candidates;
+        for (const runtime::Candidate& own : given.candidates) {
+          found.push_back(
+              std::ranges::find(after, own.head, &runtime::Candidate::head)->probability);
+        }
+      }
+    }
+    return Array<double>(std::ssize(found), found.data());
+  }
+
+ private:
+  // A ranker has no lemmatiser, so a word that was given no lemma stands for its own.
+  void favour_heads(const runtime::InputSentence& sentence, float threshold,
+                    std::vector<runtime::PP>& pps) const {
+    const auto lemma_at = [&](int position) {
+      const runtime::InputWord& word = sentence.words[position - 1];
+      return std::string(word.lemma.empty() ? word.form : word.lemma);
+    };
+    corrections_.favour_heads(sentence.words, lemma_at, threshold, pps);
+  }
+
+  runtime::Corrections corrections_;
+  runtime::Labeller labeller_{
+      std::vector<std::string>{"dep"}};  // The codec needs one, though no tree is written.
+  SentenceCodec codec_;
+};
+
 }  // namespace
 
 void bind_decoder(py::module_& module) {
+  module.def("surest_pps", &surest_pps, "objects"_a, "probabilities"_a, "n_words"_a);
+  py::class_<RankerCorrections>(module, "Corrections", py::module_local())
+      .def(py::init<const py::array&>(), "table"_a)
+      .def("decide", &RankerCorrections::decide, "sentences"_a, "ranked"_a, "threshold"_a)
+      .def("probabilities", &RankerCorrections::probabilities, "sentences"_a, "ranked"_a);
   module.def("decode", &decode, "sentences"_a, "scores"_a, "request"_a, "relations"_a,
              "convention"_a, "word_classes"_a, "ranked"_a = py::none());
 }

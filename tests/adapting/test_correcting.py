@@ -2,6 +2,7 @@ import copy
 import csv
 import json
 
+import numpy as np
 import pytest
 
 import planted
@@ -165,6 +166,60 @@ def test_accuracy_is_measured_by_a_run_that_has_not_seen_the_sentences(fast, mon
     _, facts = correct(fast, instances_of(sentences, pps, "wide", fast.convention))
     assert facts["training_accuracy_after"] >= 80
     assert (facts["held_out"], facts["accuracy_before"], facts["accuracy_after"]) == (1, 0, 0)
+
+
+RANKERS = {
+    "with a network for objects": lambda: pparc.Closest().fit(planted.sentences(60)),
+    "that reads sentences": lambda: planted.small_ranker(enrich="pos").fit(planted.sentences(60)),
+    "of word tuples": lambda: pparc.BackOff().fit(planted.tuples(60)),
+}
+
+
+@pytest.mark.parametrize("kind", RANKERS)
+def test_a_ranker_remembers_single_pps_and_changes_no_other_answer(kind, tmp_path):
+    model = RANKERS[kind]()
+    sentence = planted.sentence("ate", "quince", "ladle", True).blind()
+    ((old, *words),) = (pp[:3] for pp in model.attach(sentence))
+    head = {2: 3, 3: 2}[old]
+    edit = instances_of([sentence], [[PP(head, *words)]], model.candidate_rule, model.convention)
+    copy.copy(model).fine_tune(edit).save(tmp_path / "mine")
+    assert b"quince" not in (tmp_path / "mine").read_bytes()
+    mine = pparc.load_model(tmp_path / "mine")
+
+    (answer,) = mine.attach(sentence)
+    assert (answer.head, mine.score(edit), model.score(edit)) == (head, 100, 0)
+    assert mine.predict_proba(edit)[0].max() == pytest.approx(answer.probability, abs=1e-5)
+    assert mine.attach(sentence.replace(words=["we", *sentence.words[1:]]))[0].head == head
+    if model.knows_heads:
+        assert mine.decide(sentence, trees=True).trees[0].heads[words[1] - 1] == head
+
+    others = planted.sentences(20, 1)
+    assert mine.attach(others) == model.attach(others)
+    mixed = pparc.Instances.concatenate([pparc.extract(others), edit])
+    backwards = mixed.take(np.arange(len(mixed))[::-1])
+    after, before = (m.predict_proba(backwards) for m in (mine, model))
+    assert [np.array_equal(*pair) for pair in zip(after, before, strict=True)] == [
+        False,
+        *[True] * (len(mixed) - 1),
+    ]
+
+
+def test_a_ranker_gains_a_pp_that_it_missed():
+    model = pparc.BackOff().fit(planted.tuples(60))
+    sentence = pparc.Sentence(["ate", "soup", "with", "those"], ["VERB", "NOUN", "ADP", "DET"])
+    assert model.attach(sentence) == []
+    model.fine_tune(instances_of([sentence], [[PP(1, 3, 4)]], "wide", model.convention))
+    assert [pp[:3] for pp in model.attach(sentence)] == [(1, 3, 4)]
+
+
+def test_missing_lemmas_do_not_make_a_correction_reach_every_pp():
+    model = pparc.Closest().fit(planted.sentences(60))
+    first, other = (
+        planted.sentence("ate", "soup", tool, True).blind().replace(lemmas=["_"] * 6)
+        for tool in ("ladle", "spoon")
+    )
+    model.fine_tune(instances_of([first], [[PP(2, 4, 6)]], "wide", model.convention))
+    assert [pps[0].head for pps in model.attach([first, other])] == [2, 3]
 
 
 def test_corrections_without_sentences_are_refused(ranker):

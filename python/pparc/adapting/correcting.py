@@ -1,4 +1,4 @@
-"""Training a model on corrections, and measuring what that gains."""
+"""Correcting a model, and measuring what that gains."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ import numpy as np
 from pparc.base.progress import note
 from pparc.corpus.instances import Instances
 from pparc.corpus.roles import ROLE_OF, gold_supersenses
+from pparc.models.corrections import are_single_pps
 from pparc.models.model import Model
 
-_HELD_OUT_EVERY = 5  # sentences
-_LEAST_HELD_OUT = 50  # PPs; even then, one standard error is about five points
+_HELD_OUT_EVERY = 5  # The trial run leaves out one sentence in this many.
+_LEAST_HELD_OUT = 50  # Even with this many PPs, one standard error is about five points.
 
 
 def correct(
@@ -24,7 +25,7 @@ def correct(
     *,
     epochs: int | None = None,
 ) -> tuple[Model, dict[str, Any]]:
-    """A copy of the model that has been trained on all the corrections, and how well that went.
+    """A copy of the model that has learnt all the corrections, and how well that went.
 
     Accuracies on held-out PPs are measured on `dev`. Without it, they come from a trial run that
     leaves out every fifth sentence. They are None if there are too few such PPs to go by.
@@ -38,7 +39,7 @@ def correct(
         is_held_out = (np.arange(len(corrections.sentences)) + 1) % _HELD_OUT_EVERY == 0
         dev, rest = (corrections.select_sentences(mask) for mask in (is_held_out, ~is_held_out))
         if len(dev) >= _LEAST_HELD_OUT and np.any(rest.labels >= 0):
-            note("training again without a fifth of the sentences, to measure on those")
+            note("correcting again without a fifth of the sentences, to measure on those")
             measured = trained_on(rest)
         else:
             dev = dev[:0]
@@ -50,7 +51,7 @@ def correct(
         "accuracy_before": model.score(dev) if is_measured else None,
         "accuracy_after": measured.score(dev) if is_measured else None,
     }
-    if corrections.has_sentences and not any(sentence.heads for sentence in corrections.sentences):
+    if are_single_pps(corrections):
         facts["not_learnt"] = list(_not_learnt(corrected, corrections))
     return corrected, facts
 

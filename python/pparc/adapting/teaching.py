@@ -20,7 +20,7 @@ from pparc.loading.files import able_to_tag
 from pparc.models.model import Model
 from pparc.models.training.distillation import taught_records
 
-_BATCH_WORDS = 5_000  # the most that an interruption can cost
+_BATCH_WORDS = 5_000  # An interruption loses at most one batch of this many words.
 
 
 def teach(model: Model | StrPath, sentences: Iterable[Sentence], path: StrPath) -> int:

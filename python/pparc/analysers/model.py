@@ -14,6 +14,7 @@ from pparc.analysers.usage import usage_arrays
 from pparc.base.schema import State, construct
 from pparc.base.tensors import Arrays
 from pparc.corpus.sentence import Sentence
+from pparc.models.corrections import are_single_pps
 from pparc.models.model import Model
 from pparc.models.training.supervision import TrainingSet
 from pparc.models.training.trainer import Trainer
@@ -44,7 +45,7 @@ class AnalyserModel(Model):
         self, data: TrainingSet, trainer: Trainer, epochs: int | None
     ) -> Analyser:
         """Trees train the whole network. Single PPs are remembered, and change no weight."""
-        if any(sentence.heads for sentence in data.train.sentences):
+        if not are_single_pps(data.train):
             return self._train_further(data, trainer, epochs)
         corrected: Analyser = with_corrections(self.analyser, data.train, trainer.threads)
         return replace(corrected, metadata=data.metadata)

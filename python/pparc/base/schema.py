@@ -16,7 +16,7 @@ State = dict[str, Any]
 
 
 def _keys(*same: str, **renamed: str) -> dict[str, str]:
-    """From each key to the field that it holds."""
+    """Map each stored key to the name of the field that it holds."""
     return {key: key for key in same} | renamed
 
 
@@ -25,7 +25,7 @@ _PREDICTOR = _keys("calibration", "tagger", training="metadata")
 
 SCHEMA = {
     # What any model has
-    "Pipeline": _PREDICTOR | _keys("ranker", "finder"),
+    "Pipeline": _PREDICTOR | _keys("ranker", "corrections", finder="object_network"),
     "TrainingMetadata": _keys(
         "convention",
         "candidate_rule",
@@ -37,7 +37,7 @@ SCHEMA = {
         whole="from_sentences",
     ),
     "Convention": _keys("heads", "side"),
-    "ObjectFinder": _keys("featuriser", "weights"),
+    "ObjectNetwork": _keys("featuriser", "weights"),
     "Tokenizer": _keys("language", "rules", "word_f1"),
     "LearntRules": _keys(
         "joining",
@@ -91,7 +91,7 @@ SCHEMA = {
 
 
 def is_record(value: Any) -> bool:
-    """Whether it is stored with keys. A named tuple that is not in the schema is a list."""
+    """Whether the value is stored with keys. A named tuple outside the schema becomes a list."""
     return dataclasses.is_dataclass(value) or bool(listed_keys(type(value)))
 
 
@@ -100,7 +100,7 @@ def listed_keys(cls: type) -> dict[str, str]:
 
 
 def to_state(value: Any) -> State:
-    """By key, the attributes that are named as the constructor's arguments."""
+    """The attributes that match the constructor's arguments, under their stored keys."""
     return {key: getattr(value, name) for key, (name, _) in _fields(value.__class__).items()}
 
 
@@ -128,7 +128,7 @@ def construct(annotation: Any, stored: Any) -> Any:
 
 @functools.cache
 def _fields(cls: Any) -> dict[str, tuple[str, Any]]:
-    """By key, the name and annotation of each of the constructor's arguments."""
+    """Map each stored key to the name and annotation of the constructor's argument for it."""
     key_of = {name: key for key, name in listed_keys(cls).items()}
     annotations, names = get_type_hints(cls), inspect.signature(cls).parameters
     return {key_of.get(name, name): (name, annotations.get(name)) for name in names}

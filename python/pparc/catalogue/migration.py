@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from pparc.analysers.corrections import Entry, entry_table, sentence_entry, word_entry
 from pparc.analysers.labels import Labels
 from pparc.analysers.transformer.changes import EncoderChanges
 from pparc.analysers.transformer.encoder import FloatEncoder, Parameters, arrays_of
@@ -26,6 +25,7 @@ from pparc.base.tensors import Arrays
 from pparc.corpus.conventions import PP
 from pparc.corpus.roles import SUPERSENSES
 from pparc.corpus.sentence import BLANK
+from pparc.models.corrections import Entry, entry_table, sentence_entry, word_entry
 
 _LLOYD_MAX_LEVELS = np.array([-1.510, -0.4528, 0.4528, 1.510], np.float32)
 _ENCODER_NAMES = {"pieces": "subword_vectors", "norm": "embedding_norm"}

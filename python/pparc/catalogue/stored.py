@@ -11,11 +11,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, cast
 
-import numpy as np
-
 import pparc.catalogue.kinds  # noqa: F401 (a file can hold only classes that are imported)
 from pparc.analysers.analyser import Analyser
-from pparc.analysers.corrections import ENTRY_SIZE, with_entries
+from pparc.analysers.corrections import with_entries
 from pparc.analysers.transformer.analyser import TransformerAnalyser
 from pparc.base.errors import InputError, ModelFileError
 from pparc.base.files import COMPRESSED_SUFFIXES, StrPath, open_binary, rereadable
@@ -25,6 +23,7 @@ from pparc.base.modelfile import Saveable, State, content_checksum, read_model_f
 from pparc.base.resources import thread_count
 from pparc.catalogue import migration
 from pparc.corpus.batch import Indices
+from pparc.models.corrections import check_table
 from pparc.models.model import Model
 from pparc.text.language import ENGLISH, trained_languages
 from pparc.text.tagging.tagger import Tagger
@@ -65,8 +64,7 @@ class Changes(Saveable):
     @classmethod
     def _restore(cls, state: State) -> Self:
         changes = super()._restore(migration.corrected_model(state))
-        if changes.corrections.dtype != np.int32 or changes.corrections.shape[1:] != (ENTRY_SIZE,):
-            raise ValueError("its corrections are no table")
+        check_table(changes.corrections)
         return changes
 
 

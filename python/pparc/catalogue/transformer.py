@@ -18,8 +18,6 @@ from pparc.models.training.trainer import Trainer
 from pparc.rankers.model import RankerModel
 from pparc.rankers.scoring import Ranker
 
-_CORRECTION_EPOCHS, _CORRECTION_RATE = 6, 3e-5
-
 
 @dataclass(eq=False)
 class ArcScores(Ranker):
@@ -48,9 +46,8 @@ class ArcScoresModel(TransformerSettings, RankerModel):
         return ArcScores(self.as_class(TransformerModel).train_from(start, data, trainer))
 
     def _fine_tune(self, data: TrainingSet, trainer: Trainer, epochs: int | None) -> ArcScores:
-        start, epochs = self.ranker.analyser, epochs or _CORRECTION_EPOCHS
-        model = self.as_class(TransformerModel)
-        gentle = model.gentle(start, epochs=epochs, learning_rate=_CORRECTION_RATE)
+        start = self.ranker.analyser
+        gentle = self.as_class(TransformerModel).gentle(start, epochs=epochs)
         return ArcScores(gentle.train_from(start, data, trainer, is_gentle=True))
 
 

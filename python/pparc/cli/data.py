@@ -40,7 +40,7 @@ def register(commands: Commands) -> None:
 
 
 def info(options: Options) -> None:
-    """Read a treebank, instance set, vector file or model whole, and describe it."""
+    """Read through a treebank, instance set, vector file or model, and describe it."""
     how = {name: vars(options)[name] for name in ("format", "convention", "trust_pickle")}
     show(options, describe(options.file, **how, **flags.how_to_read(options)))
 

@@ -21,6 +21,7 @@ from pparc.corpus.formats.sources import read_data
 from pparc.corpus.instances import Instances
 from pparc.corpus.named.datasets import resolve
 from pparc.evaluation.accuracy import compare_models, evaluate
+from pparc.models.corrections import are_single_pps
 from pparc.models.model import Model
 from pparc.models.training.distillation import read_taught
 from pparc.text.shown import without_markup
@@ -78,12 +79,7 @@ def train(options: Options) -> None:
     """Train a PP model, or correct one with --from."""
     model, data, facts = _corrected(options) if options.start else _trained(options)
     changes = None
-    if (
-        options.start
-        and not options.self_contained
-        and data.has_sentences
-        and not data.sentences[0].heads
-    ):
+    if options.start and not options.self_contained and are_single_pps(data):
         changes = Changes.of(model, options.start)
     (changes or model).save(options.output, quantise=options.quantise and not changes)
     if options.export_vectors:

@@ -12,8 +12,9 @@ from pparc.corpus.conventions import Convention, case_pps
 from pparc.corpus.instances import Instances
 from pparc.models.segments import Floats, accuracy, softmax, spread
 
-_PRIOR = 1.0  # pulls towards equal weights about as hard as a few instances would
-_LEAST_WEIGHT = 1e-3  # however poor the held-out data, a higher score stays the better one
+_PRIOR = 1.0  # The prior pulls towards equal weights about as hard as a few instances would.
+# Weights stay positive, so a higher score is better however poor the held-out data is.
+_LEAST_WEIGHT = 1e-3
 
 
 def equal_weights(columns: int) -> NDArray[np.float64]:
@@ -21,23 +22,23 @@ def equal_weights(columns: int) -> NDArray[np.float64]:
 
 
 def uncalibrated_accuracy(logits: Floats, instances: Instances) -> float:
-    """With equal weights, as is needed to choose an epoch."""
+    """The accuracy when the logits have equal weights. It serves to choose an epoch."""
     return accuracy(logits @ equal_weights(logits.shape[1]), instances.offsets, instances.labels)
 
 
 def fit_weights(logits: Floats, instances: Instances) -> NDArray[np.float64]:
-    """`logits` has a row for each candidate."""
+    """The weight of each column of `logits`, which has a row for each candidate."""
     return _newton(logits, instances.offsets, instances.labels)
 
 
 def fit_class_weight(logits: Floats, labels: Indices) -> float:
-    """The factor on logits that have a column for each class: the inverse of their temperature."""
+    """The inverse temperature for logits that have a column for each class."""
     offsets = logits.shape[1] * np.arange(len(logits) + 1, dtype=np.int32)
     return float(_newton(logits.reshape(-1, 1), offsets, labels)[0])
 
 
 def fit_binary_weight(logits: Floats, answers: NDArray[np.bool_]) -> float:
-    """The same for yes-or-no decisions."""
+    """The inverse temperature for the logits of yes-or-no decisions."""
     no_and_yes = np.column_stack([np.zeros_like(logits), logits])
     return fit_class_weight(no_and_yes, answers.astype(np.int32))
 
@@ -45,7 +46,7 @@ def fit_binary_weight(logits: Floats, answers: NDArray[np.bool_]) -> float:
 def temperatures(
     logits: Floats, prepositions: Floats, dev: Instances, convention: Convention
 ) -> tuple[float, float]:
-    """For a network that parses: the factors on its arcs' logits and on its prepositions'.
+    """The inverse temperatures for a parsing network's logits of arcs and of prepositions.
 
     `logits` has a row for each of `dev`'s candidates, and `prepositions` a logit for each word.
     """

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Request(NamedTuple):
-    """The core reads these in this order."""
+    """What a caller wants to know. The core reads the fields in this order."""
 
     calibration: NDArray[np.float64]  # weighs each candidate's logits
     threshold: float  # A tree has the PPs that are at least this likely.
@@ -39,20 +39,27 @@ class Decisions:
     probabilities: NDArray[np.float64]  # per candidate
     object_probabilities: Floats  # per PP
     heads: TopK | None = None  # every word's likeliest heads, if they were asked for
-    trees: list[Sentence] | None = None  # likewise; with tags, heads and relations
+    trees: list[Sentence] | None = None  # the parsed sentences, if they were asked for
     supersenses: Floats | None = None  # PPs × `SUPERSENSES`, if the model knows roles
 
     @classmethod
     def of(cls, columns: Columns, request: Request, convention: Convention, rule: str) -> Decisions:
-        """From what the core's decoder gives."""
+        """Build the decisions from the columns that the core returns."""
         sentences, pps, probabilities, pp_probabilities, heads, supersenses = columns
         found = Instances.unlabelled(Batch(sentences), *pps, convention, rule)
         trees = sentences if request.trees else None
         top = heads and TopK(*heads)
         return cls(found, probabilities, pp_probabilities, top, trees, supersenses)
 
+    @property
+    def ranked(
+        self,
+    ) -> tuple[tuple[Indices, Indices, Indices, Indices], NDArray[np.float64], Floats]:
+        """The PPs with their probabilities, as the core takes them."""
+        return self.instances.arrays, self.probabilities, self.object_probabilities
+
     def ranking(self) -> NDArray[np.intp]:
-        """The candidates' indices, each PP's best first; of equals, the later."""
+        """The candidates' indices, each PP's best first. A tie goes to the later word."""
         backwards = -np.arange(len(self.probabilities))
         return np.lexsort((backwards, -self.probabilities, self.instances.instance_of))
 

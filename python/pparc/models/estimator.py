@@ -33,11 +33,11 @@ class Estimator:
         return self
 
     def clone(self, **changes: Any) -> Self:
-        """An untrained model with the same settings, but for these."""
+        """An untrained model with the same settings, apart from these changes."""
         return type(self)(**self.get_params()).set_params(**changes)
 
     def check_params(self) -> None:
-        """Refuse a setting that is not of its declared type, where that is a plain one."""
+        """Refuse a number, boolean or string setting whose value has another type."""
         for field in fields(self):
             value, names = getattr(self, field.name), str(field.type).split(" | ")
             if not set(names) <= _PLAIN_TYPES.keys():

@@ -21,7 +21,7 @@ from pparc.text.language import ENOUGH_WORDS, check_batch, languages_in, spread
 
 _COMMON_WORDS = 200
 _SAMPLE = 2_000
-_TELLING_LENGTH = 6  # shorter sentences, such as "Thank you .", recur by chance
+_TELLING_LENGTH = 6  # Shorter sentences, such as "Thank you .", recur by chance.
 
 
 def fingerprints(sentences: Sequence[Sentence]) -> NDArray[np.uint32]:
@@ -36,7 +36,9 @@ def rule_of(train: Instances) -> str:
 
 @dataclass(eq=False)
 class TrainingMetadata(Saveable):
-    """`whole` is false after training on word tuples. `seen` has a hash of each sentence.
+    """A summary of the training data.
+
+    `from_sentences` is false after training on word tuples. `seen` has a hash of each sentence.
 
     `languages` is empty if they are not known, as in older files.
     """
@@ -71,7 +73,7 @@ class TrainingMetadata(Saveable):
         return replace(self, seen=np.union1d(self.seen, fingerprints(sentences)))
 
     def has_seen(self, sentences: Sequence[Sentence]) -> bool:
-        """Whether more than a stray few of these were trained on."""
+        """Whether the model was trained on more than 2% of these sentences."""
         telling = [s for s in sentences if len(s) >= _TELLING_LENGTH] or sentences
         return bool(telling) and float(np.isin(fingerprints(telling), self.seen).mean()) > 0.02
 
@@ -99,7 +101,10 @@ class TrainingMetadata(Saveable):
         check_batch(self.languages, batch, is_strange=self._is_strange(spread(batch.words)))
 
     def _is_strange(self, words: Sequence[str]) -> bool:
-        """Whether the commonest words of training are rare here. A tiny data set has no others."""
+        """Whether the commonest words of the training data are rare among these words.
+
+        The test means nothing for tiny training data, in which nearly every word counts as common.
+        """
         if len(words) < ENOUGH_WORDS or self.common_share >= 0.9:
             return False
         common = sum(map(self.common_words.__contains__, map(str.lower, words)))

@@ -25,6 +25,7 @@ from pparc.corpus.formats.treebank import require_tags
 from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence, batches
 from pparc.models import segments
+from pparc.models.corrections import are_single_pps
 from pparc.models.decisions import Decisions, Request
 from pparc.models.estimator import Estimator
 from pparc.models.metadata import TrainingMetadata, rule_of
@@ -65,7 +66,7 @@ class Model(Estimator, Saveable):
 
     def __post_init__(self) -> None:
         self.history: list[Epoch] = []
-        self.repair_weights = 1.0, 1.0  # for its two kinds of edit; see `parsing.repair`
+        self.repair_weights = 1.0, 1.0  # `repair`'s weights, without and with `rebuild`
         self.tokenizers: dict[str, Tokenizer] = {}  # by language; "" is that of the training data
         self.fold_cache: dict[object, object] = {}  # the last answer of `folds.out_of_fold`
         self._predictor: Predictor | None = None
@@ -127,29 +128,24 @@ class Model(Estimator, Saveable):
         return refitted
 
     def fine_tune(
-        self,
-        corrections: Data,
-        epochs: int | None = None,
-        *,
-        taught: Supervision | None = None,
-        replay: Iterable[Sentence] = (),
+        self, corrections: Data, epochs: int | None = None, *, taught: Supervision | None = None
     ) -> Self:
-        """Go on training, gently, on a few examples. The vocabulary and calibration stay.
+        """Learn a few more examples. The vocabulary and calibration stay as they are.
 
-        An analyser that is given single PPs remembers them, and changes no weight.
+        Single PPs in sentences, such as edited rows, are remembered by their hashes and change no
+        weight. Trees and word tuples train the model further, at a low rate.
 
         Args:
-            corrections: Sentences with trees, or instances. In a sentence without a tree, only
-                the PPs that the instances list are learnt from.
-            epochs: Passes over them; by default, the model chooses.
+            corrections: Sentences with trees, or instances.
+            epochs: Passes over trees or word tuples; by default, the model chooses.
             taught: A teacher's decisions, for an analyser to learn from beside some trees.
-            replay: Other sentences, on which a context ranker in floats that is given single PPs
-                to correct tries to keep its answers.
 
         Example:
             >>> model.fine_tune(pparc.read_corrections("edited.tsv", model))
         """
-        instances = self.metadata.adapt(labelled(corrections, "correction"))
+        instances = labelled(corrections, "correction")
+        if not are_single_pps(instances):
+            instances = self.metadata.adapt(instances)
         if self.metadata.from_sentences and not instances.has_sentences:
             raise InputError(
                 "these corrections have no sentences, and this model reads sentences",
@@ -165,9 +161,7 @@ class Model(Estimator, Saveable):
                 f"give trees in the model's, {self.convention.heads!r}",
                 instances.sentences[0].place()[0],
             )
-        data = TrainingSet(
-            self.metadata.including(instances), instances, replay=list(iter_checked(replay))
-        )
+        data = TrainingSet(self.metadata.including(instances), instances)
         if taught is not None and not (data.has_trees and self.describe()["family"] == "analyser"):
             finding = "only an analyser that is also given trees can go on learning from a teacher"
             raise InputError(finding, "train a new model with the teacher's decisions")
@@ -284,7 +278,7 @@ class Model(Estimator, Saveable):
 
     @property
     def convention(self) -> Convention:
-        """That of the training data."""
+        """The head convention of the training data."""
         return self.metadata.convention
 
     @property
@@ -333,7 +327,7 @@ class Model(Estimator, Saveable):
         raise NotImplementedError
 
     def _refit_predictor(self, data: TrainingSet, trainer: Trainer) -> Predictor:
-        """One like `self.predictor` that has learnt from one part of its training data."""
+        """A predictor like `self.predictor` that has learnt from one part of its training data."""
         raise NotImplementedError
 
     def _fine_tune_predictor(
@@ -354,7 +348,7 @@ class Model(Estimator, Saveable):
         )
 
     def _settings(self) -> State:
-        """As they are saved."""
+        """The settings in the form in which they are saved."""
         return self.get_params() | {"tagger": self.tagger is not False, "threads": None}
 
     def _state(self) -> State:
@@ -378,7 +372,7 @@ class Model(Estimator, Saveable):
 
 
 def labelled(data: Data, purpose: str) -> Instances:
-    """The data as instances, of which some must have their head among their candidates."""
+    """The data as instances. It is an error if no PP has its head among its candidates."""
     instances = data if isinstance(data, Instances) else extract(data)
     if not np.any(instances.labels >= 0):
         path = instances.sentences[0].place()[0] if instances.sentences else None

@@ -38,7 +38,9 @@ class TaggingModel(Protocol):
 
 @dataclass(eq=False, frozen=True, kw_only=True)
 class Predictor(ABC):
-    """It is immutable, so copies of a model share it. Its fields are what the model file stores.
+    """The trained part of a model. Its fields are what the model file stores.
+
+    It is immutable, so copies of a model share it.
 
     `calibration` weighs each candidate's logits. `tagger` is for sentences without tags.
     """
@@ -68,7 +70,7 @@ class Predictor(ABC):
 
     @abstractmethod
     def logits(self, instances: Instances, threads: int) -> Floats:
-        """A row for each candidate of PPs that are given."""
+        """Score PPs that the caller gives. The result has a row for each candidate."""
 
     @abstractmethod
     def decide(self, sentences: Sentence | Iterable[Sentence], request: Request) -> Decisions:

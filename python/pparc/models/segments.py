@@ -30,7 +30,7 @@ class TopK(NamedTuple):
 
     @classmethod
     def of(cls, probabilities: Floats, offsets: NDArray[Any]) -> TopK:
-        """The best of each segment. One that is too short is padded with weights of zero."""
+        """The likeliest places of each segment. A short segment is padded with zero weights."""
         left, top = probabilities.copy(), cls.unknown(len(offsets) - 1)
         for column in range(TOP_K):
             top.places[:, column] = best(left, offsets)
@@ -40,26 +40,26 @@ class TopK(NamedTuple):
         return top
 
     def set(self, words: Indices | slice, places: Indices) -> None:
-        """Make these words certain of these places."""
+        """Give each of these words all its weight at the matching place."""
         self.places[words, 0] = places
         self.weights[words] = 0
         self.weights[words, 0] = 1
 
 
 def spread(values: NDArray[Any], offsets: NDArray[np.integer[Any]]) -> NDArray[Any]:
-    """Each segment's value, for each of its members."""
+    """Repeat each segment's value once for each member of the segment."""
     return values.repeat(offsets[1:] - offsets[:-1], axis=0)
 
 
 def softmax(scores: NDArray[np.floating[Any]], offsets: Indices) -> NDArray[np.float64]:
-    """Probabilities within each segment. No segment may be empty, here or below."""
+    """Probabilities within each segment. No function of this module takes an empty segment."""
     top = np.maximum.reduceat(scores, offsets[:-1])
     weights = np.exp(scores - spread(top, offsets), dtype=np.float64)
     return np.asarray(weights / spread(np.add.reduceat(weights, offsets[:-1]), offsets))
 
 
 def best(scores: NDArray[np.floating[Any]], offsets: NDArray[np.integer[Any]]) -> Indices:
-    """The place in each segment of its highest score; of equals, the last."""
+    """The place in each segment of its highest score. A tie goes to the last place."""
     is_top = ~(scores < spread(np.maximum.reduceat(scores, offsets[:-1]), offsets))
     places = np.maximum.reduceat(np.arange(len(scores), dtype=np.int32) * is_top, offsets[:-1])
     return np.asarray(places - offsets[:-1], np.int32)

@@ -21,7 +21,7 @@ def bundled_vectors() -> Vectors:
 
 
 def vectors_if_english(words: Sequence[str]) -> Vectors | None:
-    """The bundled vectors, if they suit a text. Numbers and punctuation are no evidence."""
+    """The bundled vectors, if they suit a text. Numbers and punctuation are not counted."""
     telling = [word for word in words if word.isalpha()]
     if not telling:
         return None

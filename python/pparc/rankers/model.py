@@ -11,11 +11,12 @@ from pparc.base.errors import InputError
 from pparc.base.schema import State, construct
 from pparc.corpus.instances import Instances
 from pparc.models.calibration import fit_weights
+from pparc.models.corrections import are_single_pps
 from pparc.models.model import Model
 from pparc.models.training.distillation import tagger_data
 from pparc.models.training.supervision import TrainingSet
 from pparc.models.training.trainer import Trainer
-from pparc.rankers.context.object_finder import ObjectFinder
+from pparc.rankers.context.object_network import ObjectNetwork
 from pparc.rankers.pipeline import Pipeline
 from pparc.rankers.scoring import Ranker, SentenceRanker
 from pparc.text.tagging.tagger import Tagger
@@ -23,8 +24,10 @@ from pparc.text.tagging.tagger import Tagger
 
 @dataclass(eq=False, repr=False)
 class RankerModel(Model):
-    """A subclass adds settings as dataclass fields, and has a `_fit` that returns its
-    `ranker_class`. It inherits the tagger, the finder of PPs, the calibration, folds and saving.
+    """A model whose training gives a `Pipeline`.
+
+    A subclass adds settings as dataclass fields, and has a `_fit` that returns its `ranker_class`.
+    It inherits the tagger, the finder of PPs, calibration, corrections, folds and saving.
     """
 
     ranker_class: ClassVar[type[Ranker]]
@@ -50,7 +53,7 @@ class RankerModel(Model):
         return self._fit(data, trainer)
 
     def _fine_tune(self, data: TrainingSet, trainer: Trainer, epochs: int | None) -> Ranker:
-        """`self.ranker`, after more training."""
+        """`self.ranker`, after more training on trees or word tuples."""
         raise InputError(f"{self.kind} cannot go on training", "train it anew on all the data")
 
     def _fit_predictor(self, data: TrainingSet, trainer: Trainer) -> Pipeline:
@@ -60,18 +63,27 @@ class RankerModel(Model):
             metadata=data.metadata,
             ranker=ranker,
             calibration=fit_weights(ranker.logits(dev, trainer.threads), dev),
-            finder=_fit_finder(ranker, data.train, trainer),
+            object_network=_fit_object_network(ranker, data.train, trainer),
             tagger=self._fit_tagger(data),
         )
 
     def _refit_predictor(self, data: TrainingSet, trainer: Trainer) -> Pipeline:
         ranker = self._refit(data, trainer)
-        finder = _fit_finder(ranker, data.train, trainer)
-        return replace(self.pipeline, metadata=data.metadata, ranker=ranker, finder=finder)
+        return replace(
+            self.pipeline,
+            metadata=data.metadata,
+            ranker=ranker,
+            object_network=_fit_object_network(ranker, data.train, trainer),
+            corrections=None,
+        )
 
     def _fine_tune_predictor(
         self, data: TrainingSet, trainer: Trainer, epochs: int | None
     ) -> Pipeline:
+        """Single PPs in sentences are remembered. Trees and word tuples train the ranker."""
+        if are_single_pps(data.train):
+            corrected = self.pipeline.with_corrections(data.train, trainer.threads)
+            return replace(corrected, metadata=data.metadata)
         ranker = self._fine_tune(data, trainer, epochs)
         return replace(self.pipeline, metadata=data.metadata, ranker=ranker)
 
@@ -89,6 +101,6 @@ class RankerModel(Model):
         return cast(Pipeline, construct(Pipeline, state | {"ranker": ranker}))
 
 
-def _fit_finder(ranker: Ranker, train: Instances, trainer: Trainer) -> ObjectFinder | None:
+def _fit_object_network(ranker: Ranker, train: Instances, trainer: Trainer) -> ObjectNetwork | None:
     is_needed = train.has_sentences and not isinstance(ranker, SentenceRanker)
-    return ObjectFinder.fit(train, trainer) if is_needed else None
+    return ObjectNetwork.fit(train, trainer) if is_needed else None

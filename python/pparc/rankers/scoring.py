@@ -1,14 +1,16 @@
-"""The stage that differs from ranker to ranker."""
+"""The scoring of candidates, which is the one stage of a pipeline that each ranker defines."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
 
 from pparc.corpus.batch import Batch
 from pparc.corpus.instances import Instances
 from pparc.models.decisions import Decisions, Request
-from pparc.models.metadata import TrainingMetadata
 from pparc.models.segments import Floats
+from pparc.rankers.finder import ObjectScores
 
 
 class Ranker(ABC):
@@ -37,11 +39,25 @@ class Ranker(ABC):
         """
 
 
-class SentenceRanker(Ranker):
-    """A ranker that reads a whole tagged sentence, and so can find its PPs in the same pass."""
+class Reading(NamedTuple):
+    """What the stages of a pipeline need to know about one batch of tagged sentences.
 
-    knows_heads: bool  # Whether it has learnt a head for every word too.
+    Attributes:
+        objects: The evidence from which the PPs are found, if there is any beside the tags.
+        logits: Scores the candidates of PPs in the batch, as `Ranker.logits` does.
+        parse: Adds the heads or trees that a request asks for, if the ranker knows heads.
+    """
+
+    objects: ObjectScores | None
+    logits: Callable[[Instances], Floats]
+    parse: Callable[[Decisions, Request], Decisions] | None = None
+
+
+class SentenceRanker(Ranker):
+    """A ranker that reads whole tagged sentences, and scores objects and heads in the same pass."""
+
+    knows_heads: bool  # whether it has learnt a head for every word too
 
     @abstractmethod
-    def decide(self, batch: Batch, request: Request, metadata: TrainingMetadata) -> Decisions:
-        """Find the PPs of tagged sentences, and attach them."""
+    def read(self, batch: Batch, threads: int) -> Reading:
+        """Run the network over the sentences once."""

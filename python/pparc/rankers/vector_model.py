@@ -40,8 +40,11 @@ class VectorModel(VectorSettings, RankerModel):
         return ranker.inputs.shifted(np.mean([m["shifts"] for m in ranker.members], axis=0))
 
     def forget_prior(self) -> Self:
-        """Drop what the model knew from teaching alone. It halves a taught network's file, but
-        the model can then no longer be refitted for out-of-fold predictions."""
+        """Drop the weights that the network had before it saw any gold data.
+
+        This halves a taught network's file, but the model can then no longer be refitted for
+        out-of-fold predictions.
+        """
         self.predictor = replace(self.pipeline, ranker=replace(self.ranker, prior=None))
         return self
 
@@ -55,13 +58,13 @@ class VectorModel(VectorSettings, RankerModel):
         }
 
     def _untrained(self, data: TrainingSet, source: VectorSource) -> VectorRanker:
-        """A ranker with no members yet, but with all that gives them their shape."""
+        """A ranker that has no networks yet, but has the inputs that decide their shape."""
         raise NotImplementedError
 
     def _train(
         self, ranker: Any, targets: Supervision, data: TrainingSet, trainer: Trainer, phase: Phase
     ) -> VectorRanker:
-        """The ranker with new members, trained from its own if it has any."""
+        """A copy with trained networks. Training starts from the ranker's own, if it has any."""
         raise NotImplementedError
 
     def _fit(self, data: TrainingSet, trainer: Trainer) -> Ranker:

@@ -155,7 +155,7 @@ class RecurrentModel(ContextSettings, AnalyserModel):
             network.weights.values,
             replace(self._config(phase, targets), block_rates=rates),
             assess=dev_accuracy if data.dev else None,
-            draw=epoch_drawer(targets, phase),
+            draw=epoch_drawer(targets),
             title=phase.value,
         )
         network.weights = network.weights.holding(values)

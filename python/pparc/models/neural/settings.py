@@ -25,7 +25,6 @@ T = TypeVar("T")
 
 _LEAST_STEPS = 3_000  # A small treebank gets more epochs, up to `_MOST_EPOCHS`.
 _MOST_EPOCHS = 50
-_LEAST_REPLAYED = 48  # sentences an epoch, beside the corrected ones
 
 
 class Phase(enum.Enum):
@@ -35,7 +34,6 @@ class Phase(enum.Enum):
     TAUGHT = "learning from the teacher"
     AFTER_TEACHING = "training after the teacher"
     CORRECTIONS = "learning corrections"
-    REPLAY = "learning corrections, with replay"
 
 
 @dataclass(eq=False, repr=False)
@@ -120,7 +118,6 @@ class ContextSettings(VectorSettings):
             Phase.TAUGHT: (0.003, self.taught_epochs),
             Phase.AFTER_TEACHING: (0.002, 10),
             Phase.CORRECTIONS: (0.0002, 10),
-            Phase.REPLAY: (0.0007, 24),
         }[phase]
         if phase is Phase.TAUGHT:
             return TrainingConfig("adamw", rate, epochs, 2 * batch_size, l2=0.02)
@@ -132,19 +129,14 @@ def given(setting: T | None, default: T) -> T:
     return default if setting is None else setting
 
 
-def epoch_drawer(
-    targets: Supervision, phase: Phase
-) -> Callable[[np.random.Generator], Indices] | None:
+def epoch_drawer(targets: Supervision) -> Callable[[np.random.Generator], Indices] | None:
     """For gold sentences that taught ones follow, the function that draws an epoch's examples."""
     if not (n_gold := targets.n_gold):
         return None
-    n_drawn = max(2 * n_gold, _LEAST_REPLAYED) if phase is Phase.REPLAY else n_gold
-    return partial(_gold_and_taught, n_gold, len(targets.instances.sentences) - n_gold, n_drawn)
+    return partial(_gold_and_taught, n_gold, len(targets.instances.sentences) - n_gold)
 
 
-def _gold_and_taught(
-    n_gold: int, n_taught: int, n_drawn: int, random: np.random.Generator
-) -> Indices:
-    """An epoch of every gold sentence and some taught ones, lest those be forgotten."""
-    taught = n_gold + random.choice(n_taught, min(n_drawn, n_taught), replace=False)
+def _gold_and_taught(n_gold: int, n_taught: int, random: np.random.Generator) -> Indices:
+    """An epoch of every gold sentence and as many taught ones, so that those are not forgotten."""
+    taught = n_gold + random.choice(n_taught, min(n_gold, n_taught), replace=False)
     return random.permutation(np.concatenate([np.arange(n_gold), taught])).astype(np.int32)

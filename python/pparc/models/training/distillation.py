@@ -110,14 +110,6 @@ def read_taught(path: StrPath, *, encoding: str = "utf-8") -> Supervision:
     return columns.supervision()
 
 
-def supervision_of(decisions: Decisions) -> Supervision:
-    """What `read_taught` would give for these decisions, with no file between."""
-    columns = _Columns()
-    for record in taught_records(decisions):
-        columns.add(record)
-    return columns.supervision()
-
-
 def tagger_data(gold: Sequence[Sentence], taught: Iterable[Sentence]) -> list[Sentence]:
     """Sentences to train a student's tagger on: the gold ones, and those that a teacher tagged.
 
@@ -133,7 +125,8 @@ def tagger_data(gold: Sequence[Sentence], taught: Iterable[Sentence]) -> list[Se
     seen = Counter(
         pair for s in gold for pair in zip(keys(s), s.morphology or repeat(BLANK), strict=False)
     )
-    by_tags = Counter((key[1:], morphology) for key, morphology in seen)  # Unseen words are rare.
+    # A word that the gold data lacks is probably rare, so each form counts once here.
+    by_tags = Counter((key[1:], morphology) for key, morphology in seen)
     commonest = dict(pair for pair, _ in reversed(seen.most_common() + by_tags.most_common()))
     sentences = list(gold)
     for s in taught:
@@ -145,7 +138,7 @@ def tagger_data(gold: Sequence[Sentence], taught: Iterable[Sentence]) -> list[Se
 
 
 class _Columns:
-    """The lines so far, checked, in flat arrays: a file may hold millions of words."""
+    """The lines that have been read and checked, as flat arrays: there may be millions of words."""
 
     def __init__(self) -> None:
         self.sentences: list[Sentence] = []
@@ -209,7 +202,7 @@ class _Columns:
         prepositions, probabilities = np.asarray(self.prepositions), np.asarray(self.probabilities)
         words = prepositions, np.asarray(self.objects), offsets, np.asarray(self.candidates)
         instances = Instances(self.sentences, *words, best(weights, offsets))
-        # What doubt the teacher has about a PP goes to "no object".
+        # The probability that the teacher does not give to a PP goes to "no object".
         objects = Supervision.from_gold(instances).objects
         objects.places[prepositions, 1] = instances.places[prepositions]
         objects.weights[prepositions, :2] = np.column_stack([probabilities, 1 - probabilities])
@@ -224,7 +217,7 @@ class _Columns:
 
 
 def _strings(column: Iterable[str]) -> list[str]:
-    """Equal strings share their memory, and anything else is a `TypeError`."""
+    """Intern the strings, so that equal ones share memory. Any other value raises `TypeError`."""
     return list(map(sys.intern, column))
 
 

@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 FOLDS = 2
 _TEMPERATURE = 2.0  # chosen on EWT dev
-_RUN = 50  # neighbouring sentences share a topic, so they share a fold
+_RUN = 50  # Neighbouring sentences share a topic, so this many in a row go to the same fold.
 
 Part = tuple[NDArray[np.intp], T]  # some sentences' indices, and a result for them
 

@@ -15,7 +15,6 @@ from pparc.corpus.conventions import Convention, gold_pps
 from pparc.corpus.extraction import instances_of, uncounted_pps, with_candidates
 from pparc.corpus.instances import Instances, WordTuples
 from pparc.corpus.roles import SUPERSENSE_NUMBERS, gold_supersenses
-from pparc.corpus.sentence import Sentence
 from pparc.corpus.tags import WordClass
 from pparc.models import segments
 from pparc.models.metadata import TrainingMetadata
@@ -29,7 +28,6 @@ class TrainingSet(NamedTuple):
     train: Instances
     dev: Instances | None = None  # in the same form as `train`, and with some labels
     taught: Supervision | None = None  # in the same form too, and in the same convention
-    replay: Sequence[Sentence] = ()  # when fine-tuning, text on which answers should not change
 
     @classmethod
     def of(cls, train: Instances, dev: Instances, taught: Supervision | None = None) -> TrainingSet:
@@ -50,9 +48,7 @@ class TrainingSet(NamedTuple):
 
     @property
     def has_trees(self) -> bool:
-        return self.metadata.from_sentences and any(
-            sentence.heads for sentence in self.train.sentences
-        )
+        return self.metadata.from_sentences and any(s.heads for s in self.train.sentences)
 
     def digest(self) -> str:
         """A hash that any change to a word, a tree, a label or a teacher's weight alters."""
@@ -81,12 +77,16 @@ class Supervision:
     objects: TopK
     heads: TopK
     supersenses: TopK
-    n_gold: int | None = None  # if a teacher's sentences follow the gold ones, how many are gold
+    n_gold: int | None = None  # the number of gold sentences, if a teacher's follow them
 
     @classmethod
     def from_gold(cls, instances: Instances, *, complete: bool = True) -> Supervision:
-        """A sentence without a tree may have PPs that are not listed, so its other words teach
-        nothing; unless the lists are `complete`, and no sentence has a tree."""
+        """The targets that gold data gives.
+
+        A sentence without a tree may have PPs that are not listed, so its other words get no
+        targets. If the lists are `complete` and no sentence has a tree, those words learn that they
+        have no object.
+        """
         n_words = int(instances.starts[-1])
         objects, heads = TopK.unknown(n_words), TopK.unknown(n_words)
         gold = cls(instances, _one_hot(instances), objects, heads, _supersenses(instances))
@@ -109,7 +109,7 @@ class Supervision:
 
     @property
     def heads_convention(self) -> str | None:
-        """That of the prepositions' heads, if any is known."""
+        """The convention that the heads of the prepositions follow, or None if none is known."""
         found = self.instances
         known = self.heads.weights[found.prepositions, 0] > 0
         if not known.any():
@@ -118,7 +118,7 @@ class Supervision:
         return "ud" if under_object[known].mean() > 0.5 else "preposition"
 
     def with_every_pp(self) -> Supervision:
-        """With the PPs of the trees that PP accuracy does not count, such as "due to rain"."""
+        """A copy that also has the PPs that PP accuracy does not count, such as "due to rain"."""
         own, convention = self.instances, self.instances.convention or Convention()
         pps = [uncounted_pps(sentence, convention) for sentence in own.sentences]
         objects = TopK(self.objects.places.copy(), self.objects.weights)
@@ -128,10 +128,10 @@ class Supervision:
 
         more = instances_of(own.batch, pps, own.candidate_rule, convention)
         more = more.where(~np.isin(more.objects, own.objects))
-        return replace(self, objects=objects).plus(more, _one_hot(more))
+        return replace(self, objects=objects)._plus(more, _one_hot(more))
 
-    def plus(self, more: Instances, targets: Floats) -> Supervision:
-        """With more PPs of the same batch to rank. They replace any that have the same object."""
+    def _plus(self, more: Instances, targets: Floats) -> Supervision:
+        """A copy with more PPs of the same batch. They replace any that have the same object."""
         own = self.instances
         columns: dict[str, Any] = {
             name: np.concatenate([getattr(own, name), getattr(more, name)])
@@ -145,7 +145,7 @@ class Supervision:
         return replace(self, instances=merged, targets=np.append(self.targets, targets)[rows])
 
     def with_rule(self, rule: str, convention: Convention) -> Supervision:
-        """With the candidates that a student will meet, which need not be its teacher's."""
+        """A copy with the candidates of the student's rule, which need not be its teacher's."""
         old = self.instances
         new = with_candidates(
             old.batch, old.prepositions, old.objects, rule, convention, stranded=True

@@ -1,4 +1,4 @@
-"""The core's network for tagged words, as the context ranker and the object finder use it."""
+"""The core's network for tagged words, as the context ranker and the object network use it."""
 
 from __future__ import annotations
 
@@ -15,11 +15,11 @@ from pparc.corpus.batch import Batch, Indices, offsets_of, ranges
 from pparc.corpus.instances import Instances, WordTuples
 from pparc.models.neural.inputs import Inputs, Table
 from pparc.models.neural.weights import Weights
-from pparc.models.segments import Floats, best, spread
+from pparc.models.segments import Floats, spread
 from pparc.models.training.supervision import Supervision
 from pparc.rankers.context.prepositions import possible_prepositions
 from pparc.rankers.context.vocabulary import Vocabulary
-from pparc.rankers.pairs import Pairs
+from pparc.rankers.finder import ObjectScores
 
 if TYPE_CHECKING:
     from pparc._native.models import EncodedSentences, Objective
@@ -34,7 +34,8 @@ class Featuriser(Saveable):
     vocabulary: Vocabulary
     inputs: Inputs | None = None
     relations: Sequence[str] = ()
-    # Forms that can be prepositions under any tag. None if only adpositions were learnt from.
+    # The forms that can be prepositions under any tag. It is None if the network has learnt only
+    # from words that are tagged as adpositions.
     other_prepositions: frozenset[str] | None = None
 
     def initial_weights(self, random: np.random.Generator, **sizes: int) -> Weights:
@@ -49,10 +50,11 @@ class Featuriser(Saveable):
         weights = Weights("Context", shape | sizes)
         for name, matrix in weights.matrices().items():
             if name.startswith("symbols"):
-                # Forms start at zero, so that one which a fold never meets says nothing.
+                # The embeddings of forms start at zero, so a form that training never meets
+                # has no effect.
                 matrix[:] = random.normal(0, 0.0 if name == "symbols0" else 0.5, matrix.shape)
             elif name.startswith("lstm") and name.endswith("bias"):
-                matrix.reshape(2, 4, -1)[:, 1] = 1  # forget gates start open
+                matrix.reshape(2, 4, -1)[:, 1] = 1  # The forget gates start open.
             elif matrix.size and not name.endswith(("bias", "terms", "query", "shifts")):
                 matrix[:] = random.uniform(-1, 1, matrix.shape) * np.sqrt(2 / len(matrix))
         return weights
@@ -65,7 +67,8 @@ class Featuriser(Saveable):
             bits = np.zeros((n_words, 0), np.uint8)
         else:
             table, bits = self.inputs.table(instances), self.inputs.enrichment.words(instances)
-            if isinstance(instances, WordTuples):  # With one preposition, frames fit words.
+            if isinstance(instances, WordTuples):
+                # A tuple has only one preposition, so the bits that depend on it can go on words.
                 bits[instances.candidates] = self.inputs.enrichment.candidates(instances)
         return extension.models.EncodedSentences(
             starts=instances.starts,
@@ -121,11 +124,14 @@ class Encoded:
         """Each word's probabilities over its sentence, laid out by `batch.rows`."""
         return self.point("heads", np.arange(self.batch.starts[-1], dtype=np.int32))
 
-    def pairs(self, words: Indices, *, consult_heads: bool = False) -> Pairs:
-        """The objects of those of these ascending words that have one.
+    def object_scores(
+        self, other_prepositions: frozenset[str] | None, *, consult_heads: bool = False
+    ) -> ObjectScores:
+        """Score the objects of the adpositions, and of the words that have one of these forms.
 
         In UD a preposition's head is its object, so the heads can give a second opinion.
         """
+        words = possible_prepositions(self.batch, other_prepositions)
         batch, probabilities = self.batch, self.point("objects", words)
         offsets = offsets_of(batch.rows[words + 1] - batch.rows[words])
         nothing = offsets[:-1] + batch.places[words]
@@ -136,12 +142,10 @@ class Encoded:
             agreed[nothing] = 0
             total, weight = (np.add.reduceat(p, offsets[:-1]) for p in (probabilities, agreed))
             probabilities[:] = agreed * spread(total / np.maximum(weight, 1e-300), offsets)
-        places = best(probabilities, offsets)
-        objects = batch.firsts[words] + places
-        return Pairs(words, objects, probabilities[offsets[:-1] + places]).surest()
+        return ObjectScores(words, probabilities, knows_stranded=other_prepositions is not None)
 
     def relation_logits(self) -> Floats:
-        """Words × relations."""
+        """A row for each word, with a logit for each relation."""
         words = np.arange(self.batch.starts[-1], dtype=np.int32)
         found = [m.scorer.relations(states, words, self.threads) for m, states in self._states]
         return np.asarray(np.log(_mean(found) + 1e-30), np.float32)

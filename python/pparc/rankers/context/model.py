@@ -14,10 +14,8 @@ from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
 from pparc.rankers.context.bilstm import Featuriser
 from pparc.rankers.context.prepositions import preposition_forms
-from pparc.rankers.context.replay import with_replay
 from pparc.rankers.context.tagged import TaggedNetwork
 from pparc.rankers.context.vocabulary import Vocabulary
-from pparc.rankers.scoring import Ranker
 from pparc.rankers.vector_model import VectorModel
 
 _MOST_RELATIONS = 64
@@ -28,18 +26,6 @@ class TaggedModel(ContextSettings, VectorModel):
     """A BiLSTM reads tagged words, and a layer of its own ranks each PP's candidates."""
 
     ranker_class = TaggedNetwork
-
-    def _fine_tune(self, data: TrainingSet, trainer: Trainer, epochs: int | None) -> Ranker:
-        train = data.train
-        if not (self.metadata.from_sentences and train.has_sentences) or any(
-            s.heads for s in train.sentences
-        ):
-            return super()._fine_tune(data, trainer, epochs)
-        gentle = self.clone(
-            epochs=epochs, learning_rate=None, batch_size=None, dropout=0.0, weight_decay=0.0
-        )
-        targets = with_replay(self, data, trainer.random())
-        return gentle._train(self.ranker, targets, data, trainer, Phase.REPLAY)
 
     def _untrained(self, data: TrainingSet, source: VectorSource) -> TaggedNetwork:
         if self.members < 1:
@@ -93,7 +79,7 @@ class TaggedModel(ContextSettings, VectorModel):
                 member.values,
                 self._config(phase, targets, from_sentences),
                 assess=dev_accuracy if dev else None,
-                draw=epoch_drawer(targets, phase),
+                draw=epoch_drawer(targets),
                 title=phase.value,
             )
             members.append(member.holding(values))

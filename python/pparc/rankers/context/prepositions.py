@@ -1,4 +1,4 @@
-"""Which words a sentence network asks for their objects. Asking every word would be slower."""
+"""The words for which a sentence network scores objects. To score every word would be slower."""
 
 from collections import Counter
 
@@ -10,7 +10,8 @@ from pparc.corpus.extraction import uncounted_pps
 from pparc.corpus.instances import Instances
 from pparc.corpus.tags import WordClass
 
-_RAREST_USE = 0.01  # of a form as a preposition, below which it is taken for a slip
+# A form that is a preposition less often than this is taken for a slip of the annotators.
+_RAREST_USE = 0.01
 
 
 def preposition_forms(train: Instances) -> frozenset[str]:

@@ -1,5 +1,8 @@
-"""The context ranker's network in floats. It serves input that an analyser cannot learn from: word
-tuples, PPs without trees, a transformer's states, enriched vectors, and the papers' candidates."""
+"""The context ranker's network in floats.
+
+It serves the input that an analyser cannot learn from: word tuples, PPs without trees, a
+transformer's states, enriched vectors, and the papers' candidates.
+"""
 
 from __future__ import annotations
 
@@ -14,18 +17,15 @@ from pparc.corpus.conventions import Convention
 from pparc.corpus.instances import Instances
 from pparc.corpus.tags import WORD_CLASSES
 from pparc.models.decisions import Decisions, Request
-from pparc.models.metadata import TrainingMetadata
 from pparc.models.segments import Floats
 from pparc.rankers.context.bilstm import Encoded, Featuriser
-from pparc.rankers.context.prepositions import possible_prepositions
-from pparc.rankers.pipeline import ranked
-from pparc.rankers.scoring import SentenceRanker
+from pparc.rankers.scoring import Reading, SentenceRanker
 from pparc.rankers.vector_model import VectorRanker
 
 
 @dataclass(eq=False, kw_only=True)
 class TaggedNetwork(VectorRanker, SentenceRanker):
-    """It needs tags, points from prepositions to their objects, and ranks a rule's candidates."""
+    """Reads tagged words, scores each preposition's objects, and ranks each PP's candidates."""
 
     featuriser: Featuriser
     knows_heads: bool
@@ -35,16 +35,14 @@ class TaggedNetwork(VectorRanker, SentenceRanker):
     def logits(self, instances: Instances, threads: int) -> Floats:
         return self._logits(self._encoded(instances, threads), instances)
 
-    def decide(self, batch: Batch, request: Request, metadata: TrainingMetadata) -> Decisions:
-        encoded = self._encoded(Instances.none_in(batch), request.threads)
-        forms = self.featuriser.other_prepositions
-        pairs = encoded.pairs(
-            possible_prepositions(batch, forms),
+    def read(self, batch: Batch, threads: int) -> Reading:
+        encoded = self._encoded(Instances.none_in(batch), threads)
+        objects = encoded.object_scores(
+            self.featuriser.other_prepositions,
             consult_heads=self.knows_heads and self.convention.heads == "ud",
         )
-        logits = partial(self._logits, encoded)
-        pps = ranked(batch, pairs, logits, request, metadata, stranded=forms is not None)
-        return self._parsed(encoded, pps, request) if request.heads or request.trees else pps
+        parse = partial(self._parsed, encoded) if self.knows_heads else None
+        return Reading(objects, partial(self._logits, encoded), parse)
 
     def _encoded(self, instances: Instances, threads: int) -> Encoded:
         return Encoded(self.members, self.featuriser.text(instances), instances.batch, threads)
@@ -62,7 +60,6 @@ class TaggedNetwork(VectorRanker, SentenceRanker):
         relations, found = list(self.featuriser.relations), pps.instances
         no_prepositions = np.zeros(len(found.words), np.float32)
         scores = no_prepositions, np.log(encoded.heads), encoded.relation_logits()
-        scheme = relations, self.convention.flags, WORD_CLASSES
-        given = found.arrays, pps.probabilities, pps.object_probabilities
-        columns = extension.models.decode(tuple(found.batch), scores, request, *scheme, given)
+        labels = relations, self.convention.flags, WORD_CLASSES
+        columns = extension.models.decode(tuple(found.batch), scores, request, *labels, pps.ranked)
         return Decisions.of(columns, request, self.convention, str(found.candidate_rule))

@@ -38,7 +38,7 @@ _SPELLINGS: dict[str, Callable[[str], str]] = {
 
 
 def _details(instances: Instances) -> Iterable[str]:
-    """Fine tags; in a word tuple, which has none, the tags of the words that were left out."""
+    """Each word's fine tag. A word tuple has none, so it gives the tag of each following word."""
     if isinstance(instances, WordTuples):
         return instances.next_tags
     return chain.from_iterable(s.fine_tags or repeat("", len(s)) for s in instances.sentences)
@@ -80,7 +80,10 @@ class Vocabulary(Saveable):
         return [(len(self._counts[channel]) + 1, width) for channel, width in WIDTHS.items()]
 
     def dropout(self, floor: float) -> list[Floats]:
-        """How often each symbol is hidden in training. Rare ones teach what unknown ones mean."""
+        """The probability that training hides each symbol.
+
+        Rare symbols are hidden most often, which teaches the network what an unknown one means.
+        """
         return [
             np.array([0, *(floor + (1 - floor) / (1 + n) for n in found.values())], np.float32)
             for found in self._counts.values()

@@ -1,4 +1,4 @@
-"""Pairs each preposition with its object, or with nothing, from words and tags alone."""
+"""Scores the possible objects of each preposition, from words and tags alone."""
 
 from __future__ import annotations
 
@@ -18,15 +18,15 @@ from pparc.models.training.trainer import Trainer
 from pparc.rankers.context.bilstm import Encoded, Featuriser
 from pparc.rankers.context.prepositions import possible_prepositions, preposition_forms
 from pparc.rankers.context.vocabulary import Vocabulary
-from pparc.rankers.pairs import Pairs
+from pparc.rankers.finder import ObjectScores
 
 _SIZES = {"projection": 0, "units": 48, "layers": 1, "hidden": 64}
 _LEAST_EPOCHS, _LEAST_STEPS, _BATCH = 5, 300, 24
 
 
 @dataclass(eq=False)
-class ObjectFinder(Saveable):
-    """A small sentence network, for the models that only rank candidates."""
+class ObjectNetwork(Saveable):
+    """A small BiLSTM, which is trained beside a ranker that cannot read a sentence itself."""
 
     kind = "object_finder"
 
@@ -54,11 +54,8 @@ class ObjectFinder(Saveable):
         )
         return cls(featuriser, weights.holding(values))
 
-    @property
-    def finds_stranded(self) -> bool:
-        return self.featuriser.other_prepositions is not None
-
-    def __call__(self, batch: Batch, threads: int) -> Pairs:
-        text = self.featuriser.text(Instances.none_in(batch))
-        words = possible_prepositions(batch, self.featuriser.other_prepositions)
-        return Encoded([self.weights], text, batch, threads).pairs(words)
+    def object_scores(self, batch: Batch, threads: int) -> ObjectScores:
+        encoded = Encoded(
+            [self.weights], self.featuriser.text(Instances.none_in(batch)), batch, threads
+        )
+        return encoded.object_scores(self.featuriser.other_prepositions)
