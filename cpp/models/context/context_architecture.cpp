@@ -83,7 +83,7 @@ Node ContextArchitecture::run_lstm(Tape& tape, Node gates, const Indices& rows,
 // score = output · relu(terms for the candidate, the phrase, their product, the distance and rank)
 Node ContextArchitecture::rank(Tape& tape, Node states, const PPCandidates& pps,
                                float dropout) const {
-  Indices words = pps.candidates;  // each is a candidate of several PPs, but projected once
+  Indices words = pps.candidates;  // A word that several PPs share is projected once.
   std::ranges::sort(words);
   words.erase(std::unique(words.begin(), words.end()), words.end());
 

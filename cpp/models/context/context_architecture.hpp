@@ -1,5 +1,5 @@
 // The context ranker's network for tagged sentences and word tuples. A BiLSTM gives each word a
-// state, and three heads read the states: an adposition points at its object, a PP ranks its
+// state, and three layers read the states. An adposition points at its object, a PP ranks its
 // candidates, and every word points at its head.
 #pragma once
 
@@ -17,7 +17,7 @@ struct EncodedSentences {
   Indices starts;
   WordInputs words;
   BinaryFeatures bits;
-  std::vector<Indices> symbols;  // per channel (form, tag...), per word; 0 is unknown
+  std::vector<Indices> symbols;  // Each channel, such as tags, numbers each word. 0 is unknown.
 };
 
 // PPs in the order of their prepositions' sentences. Indices are words of the EncodedSentences.
@@ -43,7 +43,7 @@ struct ContextTargets {
   PPCandidates pps;
   std::vector<float> targets;  // per candidate
   PointerTargets objects, heads;
-  Indices relations;  // per word, or -1
+  Indices relations;  // each word's relation, or -1 if it is unknown
 };
 
 class ContextArchitecture {
@@ -59,7 +59,7 @@ class ContextArchitecture {
   struct DropoutRates {
     float inputs, states;
     std::vector<std::vector<float>>
-        symbols;  // per channel, per symbol: the probability that it is hidden
+        symbols;  // for each symbol of each channel, the probability that it is hidden
   };
   enum class PointerKind { object, head };
 
@@ -83,13 +83,13 @@ class ContextArchitecture {
   void rank(ConstDense states, const PPCandidates& pps, Parameters parameters, float* scores,
             int threads, const Poll& poll) const;
 
-  // Its examples are sentences.
+  // The training objective. Each of its examples is a sentence.
   std::unique_ptr<Objective> objective(const EncodedSentences& text, ContextTargets gold,
                                        DropoutRates dropout_rates) const;
 
-  // The steps that all of the above are made of.
+  // The methods above are built from the steps below.
 
-  // All that depends on a word alone: its projected vector, and the first layer's gates.
+  // What does not depend on a word's context: its projected vector and the first layer's gates.
   struct WordEncodings {
     Node projected, gates;
   };

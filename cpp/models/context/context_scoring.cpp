@@ -1,4 +1,4 @@
-// The context network's outputs one at a time, in chunks that threads share out.
+// Computes each output of the context network. The threads share the work in chunks.
 #include "models/context/context_architecture.hpp"
 #include "models/loss.hpp"
 
@@ -15,7 +15,7 @@ Indices shifted(std::span<const int32_t> indices, int32_t shift) {
   return moved;
 }
 
-// Scoring never writes to a node that it did not make.
+// Some rows of the states as a node, with no copy. This is safe since scoring only reads them.
 Node view(ConstDense states, Index first, Index count) {
   return {const_cast<float*>(row_of(states, first)), nullptr, count, states.cols()};
 }

@@ -84,7 +84,7 @@ class ContextArchitecture::Training final : public Objective {
   const EncodedSentences& text_;
   ContextTargets gold_;
   DropoutRates dropout_;
-  Indices first_query_;  // per sentence
+  Indices first_query_;  // the index of each sentence's first PP
 };
 
 std::unique_ptr<Objective> ContextArchitecture::objective(const EncodedSentences& text,

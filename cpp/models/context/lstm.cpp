@@ -6,8 +6,8 @@
 namespace pparc {
 namespace {
 
-// Words in order of time: every sentence's first, then every second... Longer sentences come first,
-// so those still running at a step are a prefix of those at the step before.
+// The order in which words are read: the first word of every sentence, then the second, and so on.
+// Longer sentences come first, so the sentences of a step are a prefix of those of the step before.
 struct Schedule {
   Schedule(const Indices& starts, bool reversed) : steps{0} {
     const auto length = [&](int32_t sentence) { return starts[sentence + 1] - starts[sentence]; };
@@ -29,8 +29,8 @@ struct Schedule {
   Indices words, steps;
 };
 
-// One direction. In training its matrices have a row for each word, in the schedule's order. In
-// scoring each step overwrites the last, so they stay in the cache.
+// One direction of the LSTM. In training, its matrices have a row for each word, in the schedule's
+// order. In scoring, each step overwrites the last, so that the matrices stay in the cache.
 class LstmDirection {
  public:
   LstmDirection(Tape& tape, Node inputs, const Indices& rows, Node outputs, const Indices& starts,

@@ -7,11 +7,11 @@ namespace pparc {
 
 class BiLstm {
  public:
-  static constexpr Index kUnitMultiple = 16;  // so that gates fill whole packets
+  static constexpr Index kUnitMultiple = 16;  // Each gate then fills whole SIMD registers.
 
   BiLstm(Layout& layout, const std::string& name, Index inputs, Index units);
 
-  // What each input adds to the gates, wherever it stands.
+  // The part of the gates that depends only on the input, and not on the recurrent state.
   Node gates(Tape& tape, Node inputs) const { return tape.linear(inputs, gates_); }
 
   // Word i takes row `rows[i]` of `gates`; in training, a row of its own. `starts` holds each

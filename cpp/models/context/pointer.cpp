@@ -6,11 +6,11 @@
 namespace pparc {
 namespace {
 
-// The words of one sentence that point.
+// Those words of one sentence for which the pointer scores targets.
 struct PointingWords {
-  Index first, count;   // among the words that point
-  Index start, length;  // of the sentence
-  Index offset;         // into the scores
+  Index first, count;   // their range among all such words
+  Index start, length;  // the sentence's range among the states
+  Index offset;         // where their scores begin
 };
 
 }  // namespace

@@ -26,10 +26,10 @@ class Pointer {
   Scores operator()(Tape& tape, Node states, const Indices& starts, const Indices& words,
                     float dropout) const;
 
-  // The same in inference, with each run's softmax.
+  // The same scores for inference, turned into probabilities by a softmax over each run.
   Scores probabilities(Tape& tape, Node states, const Indices& starts, const Indices& words) const;
 
-  // What each of `words` makes its query from.
+  // The hidden layer from which each of `words` computes its query.
   Node features(Tape& tape, Node states, const Indices& words, float dropout) const {
     return tape.dropout(tape.relu(tape.linear(tape.gather(states, words), source_)), dropout);
   }

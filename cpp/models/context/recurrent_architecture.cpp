@@ -5,11 +5,11 @@
 namespace pparc {
 namespace {
 
-// An arc has weight 1, or more if it attaches a PP.
+// The weights of the losses. An arc's loss has weight 1, or more if the arc attaches a PP.
 constexpr float kTagWeight = 0.5f, kFineTagWeight = 0.25f, kRelationWeight = 0.5f;
 constexpr float kFeatureWeight = 0.25f;
 
-// Given tags may be wrong or missing, so even where they are shown, some are not.
+// A user's tags may be wrong or missing, so training hides some tags even in a tagged sentence.
 constexpr float kTagsLost = 0.1f, kColumnLost = 0.25f;
 
 Index relation_width(Index hidden) { return round_up(hidden / 2, 16); }

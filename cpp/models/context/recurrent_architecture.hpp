@@ -16,9 +16,9 @@ struct RecurrentExamples {
   Indices vector_rows, forms, spellings;  // the last has `kSpellingFeatures` for each word
 
   Indices tags, fine_tags, relations;  // Tags are targets, and in some sentences inputs too.
-  std::vector<float> prepositions;     // the probability of being a PP's
+  std::vector<float> prepositions;     // the probability that the word is a PP's preposition
   PointerTargets heads, supersenses;
-  Indices objects, pp_heads;  // places, for each preposition that has a supersense
+  Indices objects, pp_heads;  // places in the sentence, for a preposition with a supersense
 
   // Each word's row of `feature_sets`, which has a byte for each value of each feature. The values
   // of one feature are next to each other, and `feature_starts` says where each feature begins.
@@ -33,6 +33,7 @@ class RecurrentArchitecture {
     Index dim, n_forms, n_spellings, n_tags, n_fine_tags, n_relations, n_features, n_supersenses;
     Index hidden, units, layers;
   };
+  // Each is a probability.
   struct DropoutRates {
     float states;
     float words;               // that a word is taken for an unknown one
@@ -45,7 +46,7 @@ class RecurrentArchitecture {
   const Shape& shape() const { return shape_; }
   const Layout& layout() const { return layout_; }
 
-  // Its examples are sentences.
+  // The training objective. Each of its examples is a sentence.
   std::unique_ptr<Objective> objective(RecurrentExamples examples, DropoutRates dropout) const;
 
  private:

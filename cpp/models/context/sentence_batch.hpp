@@ -1,4 +1,4 @@
-// What the two context networks share in training.
+// What the context ranker and the recurrent analyser share in training.
 #pragma once
 
 #include "math/tape.hpp"
@@ -32,7 +32,7 @@ struct PointerTargets {
   std::vector<float> weights;
 };
 
-// The cross-entropy of each run of `scores`, whose gradients it sets.
+// Returns the summed cross-entropy of the runs of `scores`, and sets their gradients.
 inline double cross_entropy(Node scores, const Indices& offsets,
                             const std::vector<float>& targets) {
   std::copy_n(scores.values, scores.size(), scores.grads);
@@ -44,7 +44,8 @@ inline double cross_entropy(Node scores, const Indices& offsets,
   return loss;
 }
 
-// One thread's sentences when each, longest first, goes to the thread with the fewest words so far.
+// The sentences that one thread takes. Each sentence, from the longest to the shortest, goes to the
+// thread that has the fewest words so far.
 inline Indices balanced_share(Examples batch, const Indices& starts, const Worker& worker) {
   const auto length = [&](int32_t s) { return starts[s + 1] - starts[s]; };
   Indices sorted(batch.begin(), batch.end()), own;

@@ -5,11 +5,11 @@
 namespace pparc {
 namespace {
 
-// A batch is cut at this many words, so that its states stay in the processor's cache. It has
-// whole tiles of sentences even so, or the recurrent products would not be full.
+// A batch is cut at this many words, so that its states stay in the processor's cache. Its number
+// of sentences is a multiple of the matrix product's tile height, so that no tile is partly empty.
 constexpr Index kBatchWords = 256, kSentenceMultiple = 6;
 
-constexpr Index kCachedWords = 4096;  // Each takes a page of memory.
+constexpr Index kCachedWords = 4096;  // Each cached word takes about 4 KB.
 
 }  // namespace
 

@@ -58,7 +58,7 @@ class JsonParser {
     return true;
   }
 
-  // What follows an opening quote.
+  // Reads a string whose opening quote has been read.
   std::string string() {
     std::string text;
     while (true) {
@@ -68,7 +68,7 @@ class JsonParser {
     }
   }
 
-  // Only the names of ASCII are ever looked up, so any other \u escape becomes a question mark.
+  // Only ASCII names are ever looked up, so a \u escape outside ASCII becomes a question mark.
   char escaped() {
     constexpr std::string_view kLetters = "\"\\/bfnrt", kMeanings = "\"\\/\b\f\n\r\t";
     const char letter = take(1)[0];

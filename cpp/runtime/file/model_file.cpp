@@ -16,7 +16,7 @@ constexpr const char* kUseInfoPath = "open the path that `pparc info` shows for 
 constexpr const char* kUseStream =
     "use a bundled model, or run this one with `pparc predict --stream`";
 
-// No fuzzer could get past a checksum.
+// A build for fuzzing skips the checksum, since no mutated file would pass it.
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 constexpr bool kTrustsChecksum = true;
 #else
@@ -83,7 +83,7 @@ Json checked_header(const Safetensors& file, bool is_plain) {
   return parsed;
 }
 
-// In the files of pparc 0.2, a recurrent network was one step further down.
+// In the files of pparc 0.2, a recurrent network is nested one level deeper.
 const Json& network_of(const Json& model) {
   return model["network"].items.empty() ? model["ranker"]["network"] : model["network"];
 }

@@ -22,14 +22,14 @@ class StoredModel {
   // Takes a whole file: a model, or a hook or parser that holds one. Throws `ModelFileError`.
   StoredModel(std::string file, const Kernels& kernels);
 
-  // The network points into the file's bytes.
+  // It cannot be copied, since the network points into the file's bytes.
   StoredModel(const StoredModel&) = delete;
   StoredModel& operator=(const StoredModel&) = delete;
 
   const Network& network() const { return *network_; }
   const DecodingOptions& options() const { return options_; }
 
-  // Whether it has learnt to cut its language into words, in place of the English rules.
+  // Whether the model has its own learnt tokeniser, which replaces the English rules.
   bool has_tokenizer() const { return has_tokenizer_; }
 
  private:

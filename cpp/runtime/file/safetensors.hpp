@@ -9,7 +9,7 @@ namespace pparc::runtime {
 struct Safetensors {
   static constexpr size_t kStartBytes = 9;
 
-  // Whether a file of `size` bytes can be one, given its first `kStartBytes`.
+  // Whether a file of `size` bytes can have this format, given its first `kStartBytes`.
   static bool can_start_with(std::string_view start, uint64_t size);
 
   // Throws std::invalid_argument unless the arrays fill the rest of the file, end to end.

@@ -50,7 +50,8 @@ bool has_sha_instructions() {
   return __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_SHA);
 }
 
-// Four rounds a step. Without this, the checksum would be most of the time that opening takes.
+// Uses the processor's SHA instructions, four rounds at a time. Without them, the checksum would
+// take most of the time of opening a model.
 [[gnu::target("sha,sse4.1")]] void compress_quickly(Sha256::State& state, const char* block) {
   const __m128i big_endian = _mm_set_epi64x(0x0c0d0e0f08090a0b, 0x0405060700010203);
   __m128i abef = _mm_set_epi32(state[0], state[1], state[4], state[5]);

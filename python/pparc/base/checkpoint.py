@@ -29,7 +29,7 @@ class Checkpoint:
                 self._loops = saved["stages"]
 
     def resume(self, identity: str) -> State:
-        """A loop's state, to be changed in place: as it was last saved, or else empty.
+        """The loop's last saved state, or an empty one. The caller changes it in place.
 
         `identity` tells this loop from any with other data or settings. The values may be
         anything that a model file holds.

@@ -16,7 +16,10 @@ class PparcError(Exception):
 
 
 class InputError(PparcError, ValueError):
-    """Bad or ambiguous input. Reads `path:line: finding; remedy`, less the parts not known."""
+    """Bad or ambiguous input.
+
+    Its message is `path:line: finding; remedy`, without any part that is not known.
+    """
 
     def __init__(
         self,
@@ -59,7 +62,7 @@ class SkippedInput(PparcWarning):
 
 @contextmanager
 def located(path: str) -> Iterator[None]:
-    """Name this file in any `InputError` that names none."""
+    """Add this path to any `InputError` from the block that does not name a file."""
     try:
         yield
     except InputError as error:
@@ -72,7 +75,7 @@ def warn(text: str) -> None:
 
 
 def warn_skipped(unit: str, which: object, reason: object) -> None:
-    """The command line counts these warnings, and ends with a status of their own."""
+    """Warn that some input was skipped. The command line then ends with the exit status 3."""
     warnings.warn(SkippedInput(f"skipped the {unit} {which}: {reason}", unit), stacklevel=3)
 
 

@@ -23,7 +23,7 @@ def available() -> tuple[str, ...]:
 
 
 def instruction_set() -> str:
-    """The one in use: the fastest, unless `PPARC_ISA` names another."""
+    """The instruction set in use. It is the fastest, unless `PPARC_ISA` names another."""
     name = os.environ.get("PPARC_ISA") or available()[-1]
     if name not in available():
         raise InputError(
@@ -34,7 +34,7 @@ def instruction_set() -> str:
 
 
 def kernels() -> str:
-    """The runtime's 8-bit kernels: the fastest, unless `PPARC_ISA` holds them back."""
+    """The name of the runtime's 8-bit kernels: the fastest that `PPARC_ISA` allows."""
     names: list[str] = _module("models", instruction_set()).kernel_names()
     wanted = {"baseline": "plain", "avx2": "avx2"}.get(os.environ.get("PPARC_ISA", ""))
     return wanted if wanted in names else names[-1]

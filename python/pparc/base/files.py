@@ -36,7 +36,8 @@ _COMPRESSORS: dict[str, Callable[[IO[bytes], str], Any]] = {
 COMPRESSED_SUFFIXES = tuple(_COMPRESSORS)
 _CHUNK_BYTES = 1 << 18
 
-# A decoder's own error knows no line. This puts a mark, which no valid text holds, at the place.
+# A decoding error does not say on which line it happened. So a bad byte becomes this character,
+# which no valid text holds, and the reader reports the line on which it finds it.
 _UNDECODABLE = "\udcff"
 codecs.register_error("pparc.mark", lambda error: (_UNDECODABLE, error.end))
 
@@ -77,7 +78,10 @@ def open_binary(path: StrPath, *, interactive: bool = False) -> Iterator[io.Buff
 
 
 class _Guarded(io.RawIOBase):
-    """Reports damage, and expansion past the limit, as bad input. It leaves its stream open."""
+    """Raises `InputError` if a compressed stream is damaged, or expands past the limit.
+
+    Closing it leaves that stream open.
+    """
 
     def __init__(self, stream: io.BufferedIOBase, path: StrPath) -> None:
         self._stream, self._name = stream, display_name(path)
@@ -105,7 +109,10 @@ class _Guarded(io.RawIOBase):
 
 @contextmanager
 def rereadable(path: StrPath, *, expand: bool = False) -> Iterator[StrPath]:
-    """The path; or for a pipe, and with `expand` for a compressed file, a plain temporary copy."""
+    """Yield a path that can be read more than once.
+
+    A pipe is copied to a temporary file. With `expand`, so is a compressed file, decompressed.
+    """
     if not (path == "-" or _is_device(path) or (expand and _is_compressed(path))):
         yield path
         return
@@ -132,9 +139,9 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 
 
 class TextFile:
-    """A text file that is read once, so that it may be a pipe, yet tells its `kind` beforehand.
+    """A text file that is read only once, so it may be a pipe. Its `kind` is known from its start.
 
-    A byte-order mark is dropped. `start` is the first piece of the text. With `allow_nul`, a NUL
+    A byte-order mark is dropped. `start` is the first chunk of the text. With `allow_nul`, a NUL
     does not mark the file as binary.
     """
 
@@ -158,20 +165,20 @@ class TextFile:
                 raise wrong_kind(self.name, kind, expected)
             yield from decode(stream, self.name, self.encoding, "pparc.mark", newline="")
 
-    def _pieces(self, *, translate: bool) -> Iterator[str]:
-        """No piece ends inside a CRLF."""
+    def _decoded(self, *, translate: bool) -> Iterator[str]:
+        """Yield the decoded text in chunks, none of which ends inside a CRLF."""
         line_ends = io.IncrementalNewlineDecoder(None, translate)
         yield from map(line_ends.decode, chain([self._first], self._rest))
         if last := line_ends.decode("", final=True):
             yield last
 
     def chunks(self, *, strict: bool = True) -> Iterator[str]:
-        """The text, in pieces that may end anywhere. Line ends of every sort arrive as "\\n".
+        """The text, in chunks that may end anywhere. Line ends of every sort arrive as "\\n".
 
         Unless `strict`, a byte that cannot be decoded arrives as a lone surrogate.
         """
         line = 1
-        for chunk in self._pieces(translate=True):
+        for chunk in self._decoded(translate=True):
             valid, fault, _ = chunk.partition(_UNDECODABLE) if strict else (chunk, "", "")
             if line == 1 or not fault:
                 yield valid  # Even a faulty start may show that this is the wrong kind of file.
@@ -189,8 +196,8 @@ class TextFile:
         A line that is too long for a document arrives in parts, which share its number.
         """
         number, size, parts = 1, 0, []
-        for piece in self._pieces(translate=False):
-            for part in io.StringIO(piece, newline=""):
+        for chunk in self._decoded(translate=False):
+            for part in io.StringIO(chunk, newline=""):
                 parts.append(part)
                 size, has_ended = size + len(part), part[-1] in "\r\n"
                 if has_ended or size > limits.MAX_DOCUMENT_CHARACTERS:
@@ -206,7 +213,7 @@ def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, st
 
 
 def is_wide(encoding: str, name: str) -> bool:
-    """Whether ASCII takes several bytes a letter in this encoding, so that text looks binary."""
+    """Whether this encoding gives an ASCII letter several bytes, so that text looks binary."""
     try:
         return len("  ".encode(encoding)) - len(" ".encode(encoding)) > 1
     except (LookupError, UnicodeError):
@@ -217,12 +224,15 @@ def is_wide(encoding: str, name: str) -> bool:
 def decode(
     stream: IO[bytes], name: str, encoding: str, errors: str, newline: str | None = None
 ) -> Iterator[str]:
-    """A stream's text in pieces, with no byte-order mark. The last arguments are `open`'s."""
+    """Yield a stream's text in chunks, without its byte-order mark.
+
+    The arguments after the stream mean what they do for `open`.
+    """
     text = io.TextIOWrapper(stream, encoding, errors, newline)
     try:
         yield text.read(_CHUNK_BYTES).removeprefix("\ufeff")
         yield from iter(lambda: text.read(_CHUNK_BYTES), "")
-    except UnicodeError:  # UTF-16 that lacks its mark
+    except UnicodeError:  # The text is UTF-16 without a byte-order mark.
         raise undecodable(encoding, name, 1) from None
 
 
@@ -279,7 +289,10 @@ def check_writable(path: StrPath) -> None:
 
 
 def unless_erasing(items: Iterable[_Item], source: StrPath, output: StrPath) -> Iterator[_Item]:
-    """What is read from `source`, or an error if that is nothing and `output` has content."""
+    """Yield the items read from `source`.
+
+    If there are none, raise an error rather than let `output` be overwritten with nothing.
+    """
     is_empty = True
     for item in items:
         is_empty = False
@@ -302,7 +315,7 @@ def _writing(path: StrPath) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
-        raise  # The reader has all that it wants, which is no fault.
+        raise  # The reader of the pipe has closed it, which is not an error of ours.
     except OSError as error:
         remedy = "choose a file in an existing folder where you may write and there is room"
         name = "<stdout>" if path == "-" else path

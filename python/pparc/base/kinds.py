@@ -67,7 +67,7 @@ _FIRST_LINE_SIGNATURES = [
     (Kind.JSON, re.compile(r'\{\s*(?:"|$)|\[\s*(?:\{|$|"[^"]*",\s*")')),
     (Kind.BRACKETS, re.compile(r"\(\s*(?:ROOT|TOP|S)?\s*(?:\(|$)")),
 ]
-# A line of prose may match one of these, so most of the first lines must.
+# One line of prose could match any of these by chance, so most of the first lines must match.
 _ROW_SIGNATURES = [
     (Kind.RRR, re.compile(r"\S+(?:\s+\S+){4}\s+[VNvn]$")),
     (Kind.VECTORS, re.compile(rf"\d+\s+\d+$|\S+(?:\s+{_NUMBER}){{2,}}$")),
@@ -115,7 +115,10 @@ def text_kind(start: str) -> Kind:
 
 
 def _has_heading(lines: list[str]) -> bool:
-    """Whether an early line names columns: one is `text`, or tabs divide most later lines alike."""
+    """Whether one of the first lines is the heading of a table.
+
+    It is if it names a column `text`, or if most later lines have as many tabs as it has.
+    """
     for place, line in enumerate(lines[: min(_TITLE_LINES, len(lines) - 1)]):
         for delimiter in "\t,;":
             names, later = line.split(delimiter), lines[place + 1 :]

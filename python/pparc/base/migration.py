@@ -10,7 +10,8 @@ from pparc.base.schema import State
 
 _KINDS = {"experience": "training", "reader": "featuriser", "symbols": "vocabulary"}
 _KEYS = _KINDS | {"learnt": "ranker", "stored_encoder": "encoder"}
-# The earliest files left out of a ranker what the model's settings or training data say too.
+# In the earliest files a ranker lacks these keys. They are copied from the model's settings or from
+# its training metadata.
 _REPEATED_IN_RANKER = {
     "context": ("whole", "convention"),
     "closest": ("convention",),
@@ -18,7 +19,8 @@ _REPEATED_IN_RANKER = {
     "svm": ("vectors", "clusters"),
     **dict.fromkeys(["hc", "hpc", "hpct", "hpcl", "hpcd", "hpcn", "hpcdn"], ("bit_size",)),
 }
-# Version 1 kept no checksum of a base encoder's tokeniser. These are of the bundled models' bases.
+# Version 1 kept no checksum of a base encoder's tokeniser. These are the checksums for the encoders
+# from which the bundled models were trained.
 _TOKENIZER_CHECKSUMS = {
     "FacebookAI/roberta-base": "847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e",
     "FacebookAI/xlm-roberta-base": (
@@ -51,7 +53,7 @@ def _upgraded(kind: str, state: State, parts: dict[str, State]) -> State:
         case "tagger":
             state["tag_weights"], state["detail_weights"] = state.pop("weights")
         case "weights":
-            state.pop("fixed_point", None)  # It chose 16-bit products for the same values.
+            state.pop("fixed_point", None)  # This key only chose 16-bit arithmetic.
         case "parser":
             state.setdefault("tokenizers", {})
         case "encoder":

@@ -26,8 +26,8 @@ from pparc.base.tensors import read_tensors
 
 FORMAT_VERSION = 2
 
-_LONGEST_IN_HEADER = 32  # items of a list or dictionary
-_END_OF_STRING = b"\xff"  # which UTF-8 never holds
+_LONGEST_IN_HEADER = 32  # A list or dictionary with more items is stored as arrays.
+_END_OF_STRING = b"\xff"  # UTF-8 never holds this byte.
 _DAMAGE = (
     *(PparcError, ValueError, TypeError),
     *(LookupError, AttributeError, ArithmeticError, RecursionError),
@@ -77,7 +77,7 @@ def write_model_file(content: Any, path: StrPath, *, quantise: bool = False) -> 
 
 
 def content_checksum(content: Any) -> str:
-    """The checksum that a file of this would have."""
+    """The checksum that the file would have if this content were saved."""
     return checksum(*_stored(content, quantise=False))
 
 
@@ -140,9 +140,10 @@ class _Writer:
 
     def __init__(self, quantise: bool) -> None:
         self.arrays: Arrays = {}
-        self.parts: dict[str, State] = {}  # inner ones first
+        self.parts: dict[str, State] = {}  # A part comes after the parts that it holds.
         self._quantise = quantise
-        self._written: dict[int, tuple[str, Saveable]] = {}  # kept, so that no id is used again
+        # Each saveable is kept alive here, so that Python cannot give its `id` to another.
+        self._written: dict[int, tuple[str, Saveable]] = {}
 
     def node(self, value: Any, path: tuple[Any, ...]) -> Any:
         if isinstance(value, np.ndarray):
@@ -164,7 +165,7 @@ class _Writer:
 
     def _part(self, part: Saveable, path: tuple[Any, ...]) -> str:
         if id(part) not in self._written:
-            # A ranker's arrays are its model's own, so their names leave that step out.
+            # The names of a ranker's arrays leave out the key "ranker", to be shorter.
             node = {
                 key: self.node(item, path if key == "ranker" else (*path, key))
                 for key, item in part._state().items()

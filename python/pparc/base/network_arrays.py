@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from pparc.base.quantisation import Floats, quantise
 from pparc.base.tensors import Arrays
 
-LARGEST_WEIGHT = 63  # of a layer, so that AVX2's sums of two products fit in 16 bits
+# A layer's weights go no higher, so that AVX2's sums of two products fit in 16 bits.
+LARGEST_WEIGHT = 63
 
 
 def string_array(name: str, strings: Iterable[str]) -> Arrays:
@@ -18,19 +19,19 @@ def string_array(name: str, strings: Iterable[str]) -> Arrays:
 
 
 def strings_in(arrays: Arrays, name: str) -> list[str]:
-    """An array that is missing has none."""
+    """The strings in the array of this name, or an empty list if there is no such array."""
     return arrays[name].tobytes().decode().split("\0")[:-1] if name in arrays else []
 
 
 def matrix_arrays(name: str, rows: Floats, largest: int = 127) -> Arrays:
-    """Each row as integers up to `largest`, and its scale."""
+    """The arrays of a matrix: each row as integers up to `largest`, and each row's scale."""
     codes, scales = quantise(rows, 2 * largest + 1)
     codes -= np.uint8(largest)
     return {name: codes.view(np.int8), f"{name}.scales": scales}
 
 
 def layer_arrays(name: str, weights: Floats, bias: Floats) -> Arrays:
-    """An affine map, whose `weights` have a row for each output."""
+    """The arrays of an affine layer, whose `weights` have a row for each output."""
     return matrix_arrays(name, weights, LARGEST_WEIGHT) | {f"{name}.bias": bias.astype(np.float32)}
 
 

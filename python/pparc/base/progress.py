@@ -37,11 +37,11 @@ def progress(
     if not (sys.stderr and sys.stderr.isatty()):
         how = {
             "file": _Notes(),
-            "ncols": 0,  # the figures without the bar
+            "ncols": 0,  # This prints the figures without the bar.
             "delay": _SECONDS_BETWEEN_LINES,
             "mininterval": _SECONDS_BETWEEN_LINES,
             "miniters": 0,
-            "position": 0,  # or a nested bar would move the cursor
+            "position": 0,  # Otherwise a nested bar would move the cursor.
             "disable": not logger.isEnabledFor(logging.INFO),
         }
     return tqdm(iterable, total=total, desc=desc, unit=unit, leave=False, **how)

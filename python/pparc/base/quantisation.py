@@ -19,11 +19,12 @@ _BITS_BY_AXES = {1: 8, 2: 4}
 
 
 def quantise(rows: Floats, levels: int) -> tuple[Codes, Floats]:
-    """Codes below `levels`, and each row's scale. A code means `(code - (levels - 1) / 2) * scale`.
+    """Return a code below `levels` for each value, and a scale for each row.
 
-    With many levels, the outermost reach a row's largest value. With few, that would waste them.
-    They are then one standard deviation apart, which loses least of a normal variable (Max, 1960),
-    and the scale makes the result unbiased.
+    A code stands for `(code - (levels - 1) / 2) * scale`. With many levels, the outermost ones
+    reach the row's largest value. With few levels, that would leave most of them unused. They are
+    then set one standard deviation apart, which gives the least error for normally distributed
+    values (Max, 1960), and the scale makes the result unbiased.
     """
     codes, scales = np.empty(rows.shape, np.uint8), np.empty(len(rows), np.float32)
     middle = np.float32((levels - 1) / 2)
@@ -48,7 +49,7 @@ def dequantise(codes: Codes, scales: NDArray[Any], levels: int) -> Floats:
 
 
 def pack(codes: Codes, bits: int) -> Codes:
-    """Several codes to a byte. The lowest bits of a row's bytes hold its first codes."""
+    """Pack several codes into each byte. The lowest bits of a row's bytes hold its first codes."""
     per_byte = 8 // bits
     parts = np.split(np.pad(codes, [(0, 0), (0, -codes.shape[1] % per_byte)]), per_byte, axis=1)
     return np.asarray(sum(part << bits * i for i, part in enumerate(parts)), np.uint8)
@@ -64,7 +65,7 @@ def is_worth_shrinking(array: NDArray[Any]) -> bool:
 
 
 def shrink(array: Floats) -> dict[str, Any]:
-    """An array as `--quantise` stores it, in groups of values. These are `restore`'s arguments."""
+    """Quantise an array in groups of values, for `--quantise`. Returns `restore`'s arguments."""
     bits = _BITS_BY_AXES[array.ndim]
     groups = np.pad(array.ravel(), (0, -array.size % _GROUP)).reshape(-1, _GROUP)
     codes, scales = quantise(groups, 2**bits)

@@ -33,7 +33,7 @@ def thread_count(threads: int | None = None) -> int:
     return min(count or 1, _processor_quota(_CGROUP), MAX_THREADS)
 
 
-@functools.cache  # reading it would cost a single sentence a fifth of its time
+@functools.cache  # Reading the file each time would slow a call on one sentence by a fifth.
 def _processor_quota(folder: Path) -> int:
     quota = _cgroup_numbers(folder / "cpu.max") or _cgroup_numbers(
         folder / "cpu/cpu.cfs_quota_us", folder / "cpu/cpu.cfs_period_us"
@@ -42,7 +42,10 @@ def _processor_quota(folder: Path) -> int:
 
 
 def memory_bytes() -> float:
-    """Physical memory, or a container's or `ulimit`'s lower limit; infinite where none is known."""
+    """The physical memory, or the limit of a container or of `ulimit` if that is lower.
+
+    It is infinite if none of them is known.
+    """
     limits = _cgroup_numbers("memory.max") or _cgroup_numbers("memory/memory.limit_in_bytes")
     if sys.platform != "win32":
         import resource
@@ -54,7 +57,7 @@ def memory_bytes() -> float:
 
 
 def peak_megabytes(process: int | None = None) -> float | None:
-    """The most resident memory that this process has had. Only Linux can tell of another one."""
+    """The peak resident memory of this process or, on Linux only, of another process."""
     if sys.platform == "linux":  # Here `ru_maxrss` starts from the parent process's peak.
         status = Path(f"/proc/{process or 'self'}/status").read_bytes()
         return int(status.partition(b"VmHWM:")[2].split()[0]) * 1024 / 1e6

@@ -45,6 +45,6 @@ def _array(
     data: NDArray[np.uint8], dtype: str, shape: list[int], data_offsets: list[int]
 ) -> NDArray[Any]:
     values = data[slice(*data_offsets)].view(_TYPES[dtype]).reshape(shape)
-    if dtype == "BF16":  # the upper half of a float32
+    if dtype == "BF16":  # A bfloat16 is the upper half of a float32.
         return (values.astype(np.uint32) << 16).view(np.float32)
     return np.require(values, requirements="A")

@@ -1,4 +1,4 @@
-"""Text that a terminal will show, and not obey."""
+"""Escapes control characters, so that a terminal shows them and does not act on them."""
 
 import re
 

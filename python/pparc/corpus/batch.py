@@ -28,7 +28,7 @@ class Batch(list[Sentence]):
 
     @classmethod
     def of(cls, sentences: Iterable[Sentence]) -> Batch:
-        """These sentences as a batch; if they are one already, that one."""
+        """These sentences as a batch. If they are a batch already, it is not copied."""
         return sentences if isinstance(sentences, Batch) else cls(sentences)
 
     @cached_property
@@ -51,8 +51,10 @@ class Batch(list[Sentence]):
 
     @cached_property
     def rows(self) -> NDArray[np.int64]:
-        """Where each word's row begins in a flat table that has n × n entries for each sentence
-        of n words, and then the size of the table."""
+        """Where each word's row begins in a flat table of arcs, and then the size of the table.
+
+        The table has n × n entries for each sentence of n words.
+        """
         return np.concatenate([[0], self.lengths.repeat(self.lengths).cumsum(dtype=np.int64)])
 
     @cached_property
@@ -61,7 +63,7 @@ class Batch(list[Sentence]):
 
     @cached_property
     def tags(self) -> list[str]:
-        """With "" for the words of an untagged sentence."""
+        """Each word's tag, or "" if its sentence has no tags."""
         return list(chain.from_iterable(s.tags or [""] * len(s) for s in self))
 
     @cached_property
@@ -85,7 +87,7 @@ class Batch(list[Sentence]):
 
 
 def iter_checked(sentences: Sentence | Iterable[Sentence]) -> Iterator[Sentence]:
-    """A caller's sentences, or single sentence. Anything else raises `InputError`."""
+    """Yield the sentences, or the single sentence. Anything else raises `InputError`."""
     for sentence in sentences if isinstance(sentences, Iterable) else [sentences]:
         if type(sentence) is not Sentence:
             require_sentences([sentence])
@@ -101,5 +103,5 @@ def offsets_of(counts: ArrayLike) -> Indices:
 
 
 def ranges(firsts: NDArray[np.integer], offsets: Indices) -> NDArray[np.intp]:
-    """Runs of consecutive numbers, laid out by `offsets`, that begin at these `firsts`."""
+    """Join runs of consecutive numbers. Run i begins with `firsts[i]`, at `offsets[i]`."""
     return np.arange(offsets[-1]) + (firsts - offsets[:-1]).repeat(offsets[1:] - offsets[:-1])

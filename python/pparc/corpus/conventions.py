@@ -54,11 +54,11 @@ class Convention:
 
     @property
     def flags(self) -> tuple[bool, bool]:
-        """As the core takes it."""
+        """The two choices as booleans, which is how the core takes them."""
         return self.heads == "ud", self.side == "pre"
 
     def dependent(self, pp: PP) -> int:
-        """The word whose head attaches the PP."""
+        """The word of the PP that depends on the PP's head."""
         return pp.object if self.heads == "ud" else pp.preposition
 
     def __str__(self) -> str:
@@ -69,7 +69,7 @@ class Convention:
 def detect_convention(sentences: Iterable[Sentence], heads: str | None = None) -> Convention:
     """The convention that explains most adpositions in the first sentences.
 
-    `heads` settles that half of the question. With no evidence, the answer is UD's prepositions.
+    If `heads` is given, only the side is detected. With no evidence, it is UD with prepositions.
     """
     options = [
         Convention(option, side)  # type: ignore[arg-type]
@@ -86,7 +86,10 @@ def detect_convention(sentences: Iterable[Sentence], heads: str | None = None) -
 def settle_convention(
     sentences: Iterable[Sentence], convention: Convention | str | None
 ) -> tuple[Convention, Iterator[Sentence]]:
-    """A stream's convention, given whole, in half or not at all; and the stream, still whole."""
+    """Detect the parts of the convention that were not given.
+
+    Returns the convention, and an iterator over all the sentences.
+    """
     stream = iter_checked(sentences)
     if isinstance(convention, Convention):
         return convention, stream
@@ -124,7 +127,7 @@ def case_pps(sentence: Sentence, convention: Convention) -> list[PP]:
 
 
 def is_labelled(sentence: Sentence) -> bool:
-    """Whether it has relations, and not just what an unlabelled parser fills the column with."""
+    """Whether the sentence has real relations, and not an unlabelled parser's placeholders."""
     return not _PLACEHOLDERS.issuperset(sentence.relations or ())
 
 

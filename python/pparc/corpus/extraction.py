@@ -20,9 +20,10 @@ CANDIDATE_RULES = ("wide", "paper")
 
 _WIDE_WINDOW = 20
 _PAPER_WINDOW = 10
-_TAG_SAMPLE = 200  # sentences
+_TAG_SAMPLE = 200  # The tag set is judged from this many sentences.
 _FUNCTION_WORDS = [WordClass.CONJUNCTION, WordClass.PARTICLE, WordClass.PUNCTUATION]
-# By word class. Schemes in which prepositions are heads make heads of auxiliaries and copulas too.
+# For each convention, whether a word of each class may be a head. Schemes in which prepositions are
+# heads make heads of auxiliaries and copulas too.
 _MAY_BE_HEAD = {
     "preposition": ~np.isin(list(WordClass), _FUNCTION_WORDS),
     "ud": ~np.isin(list(WordClass), [*_FUNCTION_WORDS, WordClass.AUXILIARY, WordClass.ADPOSITION]),
@@ -72,14 +73,14 @@ def require_known_tags(sentences: Sequence[Sentence]) -> None:
 def instances_of(
     sentences: list[Sentence], pps: Sequence[Sequence[PP]], rule: str | None, convention: Convention
 ) -> Instances:
-    """Labelled instances for these PPs of each sentence, less those that have no candidate."""
+    """Labelled instances for these PPs of each sentence. One with no candidate is left out."""
     batch = Batch.of(sentences)
     positions = np.array([pp for found in pps for pp in found], np.int32).reshape(-1, 3)
     starts = batch.starts[:-1].repeat(list(map(len, pps)))
     heads, prepositions, objects = (positions + starts[:, None] - 1).T
 
     found = with_candidates(batch, prepositions, objects, rule, convention, stranded=True)
-    # The root's index falls in the sentence before, where no candidate is.
+    # The root gets the index of a word in the previous sentence, so it matches no candidate.
     right = np.flatnonzero(found.candidates == heads[found.instance_of])
     owners = found.instance_of[right]
     found.labels[owners] = right - found.offsets[owners]

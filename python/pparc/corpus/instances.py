@@ -22,7 +22,7 @@ _NONE, _NO_OFFSETS = np.empty(0, np.int32), np.zeros(1, np.int32)
 
 
 class Instance(NamedTuple):
-    """One PP, for reading. Positions count from 1; `label` indexes `candidates`, or is -1."""
+    """A view of one PP. Positions count from 1; `label` indexes `candidates`, or is -1."""
 
     sentence: Sentence
     preposition: int
@@ -86,13 +86,13 @@ class Instances:
         convention: Convention,
         rule: str,
     ) -> Instances:
-        """PPs that a model has found."""
+        """Instances whose heads are not known, such as the PPs that a model has found."""
         arrays = prepositions, objects, offsets, candidates, np.full(len(objects), -1, np.int32)
         return cls(batch, *arrays, labelled=False, convention=convention, candidate_rule=rule)
 
     @property
     def arrays(self) -> tuple[Indices, Indices, Indices, Indices]:
-        """As the core takes PPs."""
+        """The four arrays in which the core takes PPs."""
         return self.prepositions, self.objects, self.offsets, self.candidates
 
     @property
@@ -305,7 +305,7 @@ class WordTuples(Instances):
 
 
 def iter_sets(sets: Instances | Iterable[Instances]) -> Iterator[Instances]:
-    """A caller's sets of instances, or single set. Anything else raises `InputError`."""
+    """Yield the sets of instances, or the single set. Anything else raises `InputError`."""
     for part in sets if isinstance(sets, Iterable) and not isinstance(sets, Instances) else [sets]:
         if not isinstance(part, Instances):
             finding = f"expected instances, but found {type(part).__name__}"

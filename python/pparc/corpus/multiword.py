@@ -34,7 +34,10 @@ def surface_tokens(sentence: Sentence) -> list[SurfaceToken]:
 
 
 def word_offsets(form: str, words: Sequence[str], start: int) -> list[Offsets]:
-    """Where the words of a token are: each at its own letters if they spell it, else all at it."""
+    """The offsets of a token's words.
+
+    If the words spell the token, each gets its own letters. Otherwise each gets the whole token.
+    """
     if "".join(words) == form:
         return list(pairwise(accumulate(map(len, words), initial=start)))
     return [(start, start + len(form))] * len(words)

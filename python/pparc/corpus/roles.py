@@ -33,13 +33,14 @@ ROLES = tuple(_SUPERSENSES_BY_ROLE)
 ROLE_OF = {name: role for role, names in _SUPERSENSES_BY_ROLE.items() for name in names}
 SUPERSENSES = tuple(ROLE_OF)  # Model files depend on this order.
 SUPERSENSE_NUMBERS = {name: number for number, name in enumerate(SUPERSENSES)}
-ROLE_NUMBERS = np.array([ROLES.index(role) for role in ROLE_OF.values()])  # of each supersense
+# for each supersense, the number of its role
+ROLE_NUMBERS = np.array([ROLES.index(role) for role in ROLE_OF.values()])
 
 _FIRST_OF_ROLE = ROLE_NUMBERS.searchsorted(np.arange(len(ROLES)))
 
 
 def role_probabilities(supersenses: NDArray[Any]) -> NDArray[Any]:
-    """From a column for each of `SUPERSENSES`, one for each of `ROLES`."""
+    """Add up the probabilities of `SUPERSENSES` into a column for each of `ROLES`."""
     return np.add.reduceat(supersenses, _FIRST_OF_ROLE, axis=1)
 
 

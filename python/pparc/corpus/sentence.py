@@ -30,7 +30,7 @@ _columns_of = attrgetter(*_COLUMN_NAMES)
 
 @functools.cache
 def _comment(key: str) -> re.Pattern[str]:
-    """It starts with a literal, which is found faster than the start of a line."""
+    """The pattern of a comment. It begins with "#", which is found faster than "^" would be."""
     return re.compile(rf"#(?<![^\n]#) *{key}(?: *= *| +)(.*)")
 
 
@@ -56,11 +56,11 @@ class Source(NamedTuple):
     line: int
     text: str
     columns: tuple[str, ...] = CONLLU_COLUMNS
-    ordinal: int = 0  # among the file's sentences, skipped ones included
+    ordinal: int = 0  # its number among the file's sentences, including any that were skipped
     before: str = ""  # stray comments and skipped sentences that are passed through
     after: str = ""
     excerpt: Excerpt | None = None
-    language: str | None = None  # of its document, where a reader has settled that
+    language: str | None = None  # its document's language, if a reader has determined it
 
     def comment(self, key: str) -> str | None:
         """The value in the comment `# key = value`. UD v1 leaves the equals sign out."""

@@ -1,4 +1,4 @@
-"""Coarse word classes, so that the rest of the package is free of any one tag set."""
+"""Coarse word classes, so that the rest of the package does not depend on one tag set."""
 
 from __future__ import annotations
 

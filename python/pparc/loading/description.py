@@ -1,4 +1,4 @@
-"""Reading a file of any kind whole, and saying what is in it."""
+"""Reading through a file of any kind, and saying what is in it."""
 
 import os
 from collections.abc import Iterator
@@ -101,7 +101,10 @@ def _saved(content: Any, path: StrPath, name: StrPath) -> Facts:
 
 
 def _model(model: Model, path: StrPath, name: StrPath) -> Facts:
-    """`path` is a copy if `name` is a pipe. An analyser's "path" is one that C can open."""
+    """Facts about a model. For an analyser, "path" is a file that the C library can open.
+
+    `name` is what the user gave, and `path` is a temporary copy if that is a pipe.
+    """
     facts = {"kind": "model", **model.describe()}
     if not is_bundled(path) and (base := base_of(path)):
         facts["corrects"] = base

@@ -71,7 +71,10 @@ def load_parser(path: StrPath = ENGLISH_DEFAULT, *, threads: int | None = None) 
 
 
 def able_to_tag(model: Model, text: Iterable[Sentence]) -> tuple[Model, Iterator[Sentence]]:
-    """The model, with `fast` as its tagger if it has none and the text needs one; and the text."""
+    """Give the model `fast` as its tagger, if it has none and the text has no tags.
+
+    Returns the model, and an iterator over all of the text.
+    """
     stream = iter(text)
     first = list(islice(stream, 1))
     if not first or first[0].tags is not None or model.has_tagger:

@@ -32,7 +32,7 @@ def default_model(language: str) -> str:
 
 @dataclass
 class ModelChoice:
-    """What the user said of the model and the language. Either may be left to the text.
+    """The model and the language that the user named. The text decides any that is not named.
 
     A bundled model is opened once, and shared: copy it before changing it.
     """
@@ -48,7 +48,7 @@ class ModelChoice:
         self._tried: dict[str, InputError | None] = {}  # by the name of a default model
 
     def reader(self, **how: Any) -> TextReader:
-        """A reader that refuses a document which no model at hand can read. `how` is for it."""
+        """A `TextReader` with these options, which refuses a document that no model can read."""
         return TextReader(self.model, self.language, prepare=self.prepare, **how)
 
     def prepare(self, language: str) -> None:
@@ -69,12 +69,12 @@ class ModelChoice:
         return self.model or self._opened(default_model(language or ENGLISH))
 
     def for_document(self, sentences: Iterable[Sentence]) -> tuple[Model, Iterator[Sentence]]:
-        """The model for one text or treebank; and its sentences, still whole."""
+        """Return the model for one text or treebank, and an iterator over all its sentences."""
         language, stream = document_language(sentences, self.language)
         return self.for_language(language), stream
 
     def for_request(self, sentence: Sentence) -> tuple[Model, Iterator[Sentence]]:
-        """As `for_document`, where there is no reading ahead: the requests so far decide."""
+        """Like `for_document`, but without reading ahead: the requests so far give the language."""
         if len(self._requests) < _REQUESTS_SAMPLED:
             self._served, _ = document_language([*self._requests, sentence], self.language)
             self._requests.append(sentence)
@@ -83,7 +83,7 @@ class ModelChoice:
     def map(
         self, run: Callable[[Model, list[Sentence]], Iterable[T]], batch: Sequence[Sentence]
     ) -> Iterator[T]:
-        """A result for each of a reader's sentences, in order, from one `run` of each model."""
+        """Call `run` once for each model that the batch needs, and give the results in order."""
         languages = list(map(language_of, batch))
         models = {language: self.for_language(language) for language in set(languages)}
         chosen = [models[language] for language in languages]

@@ -26,7 +26,7 @@ class DownloadError(InputError):
 
 
 def resolve(data: StrPath) -> StrPath:
-    """The path for a name such as `ewt:dev`, downloaded if need be; anything else as it is."""
+    """The path for a name such as `ewt:dev`, downloaded if need be. A path is left as it is."""
     if not isinstance(data, str) or os.path.exists(data):
         return data
     name, _, part = data.partition(":")
@@ -66,7 +66,7 @@ def fetch(name: str) -> dict[str, Path]:
     entry, wanted = _parse(name)
     found = locate(name)
     missing = [part for part in wanted if part not in found]
-    # A UD repository comes whole, so what is missing from a copy of it does not exist.
+    # A UD repository is downloaded all at once. If our copy lacks a part, so does the original.
     if missing and not (entry.packaging == "ud" and locate(entry.name)):
         note(f"Downloading {name}: {entry.description}")
         note(f"Licence: {entry.licence}. Credit: {entry.credit}")
@@ -110,7 +110,8 @@ def _install(entry: DataSet, parts: list[str]) -> None:
         (root / folder).mkdir(parents=True, exist_ok=True)
         with scratch_folder(root) as scratch:
             gathered = _gather(entry, parts, scratch)
-            # Our sums are of the files that are kept, where pooch.retrieve's are of downloads.
+            # Our checksums are of the files that we keep, so pooch, which checks downloads, cannot
+            # verify them.
             for file in gathered:
                 if checksums().get(f"{folder}/{file.name}") not in (None, pooch.file_hash(file)):
                     remedy = "try again; if it has changed upstream, put your copy under PPARC_DATA"
@@ -145,8 +146,8 @@ def _gather(entry: DataSet, parts: list[str], scratch: Path) -> list[Path]:
         unpacked = {file.name: file for file in scratch.rglob("*")}
         return [unpacked[file.name] for file in files]
     for split in entry.parts:  # The largest treebanks cut their training data into several files.
-        for piece in sorted(scratch.glob(f"*/*-ud-{split}*.conllu")):
-            with piece.open("rb") as source, open(scratch / f"{split}.conllu", "ab") as target:
+        for file in sorted(scratch.glob(f"*/*-ud-{split}*.conllu")):
+            with file.open("rb") as source, open(scratch / f"{split}.conllu", "ab") as target:
                 shutil.copyfileobj(source, target)
     notices = [*scratch.glob("*/LICENSE*"), *scratch.glob("*/README*")]
     return [*scratch.glob("*.conllu"), *notices]
