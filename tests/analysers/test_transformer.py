@@ -347,6 +347,7 @@ def test_an_interrupted_fit_resumes_to_the_same_bytes(encoder, tmp_path, monkeyp
 def test_learns_from_word_tuples(encoder):
     model = untrained(encoder).fit(planted.tuples())
     assert model.score(planted.tuples(60, 1)) >= 95
+    assert model.fine_tune(planted.tuples(20, 2), 1).score(planted.tuples(60, 1)) >= 95
     assert (model.knows_heads, model.describe()["family"]) == (False, "ranker")
     gold = planted.sentences(20, 1)
     assert [pp.head for (pp,) in model.attach(gold)] == [sentence.heads[5] for sentence in gold]
