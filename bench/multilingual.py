@@ -27,7 +27,8 @@ import pparc
 from common import Results, arguments, cached_model, data, publish
 from pparc.analysers.transformer.pretrained import read_tokenizer
 from pparc.attaching.evaluation import _gold_objects, _scored
-from pparc.attaching.rows import decide, rows_of
+from pparc.attaching.phrases import PHRASE_COLUMNS, phrases_of
+from pparc.attaching.rows import model_rows
 from pparc.catalogue.stored import REPAIR_WEIGHTS
 from pparc.corpus.conventions import (
     Convention,
@@ -38,6 +39,7 @@ from pparc.corpus.conventions import (
 )
 from pparc.corpus.multiword import SurfaceToken, offsets_in_text
 from pparc.corpus.sentence import batches
+from pparc.models.rows import RowRequest
 from pparc.models.training.trainer import Epoch, Trainer
 from pparc.text import language
 from pparc.text.tokenising.learnt_rules import LearntRules
@@ -274,8 +276,9 @@ def from_words(model: pparc.Model, gold: Treebank) -> dict[str, Any]:
     """PP accuracy, and the F1 of rows as `pparc eval --from-text` defines it."""
     convention, has_text = detect_convention(gold), all(map(_has_text, gold))
     bare = [pparc.Sentence(s.words, spans=offsets_in_text(s) if has_text else None) for s in gold]
-    decisions = [decide(model, batch) for batch in batches(bare)]
-    attachments = [own for each in decisions for own in each.attachments()]
+    request = RowRequest(PHRASE_COLUMNS, decisions=True)
+    answers = [model_rows(model, batch, request) for batch in batches(bare)]
+    attachments = [own for each in answers for own in each.decisions.attachments()]
     right = [
         (pp.head, pp.object) in {(found.head, found.object) for found in own}
         for sentence, own in zip(gold, attachments, strict=True)
@@ -284,7 +287,7 @@ def from_words(model: pparc.Model, gold: Treebank) -> dict[str, Any]:
     figures = {"pps": len(right), "accuracy": 100 * mean(right)}
     figures["moved"] = Answers(gold, attachments).moved(gold, model.repair_weights[0])
     if has_text:
-        rows = (own for each in decisions for own in rows_of(model, each))
+        rows = (phrases_of(own) for each in answers for own in each.by_sentence())
         starts = accumulate((len(s.text) + 1 for s in gold), initial=0)
         wanted, found = {}, []
         for sentence, own, start in zip(gold, rows, starts, strict=False):

@@ -22,6 +22,7 @@ ARC = struct(c_int32, c_int32, c_float)
 WORD = struct(c_int32, c_char_p, c_char_p, c_char_p)
 MORPHOLOGY = struct(c_char_p, c_char_p)
 PHRASE = struct(*[c_size_t] * 8, c_char_p, c_float, c_float, *[c_size_t] * 4, c_int32, c_int32)
+DETAILS = struct(c_char_p, c_char_p, c_float, c_char_p, c_char_p, *[c_size_t] * 6)
 
 _SENTENCE, _RESULT = [c_void_p, POINTER(c_char_p), c_size_t], [c_void_p, c_void_p]
 SIGNATURES = {
@@ -43,6 +44,7 @@ SIGNATURES = {
     "pparc_arcs": (ctypes.c_int, [*_SENTENCE, c_uint, *_RESULT]),
     "pparc_parse": (ctypes.c_int, [*_SENTENCE, c_void_p]),
     "pparc_attach": (ctypes.c_int, [c_void_p, c_char_p, c_size_t, *_RESULT]),
+    "pparc_attach_with_details": (ctypes.c_int, [c_void_p, c_char_p, c_size_t, c_void_p, *_RESULT]),
 }
 
 
@@ -108,6 +110,12 @@ class Context:
 
     def attach(self, text):
         return self._rows("pparc_attach", PHRASE, text, len(text))
+
+    def attach_with_details(self, text):
+        """Each row of `attach`, with its details after that."""
+        pps, more, count = POINTER(PHRASE)(), POINTER(DETAILS)(), c_size_t()
+        self._call("pparc_attach_with_details", text, len(text), *map(byref, (pps, more, count)))
+        return [_values(pps[i]) + _values(more[i]) for i in range(count.value)]
 
     def _rows(self, name, kind, *arguments):
         rows, count = POINTER(kind)(), c_size_t()

@@ -1,4 +1,4 @@
-"""The plain twin of cpp/runtime/clauses.cpp, which explains the rules."""
+"""The plain twin of cpp/runtime/rows/clauses.cpp, which explains the rules."""
 
 from pparc.corpus.tags import WordClass, word_class
 

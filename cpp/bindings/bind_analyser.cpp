@@ -1,8 +1,9 @@
 // An analyser's network, run over batches of Python's sentences.
 #include "bindings/analyses.hpp"
 #include "bindings/held_arrays.hpp"
-#include "runtime/analyser.hpp"
+#include "bindings/row_columns.hpp"
 #include "runtime/distance.hpp"
+#include "runtime/rows/predicted_columns.hpp"
 
 namespace pparc {
 namespace {
@@ -52,6 +53,32 @@ class BoundNetwork {
     });
     return columns_of(analyses, sentences, text, codec_, request.options,
                       std::ssize(network_.label_set().supersenses));
+  }
+
+  // The rows of `attach`; and if they are asked for, the columns of `decide` from the same pass.
+  py::tuple rows(const py::tuple& sentences, py::handle asked, py::handle asked_of_rows) {
+    const Request request(asked);
+    const RowRequest wanted(asked_of_rows, request.options.threshold);
+    check(request.options.tree, "rows need trees");
+    const auto text = codec_.read(sentences, true);
+    std::vector<std::string> languages;
+    for (const py::handle sentence : sentences) languages.push_back(language_of(sentence));
+
+    std::vector<runtime::Analysis> analyses(text.sentences.size());
+    RowsBySentence rows(analyses.size());
+    run(text, request.threads, [&](runtime::Analyser& analyser, size_t s) {
+      analyser.analyse(request.options, analyses[s]);
+      const runtime::PredictedColumns words(network_, analyser, text.sentences[s], analyses[s],
+                                            languages[s]);
+      rows[s] = build_rows(analyses[s], words, network_.label_set().convention, wanted.options);
+    });
+    py::object decisions = py::none();
+    if (wanted.with_decisions) {
+      decisions = columns_of(analyses, sentences, text, codec_, request.options,
+                             std::ssize(network_.label_set().supersenses));
+    }
+    const auto tree = [&](size_t s) { return codec_.write(sentences[s], analyses[s], true); };
+    return py::make_tuple(row_columns(rows, tree, wanted.columns), decisions);
   }
 
   // A row for each candidate of the given PPs; and each word's logit of being a preposition.
@@ -123,6 +150,7 @@ void bind_analyser(py::module_& module) {
       .def(py::init<const py::dict&, py::dict, const std::string&>(), "arrays"_a, "word_classes"_a,
            "kernels"_a)
       .def("decide", &BoundNetwork::decide, "sentences"_a, "request"_a)
+      .def("rows", &BoundNetwork::rows, "sentences"_a, "request"_a, "wanted"_a)
       .def("logits", &BoundNetwork::logits, "sentences"_a, "pps"_a, "threads"_a)
       .def("states", &BoundNetwork::states, "sentences"_a, "threads"_a);
 }

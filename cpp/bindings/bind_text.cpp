@@ -5,7 +5,6 @@
 
 #include "bindings/module.hpp"
 #include "text/folding.hpp"
-#include "text/pp_words.hpp"
 #include "text/tokenizer.hpp"
 #include "text/utf8.hpp"
 
@@ -206,7 +205,6 @@ void bind_text(py::module_& module) {
       .def("__iter__", [](const py::object& self) { return self; })
       .def("__next__", &Sentences::next);
 
-  module.def("can_be_pp", &can_be_pp, "preposition"_a, "object"_a);
   module.def("tokenize_utf8", [](const py::bytes& text) {
     py::list sentences;
     for (const auto& [words, spans] : tokenize_utf8(std::string_view(text))) {

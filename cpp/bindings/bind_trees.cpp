@@ -1,7 +1,5 @@
 // The runtime's work on trees whose heads are already known.
 #include "bindings/analyses.hpp"
-#include "runtime/clauses.hpp"
-#include "runtime/phrases.hpp"
 
 namespace pparc {
 namespace {
@@ -42,71 +40,11 @@ py::list label_trees(const py::tuple& sentences, const Ints& heads, const Floats
   return trees;
 }
 
-// A sentence's words and fine tags, which last as long as this does.
-struct Spellings {
-  Spellings() = default;
-  Spellings(py::handle sentence, size_t size) : forms(sentence.attr("words")) {
-    if (const py::object own = sentence.attr("fine_tags"); !own.is_none()) fine_tags = own;
-    check(forms.size() == size && (fine_tags.empty() || fine_tags.size() == size),
-          "the columns of a sentence differ in length");
-    words.reserve(size);
-    for (const py::handle form : forms) words.push_back({utf8_of(form), {}});
-    for (size_t i = 0; const py::handle tag : fine_tags) words[i++].fine_tag = utf8_of(tag);
-  }
-
-  py::tuple forms, fine_tags;
-  std::vector<runtime::Clauses::Word> words;
-};
-
-int32_t minus_one_if_unknown(std::optional<bool> answer) { return answer ? *answer : -1; }
-
-// Each row of `pps` has a sentence's number, and the positions of a head, preposition and object.
-// Gives a row for each, and the conjuncts of those that have any, by the number of the row.
-py::tuple read_phrases(const py::tuple& trees, const Ints& pps, std::pair<bool, bool> convention,
-                       const py::dict& word_classes, const std::vector<bool>& is_english) {
-  check(is_english.size() == trees.size(), "each sentence needs a language");
-  check(pps.ndim() == 2 && pps.shape(1) == 4, "a PP needs four numbers");
-  const auto rows = values(pps, "pps");
-  Ints found({pps.shape(0), Index{9}});
-  py::dict conjuncts;
-  int32_t* to = found.mutable_data();
-  TreeReader read_tree(word_classes);
-  for (size_t at = 0; at < rows.size();) {
-    const int32_t sentence = rows[at];
-    check(0 <= sentence && static_cast<size_t>(sentence) < trees.size(), "a PP has no sentence");
-    const runtime::Tree tree = read_tree(trees[sentence]);
-    const runtime::Constituents parts(tree, {convention.first, convention.second});
-    const auto english =
-        is_english[sentence] ? Spellings(trees[sentence], tree.size()) : Spellings();
-    const runtime::Clauses clauses(tree, english.words);
-    for (; at < rows.size() && rows[at] == sentence; at += 4) {
-      const int head = rows[at + 1], preposition = rows[at + 2], object = rows[at + 3];
-      check(0 <= head && 0 < std::min(preposition, object) &&
-                std::max({head, preposition, object}) <= tree.size(),
-            "a PP leaves its sentence");
-      const runtime::Extent marker = parts.marker(preposition, object);
-      const runtime::Extent phrase = parts.phrase(marker.first, object);
-      const bool is_predicate = parts.is_predicate(head, object);
-      const runtime::Fact fact = clauses.fact(is_predicate ? object : head, object);
-      for (const int32_t cell :
-           {marker.first, marker.last, phrase.first, phrase.last, int{is_predicate}, fact.subject,
-            fact.direct_object, minus_one_if_unknown(fact.is_negated),
-            minus_one_if_unknown(fact.is_passive)}) {
-        *to++ = cell;
-      }
-      if (!fact.conjuncts.empty()) conjuncts[py::int_(at / 4)] = py::cast(fact.conjuncts);
-    }
-  }
-  return py::make_tuple(found, conjuncts);
-}
-
 }  // namespace
 
 void bind_trees(py::module_& module) {
   module.def("label_trees", &label_trees, "sentences"_a, "heads"_a, "scores"_a, "relations"_a,
              "pinned"_a);
-  module.def("read_phrases", &read_phrases, "trees"_a, "pps"_a, "convention"_a, "word_classes"_a,
-             "is_english"_a);
 }
 
 }  // namespace pparc

@@ -45,6 +45,7 @@ PYBIND11_MODULE(core, module) {
   pparc::bind_lemmas(models);
   pparc::bind_subwords(models);
   pparc::bind_trees(models);
+  pparc::bind_rows(models);
   pparc::bind_features(models);
   pybind11::module_ trees = module.def_submodule("trees");
   pparc::bind_dependency_tree(trees);

@@ -15,6 +15,7 @@ void bind_lemmas(pybind11::module_& module);
 void bind_subwords(pybind11::module_& module);
 void bind_trees(pybind11::module_& module);
 void bind_dependency_tree(pybind11::module_& module);
+void bind_rows(pybind11::module_& module);
 void bind_features(pybind11::module_& module);
 
 namespace text {

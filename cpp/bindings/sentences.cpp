@@ -61,8 +61,8 @@ bool read_morphology(py::handle sentence, std::span<InputWord> words,
                      std::pmr::memory_resource& memory) {
   using runtime::feature_value;
   const Index n = std::ssize(words);
-  const Column morphology(sentence, py::str("morphology"), n);
-  const Column lemmas(sentence, py::str("lemmas"), n), misc(sentence, py::str("misc"), n);
+  const Column morphology(sentence, interned<"morphology">(), n);
+  const Column lemmas(sentence, interned<"lemmas">(), n), misc(sentence, interned<"misc">(), n);
   for (Index i = 0; i < n; ++i) {
     InputWord& word = words[i];
     if (morphology) word.morphology = kept(morphology[i], memory);
@@ -133,17 +133,13 @@ SentenceCodec::SentenceCodec(const runtime::LabelSet& label_set, const runtime::
   if (label_set.languages.size() > 1) {
     language_numbers_ = numbers_of(strings_of(label_set.languages, std::identity{}));
   }
-  for (py::str* name : {&words_name_, &tags_name_, &fine_tags_name_, &heads_name_, &relations_name_,
-                        &fields_name_}) {
-    PyUnicode_InternInPlace(&name->ptr());  // or every use would miss the type's cache
-  }
 }
 
 SentenceCodec::Words SentenceCodec::read(const py::tuple& sentences, bool with_morphology) const {
   Words found;
   found.text = std::make_unique<std::pmr::monotonic_buffer_resource>();
   for (const py::handle sentence : sentences) {
-    const Column forms(sentence, words_name_);
+    const Column forms(sentence, interned<"words">());
     check(forms.size() <= runtime::kLongestSentence, "a sentence is too long");
     for (Index i = 0; i < forms.size(); ++i) {
       found.words.emplace_back().form = kept(forms[i], *found.text);
@@ -164,21 +160,21 @@ SentenceCodec::Words SentenceCodec::read(const py::tuple& sentences, bool with_m
 
 int SentenceCodec::read_language(py::handle sentence) const {
   if (language_numbers_.empty()) return runtime::kNoLanguage;
-  const py::object source = sentence.attr("source");
-  const py::object code = source.is_none() ? source : source.attr("language");
+  const py::object source = attribute<"source">(sentence);
+  const py::object code = source.is_none() ? source : attribute<"language">(source);
   return code.is_none() ? runtime::kNoLanguage
                         : number_in(language_numbers_, code, runtime::kNoLanguage);
 }
 
 void SentenceCodec::read_tags(py::handle sentence, std::span<InputWord> words) const {
-  const Column tags(sentence, tags_name_, std::ssize(words));
+  const Column tags(sentence, interned<"tags">(), std::ssize(words));
   for (Index i = 0; i < tags.size(); ++i) {
     words[i].is_tagged = true;
     words[i].tag_number = number_in(tag_numbers_, tags[i], -1);
     words[i].word_class = class_in(word_classes_, tags[i]);
     words[i].tag = runtime::upos_named(utf8_of(tags[i]));
   }
-  const Column fine_tags(sentence, fine_tags_name_, std::ssize(words));
+  const Column fine_tags(sentence, interned<"fine_tags">(), std::ssize(words));
   for (Index i = 0; i < fine_tags.size(); ++i) {
     words[i].fine_tag_number = number_in(fine_tag_numbers_, fine_tags[i], -1);
   }
@@ -190,27 +186,29 @@ py::object SentenceCodec::write(py::handle sentence, const runtime::Analysis& an
   PyTypeObject* const type = Py_TYPE(sentence.ptr());
   const auto copy = py::reinterpret_steal<py::object>(type->tp_alloc(type, 0));
   if (!copy) throw py::error_already_set();
-  for (const py::handle name : sentence.attr(fields_name_)) copy.attr(name) = sentence.attr(name);
+  for (const py::handle name : attribute<"__dataclass_fields__">(sentence))
+    copy.attr(name) = sentence.attr(name);
 
   const runtime::Tree& tree = analysis.tree;
   const auto labels = [&](const py::tuple& names, auto number) {
     return list_of(tree.size(),
                    [&](int i) { return Py_NewRef(PyTuple_GET_ITEM(names.ptr(), number(i))); });
   };
-  if (!tags_.empty() && sentence.attr(tags_name_).is_none()) {
-    copy.attr(tags_name_) = labels(tags_, [&](int i) { return analysis.tags[i]; });
+  if (!tags_.empty() && attribute<"tags">(sentence).is_none()) {
+    copy.attr(interned<"tags">()) = labels(tags_, [&](int i) { return analysis.tags[i]; });
   }
-  if (!fine_tags_.empty() && sentence.attr(fine_tags_name_).is_none()) {
-    copy.attr(fine_tags_name_) = labels(fine_tags_, [&](int i) { return analysis.fine_tags[i]; });
+  if (!fine_tags_.empty() && attribute<"fine_tags">(sentence).is_none()) {
+    copy.attr(interned<"fine_tags">()) =
+        labels(fine_tags_, [&](int i) { return analysis.fine_tags[i]; });
   }
   if (with_tree) {
-    copy.attr(heads_name_) =
+    copy.attr(interned<"heads">()) =
         list_of(tree.size(), [&](int i) { return py::int_(tree[i + 1].head).release().ptr(); });
-    copy.attr(relations_name_) =
+    copy.attr(interned<"relations">()) =
         labels(relations_, [&](int i) { return tree[i + 1].relation - first_relation_; });
     if (!tree.has_features) write_features(copy, analysis);
   }
-  if (!analysis.lemmas.empty() && sentence.attr("lemmas").is_none()) {
+  if (!analysis.lemmas.empty() && attribute<"lemmas">(sentence).is_none()) {
     copy.attr("lemmas") =
         list_of(tree.size(), [&](int i) { return string_of(analysis.lemmas[i]).release().ptr(); });
   }
@@ -218,15 +216,17 @@ py::object SentenceCodec::write(py::handle sentence, const runtime::Analysis& an
 }
 
 runtime::Tree TreeReader::operator()(py::handle sentence) {
-  const auto heads = sentence.attr("heads").cast<std::optional<Indices>>().value_or(Indices());
-  runtime::Tree tree(static_cast<int>(heads.size()));
-  set_heads(tree, heads);
-  const Column tags(sentence, py::str("tags"), tree.size());
+  runtime::Tree tree(static_cast<int>(Column(sentence, interned<"words">()).size()));
+  if (const auto heads = attribute<"heads">(sentence).cast<std::optional<Indices>>()) {
+    check(std::ssize(*heads) == tree.size(), "the columns of a sentence differ in length");
+    set_heads(tree, *heads);
+  }
+  const Column tags(sentence, interned<"tags">(), tree.size());
   for (int i = 0; i < tags.size(); ++i) {
     tree[i + 1].word_class = class_in(word_classes_, tags[i]);
     tree[i + 1].tag = runtime::upos_named(utf8_of(tags[i]));
   }
-  const Column relations(sentence, py::str("relations"), tree.size());
+  const Column relations(sentence, interned<"relations">(), tree.size());
   for (int i = 0; i < relations.size(); ++i)
     tree[i + 1].relation = &relation(utf8_of(relations[i]));
   return tree;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <memory_resource>
 
+#include "bindings/attributes.hpp"
 #include "bindings/networks.hpp"
 #include "runtime/decoder/decoder.hpp"
 
@@ -45,8 +46,6 @@ class SentenceCodec {
   py::dict word_classes_, tag_numbers_, fine_tag_numbers_, language_numbers_;
   py::tuple tags_, fine_tags_, relations_;
   const runtime::Relation* first_relation_;
-  py::str words_name_{"words"}, tags_name_{"tags"}, fine_tags_name_{"fine_tags"},
-      heads_name_{"heads"}, relations_name_{"relations"}, fields_name_{"__dataclass_fields__"};
 };
 
 // The trees that sentences already have.
@@ -54,7 +53,7 @@ class TreeReader {
  public:
   explicit TreeReader(py::dict word_classes) : word_classes_(std::move(word_classes)) {}
 
-  // Its relations last as long as this reader.
+  // Its relations last as long as this reader. Without heads, it has only the sentence's tags.
   runtime::Tree operator()(py::handle sentence);
 
   const runtime::Relation& relation(std::string_view name);

@@ -210,6 +210,19 @@ int pparc_attach(pparc_context* context, const char* text, size_t size, const pp
                  size_t* n_pps) {
   return answer(context, pps, n_pps, [&](Session& session) {
     require_pointer(text || size == 0, "the text");
-    return session.attach({text, size});
+    return session.attach({text, size}, false);
+  });
+}
+
+int pparc_attach_with_details(pparc_context* context, const char* text, size_t size,
+                              const pparc_pp** pps, const pparc_pp_details** details,
+                              size_t* n_pps) {
+  if (details) *details = nullptr;
+  return answer(context, pps, n_pps, [&](Session& session) {
+    require_pointer(text || size == 0, "the text");
+    require_pointer(details, "the place for the result");
+    const auto result = session.attach({text, size}, true);
+    *details = session.details().data();
+    return result;
   });
 }

@@ -1,8 +1,6 @@
-// The session's PPs of raw text, which are those that pparc/attaching/rows.py lists.
+// The session's PPs of raw text: the runtime's rows, with offsets in bytes.
 #include "capi/session.hpp"
-#include "runtime/clauses.hpp"
-#include "runtime/phrases.hpp"
-#include "text/pp_words.hpp"
+#include "runtime/rows/predicted_columns.hpp"
 #include "text/utf8.hpp"
 
 namespace pparc::capi {
@@ -31,7 +29,7 @@ void Session::require_english() const {
   }
 }
 
-std::span<const pparc_pp> Session::attach(std::string_view text) {
+std::span<const pparc_pp> Session::attach(std::string_view text, bool with_lemmas) {
   require_english();
   const auto cut = text::tokenize_utf8(text);
   const auto offsets = byte_offsets(text);
@@ -41,7 +39,9 @@ std::span<const pparc_pp> Session::attach(std::string_view text) {
     for (const std::string& form : cut[s].words) words[s].emplace_back().form = form;
     sentences.push_back({words[s], label_set().language_number(language_)});
   }
-  pps_.clear();
+  pps_.clear(), details_.clear(), lemmas_.clear();
+  const runtime::RowOptions options{.least_pp_probability = model_->options().threshold,
+                                    .lemmas = with_lemmas};
   const std::vector<size_t> starts = runtime::group_starts(model_->network(), sentences);
   for (size_t group = 1; group < starts.size(); ++group) {
     const size_t first = starts[group - 1];
@@ -51,50 +51,44 @@ std::span<const pparc_pp> Session::attach(std::string_view text) {
       for (const auto& span : cut[first + s].spans) {
         spans.push_back({offsets[span.start], offsets[span.end]});
       }
-      add_pps(words[first + s], spans);
+      const runtime::PredictedColumns columns(model_->network(), analyser_, sentences[first + s],
+                                              analysis_, "en");
+      for (const auto& row : build_rows(analysis_, columns, label_set().convention, options))
+        add_pp(row, spans);
     });
   }
   return pps_;
 }
 
-// Of the sentence that was analysed last. `spans` are by position, and the first is empty.
-void Session::add_pps(std::span<const runtime::InputWord> words,
-                      std::span<const pparc_span> spans) {
-  const runtime::Tree& tree = analysis_.tree;
-  const runtime::Convention convention = label_set().convention;
-  std::vector<runtime::Clauses::Word> english(words.size());
-  for (size_t i = 0; i < words.size(); ++i) {
-    english[i].form = words[i].form;
-    if (!label_set().fine_tags.empty())
-      english[i].fine_tag = label_set().fine_tags[analysis_.fine_tags[i]];
-  }
-  const runtime::Constituents constituents(tree, convention);
-  const runtime::Clauses clauses(tree, english);
-
-  for (const runtime::PP& pp : analysis_.pps) {
-    if (pp.probability < model_->options().threshold) continue;
-    const int preposition = constituents.marker(pp.preposition, pp.object).first;
-    if (!text::can_be_pp(words[preposition - 1].form, words[pp.object - 1].form)) continue;
-    const auto [head, probability] = pp.best();
-    const runtime::Extent phrase = constituents.phrase(preposition, pp.object);
-    const bool is_predicate = constituents.is_predicate(head, pp.object);
-    runtime::Fact fact;
-    if (convention.attaches_objects)
-      fact = clauses.fact(is_predicate ? pp.object : head, pp.object);
-    pps_.push_back({
-        .head = spans[head],
-        .preposition = spans[preposition],
-        .object = spans[pp.object],
-        .phrase = {spans[phrase.first].start, spans[phrase.last].end},
-        .relation = is_predicate ? "predicate" : tree[pp.upper(convention)].relation->name.c_str(),
-        .probability = static_cast<float>(probability),
-        .pp_probability = pp.probability,
-        .subject = spans[fact.subject],
-        .direct_object = spans[fact.direct_object],
-        .negated = fact.is_negated ? *fact.is_negated : -1,
-        .passive = fact.is_passive ? *fact.is_passive : -1,
-    });
-  }
+// `spans` are by position, and the first is empty.
+void Session::add_pp(const runtime::PPRow& row, std::span<const pparc_span> spans) {
+  const auto span_of = [&](runtime::Extent words) {
+    return pparc_span{spans[words.first].start, spans[words.last].end};
+  };
+  const runtime::Fact fact = row.fact.value_or(runtime::Fact());
+  pps_.push_back({
+      .head = spans[row.head],
+      .preposition = spans[row.preposition()],
+      .object = spans[row.object],
+      .phrase = span_of(row.phrase),
+      .relation = row.relation ? row.relation : "_",
+      .probability = static_cast<float>(row.candidates.front().probability),
+      .pp_probability = row.pp_probability,
+      .subject = spans[fact.subject],
+      .direct_object = spans[fact.direct_object],
+      .negated = fact.is_negated ? *fact.is_negated : -1,
+      .passive = fact.is_passive ? *fact.is_passive : -1,
+  });
+  details_.push_back({
+      .role = row.meaning ? row.meaning->supersense->role : "",
+      .supersense = row.meaning ? row.meaning->supersense->name : "",
+      .role_probability = row.meaning ? row.meaning->role_probability : 0,
+      .head_lemma = lemmas_.emplace_back(row.head_lemma).c_str(),
+      .object_lemma = lemmas_.emplace_back(row.object_lemma).c_str(),
+      .marker = span_of(row.marker),
+      .subject_phrase = span_of(row.subject_phrase),
+      .direct_object_phrase = span_of(row.direct_object_phrase),
+  });
 }
 
 }  // namespace pparc::capi

@@ -1,12 +1,14 @@
 // One thread's work with a model, in the types of pparc.h. It throws; pparc.cpp does the catching.
 #pragma once
 
+#include <deque>
 #include <memory>
 
 #include "pparc.h"
 #include "runtime/analyser.hpp"
 #include "runtime/arc_features.hpp"
 #include "runtime/file/model_file.hpp"
+#include "runtime/rows/rows.hpp"
 
 namespace pparc::capi {
 
@@ -31,13 +33,14 @@ class Session {
   std::span<const pparc_arc> arcs(Words words, unsigned flags);
   std::span<const pparc_word> parse(Words words, bool with_morphology);
   std::span<const pparc_morphology> morphology();  // of the last parse, which must have had it
-  std::span<const pparc_pp> attach(std::string_view text);
+  std::span<const pparc_pp> attach(std::string_view text, bool with_lemmas);
+  std::span<const pparc_pp_details> details() const { return details_; }  // of the last `attach`
 
  private:
   enum class Wanted { kPPs, kHeads, kTree, kMorphology };
 
   void require_english() const;
-  void add_pps(std::span<const runtime::InputWord> words, std::span<const pparc_span> spans);
+  void add_pp(const runtime::PPRow& row, std::span<const pparc_span> spans);
   void read(Words words);
   runtime::DecodingOptions options_for(Wanted wanted) const;
   void analyse(Wanted wanted);
@@ -56,6 +59,8 @@ class Session {
   std::vector<pparc_word> tree_;
   std::vector<pparc_morphology> morphology_;
   std::vector<pparc_pp> pps_;
+  std::vector<pparc_pp_details> details_;
+  std::deque<std::string> lemmas_;  // to which `details_` point
 };
 
 }  // namespace pparc::capi

@@ -7,9 +7,10 @@ import pytest
 
 import planted
 import pparc
+from gold_rows import table_rows
 from pparc.adapting import correcting
 from pparc.adapting.correcting import correct
-from pparc.attaching.phrases import TABLE_COLUMNS, table_row
+from pparc.attaching.columns import TABLE_COLUMNS
 from pparc.base.modelfile import read_model_file
 from pparc.catalogue.stored import Changes
 from pparc.cli.main import main
@@ -42,7 +43,7 @@ def write(path, rows):
 @pytest.mark.parametrize("form", ["list", "lines", "\t", ";", "few columns"])
 def test_an_edited_head_is_read_from_every_form(form, fast, phrases, tmp_path):
     rows, path = [pp.as_dict() for pp in phrases], tmp_path / "rows"
-    table = [list(TABLE_COLUMNS), *map(table_row, phrases)]
+    table = [list(TABLE_COLUMNS), *table_rows(TEXT, fast)]
     rows[0]["head"] = table[1][TABLE_COLUMNS.index("head")] = "Soup"
     if form == "list":
         path.write_text(json.dumps(rows, indent=2))

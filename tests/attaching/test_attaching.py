@@ -34,7 +34,7 @@ def test_what_is_no_word_is_no_preposition_or_object():
 
 
 def test_many_texts_give_what_each_gives_alone(sample, monkeypatch):
-    monkeypatch.setattr("pparc.attaching.texts._BATCH_WORDS", 50)
+    monkeypatch.setattr("pparc.attaching.texts.BATCH_WORDS", 50)
     texts = ["", TEXT, *(sentence.text for sentence in sample[:20])]
     assert list(pparc.attach_many(texts, "fast")) == [pparc.attach(text, "fast") for text in texts]
     assert next(pparc.attach_many(itertools.repeat(""), "fast")) == []
@@ -52,7 +52,8 @@ def test_two_threads_give_the_same_rows_and_all_those_before_an_error(ranker, sa
         yield from pparc.tokenize("\n\n".join(texts()))
         raise pparc.InputError("the disk is gone")
 
-    monkeypatch.setattr("pparc.attaching.texts._BATCH_WORDS", 1)
+    for module in "texts", "rows":
+        monkeypatch.setattr(f"pparc.attaching.{module}.BATCH_WORDS", 1)
     one, two = (copy.copy(ranker).set_params(threads=count) for count in (1, 2))
     assert list(pparc.attach_many(texts(), two)) == list(pparc.attach_many(texts(), one))
     rows = []

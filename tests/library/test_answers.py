@@ -2,6 +2,7 @@
 
 import ctypes
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import planted
 import pparc
 from libpparc import (
     INVALID_ARGUMENT,
+    PHRASE,
     PP,
     STACK,
     TO_OBJECT,
@@ -21,6 +23,7 @@ from libpparc import (
     library,
 )
 from pparc.base import extension
+from pparc.catalogue.stored import self_contained_path
 from pparc.parsing.protocol import hook_rows
 from pparc.text.language import bundled_tokenizer
 
@@ -104,13 +107,15 @@ def test_trees_are_the_models(model_file, sentences):
         assert context.parse(tree.words) == list(map(list, zip(*columns, strict=True)))
 
 
-def test_the_pps_of_raw_text_are_those_of_attach(model_file, sample):
-    text = "Zoë 😀 came out of Köln for €5, with :D. " + " ".join(s.text for s in sample[:80])
+def attached(text, path):
+    """Python's rows, as `pparc_attach_with_details` should give them."""
+    offsets = [0, *accumulate(len(character.encode()) for character in text)]
 
     def in_bytes(*spans):
-        return [len(text[:offset].encode()) for span in spans for offset in span or (0, 0)]
+        return [offsets[edge] for span in spans for edge in span or (0, 0)]
 
     def row(pp):
+        last_of_marker = pp.sentence.spans[pp.attachment.preposition - 1 + pp.marker.count(" ")]
         return [
             *in_bytes(
                 pp.head_offsets, pp.preposition_offsets, pp.object_offsets, pp.phrase_offsets
@@ -118,10 +123,27 @@ def test_the_pps_of_raw_text_are_those_of_attach(model_file, sample):
             *(pp.relation, np.float32(pp.probability), pp.pp_probability),
             *in_bytes(pp.subject_offsets, pp.direct_object_offsets),
             *(-1 if answer is None else answer for answer in (pp.negated, pp.passive)),
+            *(pp.role or "", pp.supersense or "", pp.role_probability or 0),
+            *(pp.head_lemma or "", pp.object_lemma or ""),
+            *in_bytes((pp.preposition_offsets[0], last_of_marker[1])),
+            *in_bytes(pp.subject_phrase_offsets, pp.direct_object_phrase_offsets),
         ]
 
-    wanted = list(map(row, pparc.attach(text, model_file, language="en")))
-    assert Context(Model(model_file)).attach(text.encode()) == wanted and len(wanted) > 20
+    return list(map(row, pparc.attach(text, path, language="en", format="text", threads=1)))
+
+
+def test_the_pps_of_raw_text_are_those_of_attach(model_file, sample):
+    text = "Zoë 😀 came out of Köln for €5, with :D. " + " ".join(s.text for s in sample[:80])
+    context, wanted = Context(Model(model_file)), attached(text, model_file)
+    assert context.attach_with_details(text.encode()) == wanted and len(wanted) > 20
+    assert context.attach(text.encode()) == [row[: len(PHRASE._fields_)] for row in wanted]
+
+
+def test_the_default_model_gives_pythons_rows_on_ewt(data):
+    text = "\n\n".join(s.text for s in pparc.read_treebank(data / "ud/en_ewt-ud-test.conllu"))
+    context = Context(Model(self_contained_path("balanced", pparc.load_model("balanced"))))
+    wanted = attached(text, "balanced")
+    assert context.attach_with_details(text.encode()) == wanted and len(wanted) > 1500
 
 
 def test_raw_text_needs_a_model_of_english(ranker_file, tmp_path):

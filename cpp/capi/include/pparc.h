@@ -173,6 +173,20 @@ typedef struct {
 PPARC_API int pparc_attach(pparc_context* context, const char* text, size_t size,
                            const pparc_pp** pps, size_t* n_pps);
 
+/* A string is "" if the model does not know it, and a phrase that is missing has an empty span. */
+typedef struct {
+  const char *role, *supersense;         /* what the PP means, such as "time" and "Duration" */
+  float role_probability;                /* 0 if there is no role */
+  const char *head_lemma, *object_lemma; /* The head's has its particle, as in "give up". */
+  pparc_span marker;                     /* the whole preposition, such as "according to" */
+  pparc_span subject_phrase, direct_object_phrase;
+} pparc_pp_details;
+
+/* What `pparc_attach` gives, and from the same pass another array of `n_pps`. */
+PPARC_API int pparc_attach_with_details(pparc_context* context, const char* text, size_t size,
+                                        const pparc_pp** pps, const pparc_pp_details** details,
+                                        size_t* n_pps);
+
 #ifdef __cplusplus
 }
 #endif

@@ -94,6 +94,14 @@ std::string FeatureDecoder::decode(const float* logits, int tag, int language) c
   return features.empty() ? "_" : features;
 }
 
+bool FeatureDecoder::can_give(std::string_view value, int language) const {
+  if (allowed_.empty()) return false;
+  const auto number = std::ranges::find(values_, value) - values_.begin();
+  return std::ranges::any_of(
+      std::span(allowed_).subspan(language * n_tags_, n_tags_),
+      [&](auto& values) { return std::ranges::binary_search(values, number); });
+}
+
 std::vector<LanguageUsage> read_usages(const NamedArrays& arrays, const LabelSet& label_set) {
   const size_t n_languages = label_set.languages.size(), n_relations = label_set.relations.size();
   if (n_languages < 2 || n_relations == 0) return {};

@@ -24,6 +24,9 @@ class FeatureDecoder {
   // they must agree with the tree.
   std::string decode(const float* logits, int tag, int language) const;
 
+  // Whether any word of the language can get a value such as "Polarity=Neg".
+  bool can_give(std::string_view value, int language) const;
+
  private:
   const std::vector<std::string>& values_;
   size_t n_tags_;

@@ -1,12 +1,14 @@
 """The core's networks. At run time this is `extension.models`; the file is for type checkers."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pparc.corpus.sentence import Sentence
-from pparc.models.decisions import Request
+from pparc.models.decisions import Decisions, Request
+from pparc.models.rows import RowRequest
 
 _Floats = NDArray[np.float32]
 _Ints = NDArray[np.int32]
@@ -189,6 +191,7 @@ _TopK = tuple[_Ints, _Floats]
 _PPs = tuple[_Ints, _Ints, _Ints, _Ints]  # prepositions, objects, offsets, candidates
 _Sentences = tuple[Sentence, ...]
 _Classes = Mapping[str, int]
+_Rows = tuple[list[int], dict[str, list[Any]]]  # how many each sentence has, and their columns
 
 # Tagged sentences, their PPs, the probabilities of candidates and of PPs, heads and supersenses.
 Columns = tuple[list[Sentence], _PPs, NDArray[np.float64], _Floats, _TopK | None, _Floats | None]
@@ -202,6 +205,9 @@ class Runtime:
         self, arrays: Mapping[str, object], word_classes: _Classes, kernels: str
     ) -> None: ...
     def decide(self, sentences: _Sentences, request: Request) -> Columns: ...
+    def rows(
+        self, sentences: _Sentences, request: Request, wanted: RowRequest
+    ) -> tuple[_Rows, Columns | None]: ...
     def logits(self, sentences: _Sentences, pps: _PPs, threads: int) -> tuple[_Floats, _Floats]: ...
     def states(self, sentences: _Sentences, threads: int) -> _Floats: ...
 
@@ -244,13 +250,18 @@ def label_trees(
     relations: Sequence[str],
     pinned: NDArray[np.bool_],
 ) -> list[Sentence]: ...
-def read_phrases(
-    trees: _Sentences,
-    pps: _Ints,
+
+ROLE_OF: dict[str, str]  # for each supersense, in the order of model files
+
+def best_roles(supersenses: _Floats) -> list[tuple[str, float, str]]: ...
+def read_rows(
+    sentences: _Sentences,
+    decisions: Decisions,
+    request: RowRequest,
+    least_pp_probability: float,
     convention: tuple[bool, bool],
     word_classes: _Classes,
-    is_english: Sequence[bool],
-) -> tuple[_Ints, dict[int, list[int]]]: ...
+) -> _Rows: ...
 
 class SubwordTokenizer:
     """Cuts words into subwords, by the arrays of `subword_tables.compile_tokenizer`."""

@@ -23,8 +23,8 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span, SpanGroup, Token
 from spacy.util import minibatch
 
-from pparc.attaching.phrases import Phrase
-from pparc.attaching.rows import decide, rows_of
+from pparc.attaching.phrases import PHRASE_COLUMNS, Phrase, phrases_of
+from pparc.attaching.rows import model_rows
 from pparc.base.files import StrPath
 from pparc.catalogue.stored import BUNDLED, is_bundled, load_model
 from pparc.corpus.attachment import Attachment
@@ -32,6 +32,7 @@ from pparc.corpus.conventions import Convention, detect_convention
 from pparc.corpus.sentence import Sentence, batches
 from pparc.loading.model_choice import ModelChoice
 from pparc.models.model import Model
+from pparc.models.rows import RowRequest
 from pparc.parsing.repair import Advice, Repairer, check_weight, default_weight
 from pparc.parsing.scheme import Scheme
 from pparc.text.language import language_of
@@ -254,14 +255,21 @@ def _analyse(
 ) -> Iterator[tuple[list[Attachment], list[Phrase]]]:
     """The model's answers, without showing it spaCy's white-space tokens."""
     shown = (without_markup(sentence.blind()) for sentence in sentences)
-    decided = (decide(model, batch) for batch in batches(filter(len, shown)))
-    answers = chain.from_iterable(
-        zip(own.attachments(), rows_of(model, own), strict=True) for own in decided
-    )
+    answers = chain.from_iterable(_answers(model, batch) for batch in batches(filter(len, shown)))
     for sentence in sentences:
         places = [0, *shown_positions(sentence)]
         attachments, phrases = next(answers) if len(places) > 1 else ([], [])
         yield [_at(pp, places) for pp in attachments], phrases
+
+
+def _answers(
+    model: Model, batch: list[Sentence]
+) -> Iterator[tuple[list[Attachment], list[Phrase]]]:
+    rows = model_rows(model, batch, RowRequest(PHRASE_COLUMNS, decisions=True))
+    assert rows.decisions is not None
+    phrases = iter(phrases_of(rows))
+    for attachments, count in zip(rows.decisions.attachments(), rows.counts, strict=True):
+        yield attachments, list(islice(phrases, count))
 
 
 def _at(pp: Attachment, places: list[int]) -> Attachment:

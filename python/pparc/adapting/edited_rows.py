@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pparc.attaching.phrases import TABLE_COLUMNS
+from pparc.attaching.columns import TABLE_COLUMNS
 from pparc.base.errors import InputError, warn
 from pparc.base.files import StrPath, TextFile
 from pparc.base.kinds import Kind

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -20,10 +20,11 @@ from pparc.corpus.tags import WORD_CLASSES
 from pparc.models.calibration import fit_weights, temperatures
 from pparc.models.decisions import Decisions, Request
 from pparc.models.predictor import Predictor, complete_tags
+from pparc.models.rows import RowRequest, Rows
 from pparc.models.segments import Floats
 
 if TYPE_CHECKING:
-    from pparc._native.models import Runtime
+    from pparc._native.models import Columns, Runtime
 
 
 @dataclass(eq=False, frozen=True, kw_only=True)
@@ -72,9 +73,12 @@ class Analyser(Predictor):
         return self._runtime.logits(tuple(instances.batch), instances.arrays, threads)[0]
 
     def decide(self, sentences: Sentence | Iterable[Sentence], request: Request) -> Decisions:
-        batch = complete_tags(self.tagger, sentences, request.threads)
-        self.metadata.check(batch, needs_tags=False)
-        return self._decide(batch, request)
+        return self._decide(self._checked(sentences, request.threads), request)
+
+    def rows(self, sentences: Sequence[Sentence], request: Request, wanted: RowRequest) -> Rows:
+        batch = self._checked(sentences, request.threads)
+        rows, columns = self._runtime.rows(tuple(batch), request, wanted)
+        return Rows(*rows, None if columns is None else self._decisions(columns, request))
 
     def states(self, batch: Batch, threads: int) -> Floats:
         return self._runtime.states(tuple(batch), threads)
@@ -91,8 +95,15 @@ class Analyser(Predictor):
         scaled |= scaled_layer(self.network, "prepositions", on_prepositions)
         return replace(self.with_arrays(scaled), calibration=fit_weights(logits, dev))
 
+    def _checked(self, sentences: Sentence | Iterable[Sentence], threads: int) -> Batch:
+        batch = complete_tags(self.tagger, sentences, threads)
+        self.metadata.check(batch, needs_tags=False)
+        return batch
+
     def _decide(self, batch: Batch, request: Request) -> Decisions:
-        columns = self._runtime.decide(tuple(batch), request)
+        return self._decisions(self._runtime.decide(tuple(batch), request), request)
+
+    def _decisions(self, columns: Columns, request: Request) -> Decisions:
         return Decisions.of(
             columns, request, self.metadata.convention, self.metadata.candidate_rule
         )

@@ -26,7 +26,7 @@ from pparc.evaluation.breakdown import format_table, percent
 from pparc.evaluation.reliability import Bin, calibration_error, reliability
 from pparc.evaluation.report import Figure, Page, Report
 from pparc.models.model import Model
-from pparc.text.constituents import constituents
+from pparc.models.rows import RowRequest, rows_of_trees
 from pparc.text.language import check_language, document_language
 
 _GENRE = re.compile(r"(?:GUM_)?([A-Za-z][A-Za-z.]*)(?:[-_.]|\d)")
@@ -211,8 +211,11 @@ def _gold_objects(
         if noun and is_preposition(tag, relation)
     }
     pps = case_pps(sentence, convention)
-    for pp, found in zip(pps, constituents([sentence], [pps], convention), strict=True):
-        first, last = found.phrase
+    wanted = RowRequest(("object_position", "extent"))
+    rows = rows_of_trees([sentence], [[pp for pp in pps if pp.head]], wanted, convention)
+    extents = dict(zip(*rows.columns.values(), strict=True))
+    for pp in pps:
+        first, last = extents.get(pp.object) or sorted((pp.preposition, pp.object))
         phrase = start + offsets[first - 1][0], start + offsets[last - 1][1]
         objects[places[pp.object]] = _GoldObject(places.get(pp.head), phrase, genre)
     return objects

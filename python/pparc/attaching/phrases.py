@@ -1,35 +1,29 @@
-"""The rows that `attach` lists, and their views: JSON, a table, the terminal and a page."""
+"""The rows that `attach` lists as objects, and how they look on a terminal and on a page."""
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Iterable, Iterator
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, field, fields
+from itertools import starmap
+from typing import Any, NamedTuple
 
 from pparc.corpus.attachment import Attachment
 from pparc.corpus.multiword import Offsets
 from pparc.corpus.sentence import Sentence
 from pparc.evaluation.diagrams import Arc, Diagrams
 from pparc.evaluation.report import Page, Report
-from pparc.text.constituents import Extent
+from pparc.models.rows import Rows
 
-_PARTS = ("preposition", "object", "head")
-_ARGUMENTS = ("subject", "direct_object")
-_ALTERNATIVES_SHOWN, _ALTERNATIVES_DRAWN = 3, 2
+POSITIONS = {f"{part}_position": part for part in ("preposition", "object", "head")}
+ALTERNATIVES_SHOWN, _ALTERNATIVES_DRAWN = 3, 2
 _LEAST_PROBABILITY_DRAWN = 0.02
 
-TABLE_COLUMNS = (
-    *(*_PARTS, "probability"),
-    *(f"{part}_{edge}" for part in _PARTS for edge in ("start", "end")),
-    *("alternatives", "sentence", "document", "sentence_index", "sentence_start", "sentence_end"),
-    *("phrase", "phrase_start", "phrase_end", "marker", "relation", "head_tag", "object_tag"),
-    *("pp_probability", "sentence_words", *(f"{part}_position" for part in _PARTS)),
-    *("language", "role", "role_probability", "supersense"),
-    *(*_ARGUMENTS, "negated", "passive", "conjuncts"),
-    *(f"{part}_{edge}" for part in _ARGUMENTS for edge in ("start", "end")),
-    "conjunct_offsets",
-)
+
+class Extent(NamedTuple):
+    """The first and the last of a run of words, counted from 1."""
+
+    first: int
+    last: int
 
 
 @dataclass(frozen=True)
@@ -50,6 +44,7 @@ class Phrase:
         phrase: The whole PP, exactly as the text has it at `phrase_offsets`.
         head: None where its probability is below the threshold; the best candidate is then the
             first of the `alternatives`.
+        head_lemma, object_lemma: Their dictionary forms. The head's has its particle: "give up".
         probability: That of the head, given that this is a PP.
         alternatives: The second likeliest head, and then any other of probability 0.001 or more.
         pp_probability: That this is a PP at all.
@@ -58,8 +53,9 @@ class Phrase:
         supersense: Within that role, the likeliest scene role of SNACS, such as "Duration".
         subject, direct_object: One word each, where the head is a predicate that has them. They
             are found through coordination, control and relative clauses, as in enhanced UD.
-        negated: Whether the sentence denies that predicate, or this PP of it. English only.
-        passive: Whether the predicate is passive, so that `subject` undergoes it. English only.
+        subject_phrase, direct_object_phrase: Each of those with the words that depend on it.
+        negated: Whether the sentence denies that predicate, or this PP of it.
+        passive: Whether the predicate is passive, so that `subject` undergoes it.
         conjuncts: The further objects: "Rome" for "in Paris and in Rome".
         document: The id of the document, or else the path of its file.
         language: The code of the document's language, as it was given or detected.
@@ -101,6 +97,12 @@ class Phrase:
     passive: bool | None = None
     conjuncts: tuple[str, ...] | None = None
     conjunct_offsets: tuple[Offsets | None, ...] | None = None
+    head_lemma: str | None = None
+    object_lemma: str | None = None
+    subject_phrase: str | None = None
+    subject_phrase_offsets: Offsets | None = None
+    direct_object_phrase: str | None = None
+    direct_object_phrase_offsets: Offsets | None = None
     extent: Extent | None = field(default=None, repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
@@ -109,10 +111,28 @@ class Phrase:
             "alternatives": [dict(vars(other)) for other in self.alternatives],
             "sentence": self.sentence.text,
             "sentence_words": self.sentence.words,
-            **{f"{part}_position": getattr(self.attachment, part) for part in _PARTS},
+            **{name: getattr(self.attachment, part) for name, part in POSITIONS.items()},
         }
         del row["attachment"], row["extent"]
         return row
+
+
+_FIELDS = [own.name for own in fields(Phrase)]
+PHRASE_COLUMNS = tuple("tree" if name == "sentence" else name for name in _FIELDS)
+
+
+def phrases_of(rows: Rows) -> list[Phrase]:
+    """The rows must have `PHRASE_COLUMNS`."""
+    columns = rows.columns | {
+        "alternatives": [tuple(starmap(Alternative, own)) for own in rows.columns["alternatives"]],
+        "attachment": map(Attachment._make, rows.columns["attachment"]),
+        "extent": map(Extent._make, rows.columns["extent"]),
+    }
+    phrases = []
+    for row in zip(*map(columns.__getitem__, PHRASE_COLUMNS), strict=True):
+        phrases.append(pp := object.__new__(Phrase))  # A frozen class's constructor is slow.
+        vars(pp).update(zip(_FIELDS, row, strict=True))
+    return phrases
 
 
 class Phrases(list[Phrase], Report):
@@ -134,39 +154,19 @@ class PhrasePage(Report):
     def __init__(self) -> None:
         self._diagrams = Diagrams("Prepositional phrases")
 
-    def add(self, pp: Phrase) -> Phrase:
+    def add(self, pp: Phrase) -> None:
         found = pp.attachment
         arcs = [Arc("", found.head, None, found.probability)] + [
             Arc("", head, None, probability, minor=True)
             for head, probability in found.alternatives[:_ALTERNATIVES_DRAWN]
             if probability >= _LEAST_PROBABILITY_DRAWN
         ]
-        self._diagrams.add(pp.sentence, found, arcs, extent=pp.extent)
-        return pp
+        role = pp.role and f"{pp.role} {pp.role_probability:.0%}"
+        notes = [str(note) for note in (role, pp.document) if note is not None]
+        self._diagrams.add(pp.sentence, found, arcs, extent=pp.extent, notes=notes)
 
     def page(self) -> Page:
         return Page("Where each PP attaches", diagrams=self._diagrams)
-
-
-def most_doubtful(phrases: Iterable[Phrase], count: int) -> list[Phrase]:
-    """Of the rows that have a second reading, those whose head is least likely, in that order."""
-    ambiguous = (pp for pp in phrases if pp.attachment.alternatives)
-    return heapq.nsmallest(count, ambiguous, key=lambda pp: pp.probability)
-
-
-def table_row(pp: Phrase) -> list[object]:
-    """The cells under `TABLE_COLUMNS`."""
-    row = pp.as_dict()
-    for part in (*_PARTS, *_ARGUMENTS, "sentence", "phrase"):
-        row[f"{part}_start"], row[f"{part}_end"] = row[f"{part}_offsets"] or (None, None)
-    others = pp.alternatives[:_ALTERNATIVES_SHOWN]
-    row["alternatives"] = ", ".join(f"{other.head} {other.probability:.2f}" for other in others)
-    row["conjuncts"] = ", ".join(pp.conjuncts or ())
-    row["conjunct_offsets"] = ", ".join(
-        f"{at[0]}:{at[1]}" for at in pp.conjunct_offsets or () if at
-    )
-    row["sentence_words"] = " ".join(pp.sentence.words)
-    return [row[name] for name in TABLE_COLUMNS]
 
 
 def readable_lines(phrases: Iterable[Phrase], *, unnamed: object = None) -> Iterator[str]:
@@ -182,7 +182,7 @@ def readable_lines(phrases: Iterable[Phrase], *, unnamed: object = None) -> Iter
         if pp.sentence is not sentence:
             sentence = pp.sentence
             yield sentence.text
-        likely = [o for o in pp.alternatives[:_ALTERNATIVES_SHOWN] if o.probability >= 0.01]
+        likely = [o for o in pp.alternatives[:ALTERNATIVES_SHOWN] if o.probability >= 0.01]
         others = ", ".join(f"{other.head} {other.probability:.0%}" for other in likely)
         verdict = "?" if pp.head is None else f"{pp.head} {pp.probability:.0%}"
         verdict += others and f"  (or {others})"

@@ -3,29 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
-from pparc.attaching.phrases import Phrase, Phrases
-from pparc.attaching.rows import decide, rows_of
+from pparc.attaching.phrases import PHRASE_COLUMNS, Phrase, Phrases, phrases_of
+from pparc.attaching.rows import BATCH_WORDS, RowFinder
 from pparc.base.errors import InputError, warn_skipped
 from pparc.base.files import StrPath
-from pparc.base.resources import thread_count
-from pparc.corpus.sentence import Sentence, batches
-from pparc.loading.files import able_to_tag
+from pparc.corpus.sentence import Sentence
 from pparc.loading.model_choice import ModelChoice
 from pparc.models.model import Model
+from pparc.models.rows import RowRequest, Rows
 from pparc.text.reading import TextReader
-from pparc.text.shown import without_markup
 
-_BATCH_WORDS = 8_000
-
-S = TypeVar("S")
-T = TypeVar("T")
+Group = list[list[Sentence] | None]  # the sentences of each text; None for one that was skipped
 
 
 def attach(
@@ -36,6 +28,7 @@ def attach(
     predicates: bool = False,
     language: str | None = None,
     format: str | None = None,
+    threads: int | None = None,
 ) -> Phrases:
     """Find the PPs of a text, and where each attaches.
 
@@ -48,12 +41,13 @@ def attach(
         language: A code such as "fr". By default, it is detected.
         format: "text", "markdown", "html" or "latex". By default, only closed fences of code and
             well-formed tags of HTML are markup. With "text", nothing is.
+        threads: By default, as many as the model or the machine allows.
 
     Example:
         >>> [(pp.head, pp.phrase) for pp in pparc.attach("It sold for $2.5 million.")]
         [('sold', 'for $2.5 million')]
     """
-    choice = ModelChoice(model, language)
+    choice = ModelChoice(model, language, threads)
     sentences = choice.reader(format=format).text(text)
     return Phrases(iter_phrases(choice, sentences, threshold, predicates))
 
@@ -67,13 +61,14 @@ def attach_many(
     language: str | None = None,
     format: str | None = None,
     skip_invalid: bool = False,
+    threads: int | None = None,
 ) -> Iterator[Phrases | Any]:  # Any is None, which only `skip_invalid` yields.
     """Lazily yield what `attach` gives for each text. Short texts share the model's batches.
 
     Args:
         texts: Each as for `attach`, in its own language. A missing value, such as None or NaN,
             gets an empty list and a warning.
-        model, threshold, predicates, language, format: As for `attach`.
+        model, threshold, predicates, language, format, threads: As for `attach`.
         skip_invalid: Yield None, with a warning, for a text that `attach` would refuse. By
             default, the error is raised when that text's turn comes.
 
@@ -85,19 +80,22 @@ def attach_many(
         raise InputError("attach_many needs many texts", "give a list of them, or use attach")
     if isinstance(texts, Mapping) or hasattr(texts, "columns"):
         finding = f"attach_many would read the column names or keys of this {type(texts).__name__}"
-        raise InputError(finding, 'give the texts themselves, such as table["text"]')
-    choice = ModelChoice(model, language)
+        raise InputError(
+            finding, 'give the texts themselves, such as table["text"]; or use attach_table'
+        )
+    choice = ModelChoice(model, language, threads)
+    finder = RowFinder(choice, RowRequest(PHRASE_COLUMNS, threshold, predicates))
 
-    def results(group: list[list[Sentence] | None]) -> list[Phrases | None]:
-        parts = batches(chain.from_iterable(filter(None, group)), _BATCH_WORDS)
-        found = chain.from_iterable(_rows(choice, part, threshold, predicates) for part in parts)
+    def results(group: Group) -> list[Phrases | None]:
+        rows, counts = rows_of_group(finder, group)
+        found = iter(phrases_of(rows))
         return [
-            None if text is None else Phrases(chain.from_iterable(islice(found, len(text))))
-            for text in group
+            None if text is None else Phrases(islice(found, count))
+            for text, count in zip(group, counts, strict=True)
         ]
 
-    groups = _groups(choice.reader(format=format), texts, skip_invalid)
-    return chain.from_iterable(_map(choice, results, groups))
+    groups = read_in_groups(choice.reader(format=format), texts, skip_invalid)
+    return chain.from_iterable(finder.overlapped(results, groups))
 
 
 def iter_phrases(
@@ -107,16 +105,20 @@ def iter_phrases(
     predicates: bool = False,
 ) -> Iterator[Phrase]:
     """Stream the PPs of sentences, which may come from many documents."""
-    work = partial(_rows, choice, threshold=threshold, predicates=predicates)
-    by_batch = _map(choice, work, batches(sentences, _BATCH_WORDS))
-    return chain.from_iterable(chain.from_iterable(by_batch))
+    finder = RowFinder(choice, RowRequest(PHRASE_COLUMNS, threshold, predicates))
+    return chain.from_iterable(map(phrases_of, finder.stream(sentences)))
 
 
-def _groups(
-    reader: TextReader, texts: Iterable[Any], skip_invalid: bool
-) -> Iterator[list[list[Sentence] | None]]:
+def rows_of_group(finder: RowFinder, group: Group) -> tuple[Rows, list[int]]:
+    """The rows of all its texts, and how many each text has."""
+    rows = finder.all_of(chain.from_iterable(filter(None, group)))
+    counts = iter(rows.counts)
+    return rows, [sum(islice(counts, len(text or ()))) for text in group]
+
+
+def read_in_groups(reader: TextReader, texts: Iterable[Any], skip_invalid: bool) -> Iterator[Group]:
     """The sentences of each text, in groups of texts that about fill a batch."""
-    group: list[list[Sentence] | None] = []
+    group: Group = []
     size = 0
     for index, text in enumerate(texts):
         try:
@@ -129,7 +131,7 @@ def _groups(
             warn_skipped("text", f"at index {index}", error)
             group.append([] if _is_missing(text) else None)
         size += sum(map(len, group[-1] or ())) or 1
-        if size >= _BATCH_WORDS:
+        if size >= BATCH_WORDS:
             yield group
             group, size = [], 0
     yield group
@@ -139,37 +141,3 @@ def _is_missing(value: object) -> bool:
     """Whether this is None, NaN or pandas's NA."""
     is_nan = isinstance(value, float) and math.isnan(value)
     return value is None or is_nan or type(value).__name__ == "NAType"
-
-
-def _rows(
-    choice: ModelChoice, batch: list[Sentence], threshold: float, predicates: bool
-) -> Iterator[list[Phrase]]:
-    """Each sentence's, from one pass of each model that the batch needs."""
-
-    def rows(model: Model, own: list[Sentence]) -> list[list[Phrase]]:
-        if predicates and not (model.knows_heads and model.convention.heads == "ud"):
-            remedy = "use a bundled model, or a context ranker trained on Universal Dependencies"
-            raise InputError("this model cannot find predicates", remedy)
-        model, sentences = able_to_tag(model, own)
-        return rows_of(model, decide(model, list(sentences), predicates), threshold, predicates)
-
-    return choice.map(rows, list(map(without_markup, batch)))
-
-
-def _map(choice: ModelChoice, work: Callable[[S], T], parts: Iterator[S]) -> Iterator[T]:
-    """A network as quick as `fast` would leave its other threads waiting for Python. So after the
-    first part, two are under way while the caller reads the next and uses the last."""
-    model = choice.model
-    is_quick = model and thread_count(model.threads) > 1
-    yield from map(work, islice(parts, 1 if is_quick else None))
-    pending: deque[Future[T]] = deque()
-    with ThreadPoolExecutor(2) as pool:
-        try:
-            for part in parts:
-                pending.append(pool.submit(work, part))
-                if len(pending) > 2:
-                    yield pending.popleft().result()
-        except InputError:
-            yield from (future.result() for future in pending)  # The rows before it are good.
-            raise
-        yield from (future.result() for future in pending)

@@ -7,16 +7,12 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from pparc.attaching.phrases import (
-    TABLE_COLUMNS,
-    Phrase,
-    PhrasePage,
-    most_doubtful,
-    readable_lines,
-    table_row,
-)
-from pparc.attaching.texts import iter_phrases
+from pparc.attaching.columns import JSON_COLUMNS, TABLE_COLUMNS, json_rows, text_rows
+from pparc.attaching.output import most_doubtful
+from pparc.attaching.phrases import PHRASE_COLUMNS, PhrasePage, phrases_of, readable_lines
+from pparc.attaching.rows import RowFinder
 from pparc.base.errors import InputError
 from pparc.base.files import display_name
 from pparc.cli import options as flags
@@ -24,6 +20,7 @@ from pparc.cli.options import Commands, Options, command
 from pparc.corpus.named.datasets import resolve
 from pparc.corpus.sentence import Sentence
 from pparc.evaluation.tsv import write_tsv
+from pparc.models.rows import RowRequest, Rows
 from pparc.text.reading import TextReader
 
 _PATH = re.compile(r"[^\s<]*(?:[/\\][\w.-]*|\.[a-z]\w{0,7})|(?:\.{0,2}|~)/[^\n]*\.\w{1,8}", re.I)
@@ -61,15 +58,16 @@ def attach(options: Options) -> None:
         raise InputError(f"{options.text!r} seems to be a file's name", remedy)
     choice = flags.model_choice(options)
     reader = flags.text_reader(options, choice=choice)
-    phrases = iter_phrases(
-        choice, _sentences(options, reader), options.threshold, options.predicates
-    )
+    is_table = options.tsv or (options.doubtful and not sys.stdout.isatty())
+    shown = JSON_COLUMNS if options.json or options.jsonl else TABLE_COLUMNS if is_table else ()
+    wanted = RowRequest((*{*shown, *PHRASE_COLUMNS},), options.threshold, options.predicates)
+    batches = RowFinder(choice, wanted).stream(_sentences(options, reader))
     if options.doubtful:
-        phrases = iter(most_doubtful(phrases, options.doubtful))
+        batches = most_doubtful(batches, options.doubtful)
     page = PhrasePage()
     if options.html:
-        phrases = map(page.add, phrases)
-    _print(options, phrases)
+        batches = (_drawn(rows, page) for rows in batches)
+    _print(options, batches, shown)
     if options.html:
         page.write_html(options.html)
 
@@ -85,15 +83,23 @@ def _sentences(options: Options, reader: TextReader) -> Iterable[Sentence]:
     return reader.text(options.text)
 
 
-def _print(options: Options, phrases: Iterator[Phrase]) -> None:
+def _drawn(rows: Rows, page: PhrasePage) -> Rows:
+    for pp in phrases_of(rows):
+        page.add(pp)
+    return rows
+
+
+def _print(options: Options, batches: Iterator[Rows], shown: tuple[str, ...]) -> None:
+    parts = ({name: rows.columns[name] for name in shown} for rows in batches)
     if options.jsonl:
         encoder = json.JSONEncoder(ensure_ascii=False, check_circular=False)
-        flags.print_lines(map(encoder.encode, map(Phrase.as_dict, phrases)))
+        flags.print_lines(map(encoder.encode, chain.from_iterable(map(json_rows, parts))))
     elif options.json:
-        flags.print_json_list(map(Phrase.as_dict, phrases))
-    elif options.tsv or (options.doubtful and not sys.stdout.isatty()):
-        write_tsv(TABLE_COLUMNS, map(table_row, phrases), "-")
+        flags.print_json_list(chain.from_iterable(map(json_rows, parts)))
+    elif shown:
+        write_tsv(shown, chain.from_iterable(map(text_rows, parts)), "-")
     else:
         paths = options.file or ["-"]
         only = display_name(resolve(paths[0])) if len(paths) == 1 else None
+        phrases = chain.from_iterable(map(phrases_of, batches))
         flags.print_lines(readable_lines(phrases, unnamed=only))

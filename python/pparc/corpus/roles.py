@@ -8,53 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc._native.core_baseline import models
 from pparc.corpus.sentence import Sentence
 
-_SUPERSENSES_BY_ROLE = {
-    "time": ("Time", "StartTime", "EndTime", "Frequency", "Duration", "Interval"),
-    "place": ("Locus",),
-    "source": ("Source",),
-    "goal": ("Goal", "Direction", "Path"),
-    "means": ("Means", "Instrument", "Manner"),
-    "reason": ("Explanation", "Purpose"),
-    "agent": ("Agent", "Originator", "Causer", "Force"),
-    "recipient": ("Recipient", "Beneficiary", "Experiencer"),
-    "topic": ("Theme", "Topic", "Content", "Stimulus"),
-    "comparison": ("ComparisonRef",),
-    "amount": ("Cost", "Extent", "QuantityItem", "QuantityValue", "Approximator", "SetIteration"),
-    "attribute": (
-        *("Characteristic", "Possession", "PartPortion", "Stuff", "OrgMember", "Identity"),
-        *("Species", "Gestalt", "Possessor", "Whole", "Org", "SocialRel"),
-    ),
-    "other": ("Circumstance", "Ancillary", "Ensemble"),
-}
-
-ROLES = tuple(_SUPERSENSES_BY_ROLE)
-ROLE_OF = {name: role for role, names in _SUPERSENSES_BY_ROLE.items() for name in names}
-SUPERSENSES = tuple(ROLE_OF)  # Model files depend on this order.
+ROLE_OF = models.ROLE_OF  # cpp/runtime/rows/roles.cpp has the table.
+ROLES = tuple(dict.fromkeys(ROLE_OF.values()))
+SUPERSENSES = tuple(ROLE_OF)
 SUPERSENSE_NUMBERS = {name: number for number, name in enumerate(SUPERSENSES)}
 # for each supersense, the number of its role
 ROLE_NUMBERS = np.array([ROLES.index(role) for role in ROLE_OF.values()])
 
-_FIRST_OF_ROLE = ROLE_NUMBERS.searchsorted(np.arange(len(ROLES)))
 
-
-def role_probabilities(supersenses: NDArray[Any]) -> NDArray[Any]:
-    """Add up the probabilities of `SUPERSENSES` into a column for each of `ROLES`."""
-    return np.add.reduceat(supersenses, _FIRST_OF_ROLE, axis=1)
-
-
-def best_roles(supersenses: NDArray[Any]) -> Iterator[tuple[str, float, str]]:
+def best_roles(supersenses: NDArray[Any]) -> list[tuple[str, float, str]]:
     """Each row's likeliest role, that role's probability, and its likeliest supersense."""
-    roles = role_probabilities(supersenses)
-    best = roles.argmax(axis=1)
-    finer = np.where(best[:, None] == ROLE_NUMBERS, supersenses, -1).argmax(axis=1)
-    return zip(
-        [ROLES[number] for number in best.tolist()],
-        roles.max(axis=1).clip(max=1).tolist(),
-        [SUPERSENSES[number] for number in finer.tolist()],
-        strict=True,
-    )
+    return models.best_roles(supersenses.astype(np.float32, copy=False))
 
 
 def with_supersenses(sentence: Sentence, labels: Mapping[int, str]) -> Sentence:

@@ -34,6 +34,7 @@ class Diagram(NamedTuple):
     extent: tuple[int, int] | None = None  # the whole phrase's first and last word, if known
     suggestion: dict[str, Any] | None = None  # the row that a reviewer may accept
     choices: Sequence[int] = ()  # the heads that a reviewer may give it instead
+    notes: Sequence[str] = ()  # for the caption, such as a role and a document
 
     @property
     def phrase(self) -> range:
@@ -86,11 +87,12 @@ class Diagrams:
         extent: tuple[int, int] | None = None,
         suggestion: dict[str, Any] | None = None,
         choices: Sequence[int] = (),
+        notes: Sequence[str] = (),
     ) -> None:
         self.counts[outcome] += 1
         if self.counts[outcome] <= self.limit:
             known = [arc for arc in arcs if arc.head is not None and arc.head >= 0]
-            details = known, outcome, extent, suggestion, choices
+            details = known, outcome, extent, suggestion, choices, notes
             self.kept.append(Diagram(sentence, pp.preposition, pp.object, *details))
 
     @property

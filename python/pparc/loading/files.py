@@ -10,6 +10,7 @@ from typing import Any
 
 from pparc.base.errors import InputError, ModelFileError, warn
 from pparc.base.files import StrPath
+from pparc.base.resources import thread_count
 from pparc.catalogue.stored import BUNDLED as BUNDLED
 from pparc.catalogue.stored import DATA as DATA
 from pparc.catalogue.stored import ENGLISH_DEFAULT, Changes, is_bundled, read_saved
@@ -22,20 +23,23 @@ from pparc.parsing.model_parser import ModelParser
 from pparc.parsing.parser import Parser
 from pparc.parsing.protocol import Hook
 from pparc.text.language import ENGLISH, check_batch
+from pparc.text.tagging.tagger import Tagger
 
 
-def load(path: StrPath, hooks: Iterable[Hook] = ()) -> Any:
+def load(path: StrPath, hooks: Iterable[Hook] = (), *, threads: int | None = None) -> Any:
     """Open a model, parser, hook or tagger that `save` wrote, or a bundled model by name.
 
     Args:
         path: The file, or the name.
         hooks: pparc's own hooks are saved inside a parser. Hand back any of yours here.
+        threads: By default, as many as the machine allows.
 
     Example:
         >>> model = pparc.load("fast")
     """
     if is_bundled(path):
-        return load_model(path)
+        return load_model(path, threads=threads)
+    thread_count(threads)
     content = read_saved(path)
     hooks = list(hooks)
     if isinstance(content, Changes):
@@ -44,6 +48,10 @@ def load(path: StrPath, hooks: Iterable[Hook] = ()) -> Any:
         content.restore_hooks(hooks)
     elif hooks:
         raise ModelFileError("this is no parser, so it takes no hooks", path=path)
+    for part in content, *(content.hooks if isinstance(content, Parser) else ()):
+        user = part.model if isinstance(part, ModelHook) else part
+        if isinstance(user, Model | Parser | Tagger):
+            user.threads = threads
     return content
 
 
@@ -57,16 +65,12 @@ def load_parser(path: StrPath = ENGLISH_DEFAULT, *, threads: int | None = None) 
     Example:
         >>> (tree,) = pparc.load_parser().parse(pparc.tokenize("Put it on the shelf."))
     """
-    content = load(path)
+    content = load(path, threads=threads)
     if isinstance(content, Model) and content.knows_heads:
-        return ModelParser(content.set_params(threads=threads))
+        return ModelParser(content)
     if not isinstance(content, Parser):
         remedy = "give a file from `pparc train-parser`"
         raise ModelFileError(f"this is a {content.kind} model, not a parser", remedy, path)
-    content.threads = threads
-    for hook in content.hooks:
-        if isinstance(hook, ModelHook):
-            hook.model.threads = threads
     return content
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -99,7 +100,8 @@ class ModelChoice:
 
     def _opened(self, model: Model | StrPath) -> Model:
         if isinstance(model, Model):
-            return model
+            is_as_asked = self.threads in (None, model.threads)
+            return model if is_as_asked else copy.copy(model).set_params(threads=self.threads)
         if is_bundled(model):
             return _bundled(str(model), threads=self.threads)
         return as_model(model).set_params(threads=self.threads)

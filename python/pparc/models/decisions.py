@@ -63,18 +63,12 @@ class Decisions:
         backwards = -np.arange(len(self.probabilities))
         return np.lexsort((backwards, -self.probabilities, self.instances.instance_of))
 
-    def attachments(self, least: float = 0.0) -> list[list[Attachment]]:
-        """Each sentence's PPs, in the order of their prepositions.
-
-        Alternatives after the first are left out if their probability is below `least`.
-        """
+    def attachments(self) -> list[list[Attachment]]:
+        """Each sentence's PPs, in the order of their prepositions."""
         found = self.instances
         before = found.starts[found.sentence_of] - 1
         order = self.ranking()
-        rank = np.arange(len(order)) - found.offsets[found.instance_of]
-        order = order[(rank < 2) | ~(self.probabilities[order] < least)]
-        owners = found.instance_of[order]
-        heads = (found.candidates[order] - before[owners]).tolist()
+        heads = (found.candidates[order] - before[found.instance_of]).tolist()
         ranked = list(zip(heads, self.probabilities[order].tolist(), strict=True))
         result: list[list[Attachment]] = [[] for _ in found.sentences]
         meanings = (
@@ -85,7 +79,7 @@ class Decisions:
             (found.prepositions - before).tolist(),
             (found.objects - before).tolist(),
             self.object_probabilities.tolist(),
-            pairwise(np.searchsorted(owners, np.arange(len(found) + 1)).tolist()),
+            pairwise(found.offsets.tolist()),
             meanings,
             strict=True,
         ):

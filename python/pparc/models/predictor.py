@@ -17,6 +17,7 @@ from pparc.corpus.instances import Instances
 from pparc.corpus.sentence import Sentence
 from pparc.models.decisions import Decisions, Request
 from pparc.models.metadata import TrainingMetadata
+from pparc.models.rows import RowRequest, Rows, rows_of
 from pparc.models.segments import Floats
 from pparc.text.tagging.tagger import Tagger
 from pparc.vectors.table import Vectors
@@ -75,6 +76,13 @@ class Predictor(ABC):
     @abstractmethod
     def decide(self, sentences: Sentence | Iterable[Sentence], request: Request) -> Decisions:
         """Find the PPs and attach them."""
+
+    def rows(self, sentences: Sequence[Sentence], request: Request, wanted: RowRequest) -> Rows:
+        """What `attach` lists. Trees that the sentences came with are not read."""
+        if not request.trees:
+            sentences = [sentence.replace(heads=None, relations=None) for sentence in sentences]
+        decisions = self.decide(sentences, request)
+        return rows_of(decisions, wanted, self.metadata.convention, request.threshold)
 
     def states(self, batch: Batch, threads: int) -> Floats:
         raise InputError(*_NO_ENCODER)

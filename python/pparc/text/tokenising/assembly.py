@@ -14,7 +14,6 @@ from pparc.corpus.sentence import CONLLU_COLUMNS, Excerpt, Sentence, Source
 from pparc.text.markup.parts import Markup, Treatment
 
 MARKUP = "Markup=Yes"  # in the MISC of a token that models are not shown
-NO_SPACE = "SpaceAfter=No"
 
 PIECE = 1 << 18  # characters
 _UNFINISHED_SENTENCES = 3  # at the end of what has been read, where more text may move a boundary

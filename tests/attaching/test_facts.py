@@ -3,15 +3,13 @@ import random
 import pytest
 
 import pparc
+from gold_rows import phrases_in, predicates_in, table_rows
 from plain_facts import PlainClauses
 from pparc import Convention
-from pparc.attaching.phrases import TABLE_COLUMNS, table_row
-from pparc.corpus.conventions import PP, case_pps
-from pparc.corpus.sentence import Source
-from pparc.text.constituents import constituents, predicates
+from pparc.attaching.columns import TABLE_COLUMNS
+from pparc.corpus.conventions import PP
 from trees import random_tree, tree
 
-UD = Convention()
 TAGS = {"nsubj": "NOUN", "obj": "NOUN", "iobj": "NOUN", "obl": "NOUN", "case": "ADP", "aux": "AUX"}
 TAGS |= dict.fromkeys(["root", "xcomp", "ccomp", "conj", "acl", "advcl", "csubj"], "VERB")
 
@@ -32,8 +30,7 @@ def parsed(text):
 def fact_of(text):
     """Of "in Rome", which is added under the word "go"."""
     sentence = parsed(f"{text} in/Rome/case Rome/go/obl")
-    (found,) = constituents([sentence], [case_pps(sentence, UD)[-1:]], UD)
-    return found, [None, *sentence.words]
+    return phrases_in(sentence)[-1]
 
 
 @pytest.mark.parametrize(
@@ -55,8 +52,8 @@ def fact_of(text):
     ],
 )
 def test_arguments_are_shared_as_in_enhanced_ud(text, subject, direct_object):
-    found, words = fact_of(text)
-    assert (words[found.subject], words[found.direct_object]) == (subject, direct_object)
+    found = fact_of(text)
+    assert (found.subject, found.direct_object) == (subject, direct_object)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +81,7 @@ def test_arguments_are_shared_as_in_enhanced_ud(text, subject, direct_object):
     ],
 )
 def test_negation(text, negated):
-    assert fact_of(text)[0].negated is negated
+    assert fact_of(text).negated is negated
 
 
 @pytest.mark.parametrize(
@@ -98,7 +95,7 @@ def test_negation(text, negated):
     ],
 )
 def test_voice(text, passive):
-    assert fact_of(text)[0].passive is passive
+    assert fact_of(text).passive is passive
 
 
 @pytest.mark.parametrize(
@@ -112,25 +109,60 @@ def test_voice(text, passive):
 )
 def test_conjuncts_share_the_fact(before, after, conjuncts):
     sentence = parsed(f"go//root {before} in/Rome/case Rome/go/obl {after}")
-    (found,) = constituents([sentence], [case_pps(sentence, UD)[:1]], UD)
-    assert [sentence.words[word - 1] for word in found.conjuncts] == conjuncts
+    assert list(phrases_in(sentence)[0].conjuncts) == conjuncts
 
 
 def test_a_pp_that_is_the_predicate_has_its_own_subject_and_negation():
     sentence = parsed("Al/Rome/nsubj is/Rome/cop not/Rome/advmod in/Rome/case Rome//root")
-    (found,) = constituents([sentence], [list(predicates(sentence))], UD)
-    assert (found.subject, found.negated) == (1, True)
+    (found,) = predicates_in(sentence)
+    assert (found.subject, found.negated) == ("Al", True)
+
+
+def abroad(language, text):
+    """The last row of a sentence whose items have their features in place of a fine tag."""
+    sentence = parsed(f"{text} in/Rome/case Rome/go/obl")
+    marked = sentence.replace(morphology=sentence.fine_tags, fine_tags=None)
+    return phrases_in(next(pparc.in_language([marked], language)))[-1]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "negated", "passive"),
+    [
+        ("de", "go//root not/go/advmod", False, False),
+        ("de", "go//root nicht/go/advmod/Polarity=Neg", True, False),
+        ("de", "go//root nicht/go/advmod/Polarity=Neg nur/go/advmod", False, False),
+        ("de", "kein/Zug/det/PronType=Neg Zug/go/nsubj go//root", True, False),
+        ("de", "wurde/bau/aux:pass bau//root go/bau/conj/VerbForm=Part", False, True),
+        ("de", "hat/bau/aux bau//root go/bau/conj/VerbForm=Part", False, False),
+        ("fr", "ne/go/advmod/Polarity=Neg go//root pas/go/advmod/Polarity=Neg", True, False),
+        ("fr", "ne/go/advmod/Polarity=Neg go//root qu'/Rome/advmod", False, False),
+        ("fr", "ne/peut/advmod/Polarity=Neg peut//root go/peut/xcomp", True, False),
+        ("cs", "go//root/Polarity=Neg|Voice=Pass", True, True),
+        ("cs", "Nemoc/go/nsubj/Polarity=Neg se/go/expl:pass go//root", False, True),
+        ("fi", "ei/go/aux/Polarity=Neg go//root", True, False),
+    ],
+)
+def test_other_languages_are_read_by_their_features(language, text, negated, passive):
+    found = abroad(language, text)
+    assert (found.negated, found.passive) == (negated, passive)
+
+
+def test_a_feature_marks_a_relative_pronoun():
+    assert abroad("de", "Mann//root der/go/nsubj/PronType=Dem,Rel go/Mann/acl").subject == "Mann"
+    assert abroad("de", "Mann//root der/go/nsubj/PronType=Dem go/Mann/acl").subject == "der"
 
 
 def test_what_is_not_known_is_none():
+    def fact(sentence, *more):
+        (pp,) = phrases_in(sentence, *more)
+        return pp.subject, pp.direct_object, pp.negated, pp.passive, pp.conjuncts
+
     under_noun = parsed("no/Al/det Al//root in/Rome/case Rome/Al/nmod")
-    french = parsed("Al/va/nsubj va//root pas/va/advmod à/Rome/case Rome/va/obl")
-    french.source = Source(None, 1, "", language="fr")
-    found = constituents([under_noun, french], [[PP(2, 3, 4)], [PP(2, 4, 5)]], UD)
-    assert [part[3:] for part in found] == [(0, 0, None, None, ()), (1, 0, None, None, ())]
+    assert fact(under_noun) == (None, None, None, None, ())
+    without_features = parsed("Al/va/nsubj va//root pas/va/advmod à/Rome/case Rome/va/obl")
+    assert fact(next(pparc.in_language([without_features], "fr"))) == ("Al", None, None, None, ())
     other_scheme = tree("go/VERB/0/root to/ADP/1/prep Rome/PROPN/2/pobj")
-    (found,) = constituents([other_scheme], [[PP(1, 2, 3)]], Convention("preposition"))
-    assert found[3:] == (0, 0, None, None, None)
+    assert fact(other_scheme, [PP(1, 2, 3)], Convention("preposition")) == (None,) * 5
 
 
 def test_the_native_rules_equal_their_plain_twin(sample):
@@ -144,8 +176,12 @@ def test_the_native_rules_equal_their_plain_twin(sample):
     for sentence in sentences:
         pps = [PP(head, word, word) for word, head in enumerate(sentence.heads, 1) if head]
         plain = PlainClauses(sentence)
-        for pp, found in zip(pps, constituents([sentence], [pps], UD), strict=True):
-            assert (*found[3:-1], list(found.conjuncts)) == plain.fact(pp.head, pp.object)
+        spans = [(position, position) for position in range(1, len(sentence) + 1)]
+        for pp in phrases_in(sentence.replace(spans=spans), pps):
+            words = pp.subject_offsets, pp.direct_object_offsets, *pp.conjunct_offsets
+            subject, direct_object, *conjuncts = (at[0] if at else 0 for at in words)
+            found = subject, direct_object, pp.negated, pp.passive, conjuncts
+            assert found == plain.fact(pp.attachment.head, pp.attachment.object)
 
 
 def test_rows_carry_the_fact_with_offsets():
@@ -155,7 +191,11 @@ def test_rows_carry_the_fact_with_offsets():
     assert (pp.negated, pp.passive) == (True, False)
     offsets = pp.subject_offsets, pp.direct_object_offsets, *pp.conjunct_offsets
     assert [text[start:end] for start, end in offsets] == ["police", "thief", "Rome"]
-    cells = dict(zip(TABLE_COLUMNS, table_row(pp), strict=True))
+    cells = dict(zip(TABLE_COLUMNS, table_rows(text, "fast")[0], strict=True))
     assert (cells["subject_start"], cells["conjunct_offsets"]) == (4, "46:50")
+    assert (pp.subject_phrase, text[slice(*pp.direct_object_phrase_offsets)]) == (
+        "The police",
+        "the thief",
+    )
     (unsure,) = pparc.attach(text, "fast", threshold=1.0)
-    assert (unsure.subject, unsure.negated, unsure.conjuncts) == (None, None, ("Rome",))
+    assert (unsure.subject_phrase, unsure.negated, unsure.conjuncts) == (None, None, ("Rome",))

@@ -1,4 +1,4 @@
-// The English words that the rules of clauses.cpp look for.
+// The words that the rules of clauses.cpp look for. They are English, but for the last few lists.
 #pragma once
 
 #include <string_view>
@@ -14,12 +14,9 @@ inline constexpr std::string_view kAdverbials[] = {
     "wherever", "why", "year"};
 
 inline constexpr std::string_view kNegators[] = {
-    "n't", "n\xE2\x80\x99t", "neither", "never", "no", "nor", "not", "nowhere", "nt", "without"};
+    "n't", "n’t", "neither", "never", "no", "nor", "not", "nowhere", "nt", "without"};
 inline constexpr std::string_view kNegativePronouns[] = {
     "neither", "nobody", "none", "noone", "nothing"};
-
-// "Not only" denies nothing.
-inline constexpr std::string_view kExclusives[] = {"just", "merely", "only", "simply"};
 
 // Their subject controls a complement, even past an object.
 inline constexpr std::string_view kPromising[] = {"promise", "promised", "promises", "promising"};
@@ -35,6 +32,22 @@ inline constexpr std::string_view kFailing[] = {
 inline constexpr std::string_view kPresupposing[] = {
     "cease", "ceased", "ceases", "hesitate", "hesitated", "hesitates", "mind", "regret", "stop",
     "stopped", "stops", "wait"};
+
+// No feature marks the words below, so they are listed for several languages.
+
+// "Not only" denies nothing.
+inline constexpr std::string_view kExclusives[] = {
+    "alleen", "bara", "bloß", "just", "merely", "nur", "only", "seulement", "simply", "solamente",
+    "solo", "soltanto", "só", "sólo", "uniquement", "лише", "просто", "только", "тільки"};
+
+// "not in Paris but in Rome"
+inline constexpr std::string_view kContrastives[] = {
+    "aber", "ale", "but", "ma", "maar", "mais", "mas", "men", "pero", "sino", "sondern", "utan",
+    "а", "але", "но"};
+
+// French "ne ... que" means "only".
+inline constexpr std::string_view kNe[] = {"n'", "n’", "ne"};
+inline constexpr std::string_view kQue[] = {"qu'", "qu’", "que"};
 // clang-format on
 
 }  // namespace pparc::runtime::cues

@@ -1,8 +1,9 @@
-#include "runtime/clauses.hpp"
+#include "runtime/rows/clauses.hpp"
 
 #include <algorithm>
 
-#include "runtime/english_cues.hpp"
+#include "runtime/morphology/features.hpp"
+#include "runtime/rows/cues.hpp"
 
 namespace pparc::runtime {
 
@@ -21,15 +22,26 @@ bool Clauses::has_subtype(int word, std::string_view subtype) const {
   return tree_[word].relation->name.ends_with(subtype);
 }
 
-bool Clauses::spells(int word, std::string_view form) const {
-  if (word < 1 || word > std::ssize(english_)) return false;
-  return std::ranges::equal(english_[word - 1].form, form, [](char own, char lower) {
-    return ('A' <= own && own <= 'Z' ? own - 'A' + 'a' : own) == lower;
-  });
+bool Clauses::has_feature(int word, std::string_view prefix, std::string_view value) const {
+  if (is_english_ || word == 0) return false;
+  const std::string features = words_.features(word);
+  return feature_value(features, prefix).find(value) != std::string_view::npos;  // as in "Int,Rel"
+}
+
+bool Clauses::is_one_of(int word, std::span<const std::string_view> forms) const {
+  if (word < 1 || word > tree_.size()) return false;
+  const std::string_view own = words_.form(word);
+  const auto lowered = [](char c) { return 'A' <= c && c <= 'Z' ? char(c - 'A' + 'a') : c; };
+  return std::ranges::any_of(
+      forms, [&](std::string_view form) { return std::ranges::equal(own, form, {}, lowered); });
 }
 
 bool Clauses::spells(int word, std::span<const std::string_view> forms) const {
-  return std::ranges::any_of(forms, [&](std::string_view form) { return spells(word, form); });
+  return is_english_ && is_one_of(word, forms);
+}
+
+bool Clauses::spells(int word, std::string_view form) const {
+  return spells(word, std::span(&form, 1));
 }
 
 Fact Clauses::fact(int head, int object) const {
@@ -38,15 +50,16 @@ Fact Clauses::fact(int head, int object) const {
   if (is_predicate(head)) {
     found.subject = subject(head);
     found.direct_object = direct_object(head);
-    if (!english_.empty()) {
+    if (is_english_ || words_.marks_negation) {
       found.is_negated = is_denied = is_denied || is_negated(head);
-      found.is_passive = is_passive(head);
     }
+    if (is_english_ || words_.marks_passive) found.is_passive = is_passive(head);
   }
   for (int word = object + 1; word <= tree_.size(); ++word) {
     if (!is_further_object(word, object)) continue;
     // "not in Paris but in Rome", "in Paris but not in Rome"
-    const bool contrasts = is_denied ? spells(coordinator(word), "but") : is_excluded(word);
+    const bool contrasts =
+        is_denied ? is_one_of(coordinator(word), cues::kContrastives) : is_excluded(word);
     if (!contrasts) found.conjuncts.push_back(word);
   }
   return found;
@@ -66,11 +79,14 @@ bool Clauses::is_predicate(int word) const {
 bool Clauses::is_passive(int predicate) const {
   using enum Deprel;
   const auto shows_it = [&](int w) { return has_subtype(w, ":pass") || has_subtype(w, ":agent"); };
-  if (find_child(predicate, {aux, nsubj, csubj, obl}, shows_it)) return true;
-  if (english_[predicate - 1].fine_tag != "VBN" || child(predicate, {aux, nsubj})) return false;
-  // A bare participle is passive, unless it shares the "has" of "has come and gone".
+  if (find_child(predicate, {aux, nsubj, csubj, obl, expl}, shows_it)) return true;
+  if (has_feature(predicate, "Voice=", "Pass")) return true;
+  const bool is_participle = is_english_ ? words_.fine_tag(predicate) == "VBN"
+                                         : has_feature(predicate, "VerbForm=", "Part");
+  if (!is_participle || child(predicate, {aux, nsubj})) return false;
+  // A participle shares the auxiliary of "has come and gone". A bare one is passive in English.
   const int first = tree_[predicate].base() == conj ? tree_[predicate].head : 0;
-  return !child(first, {aux}) || is_passive(first);
+  return child(first, {aux}) ? is_passive(first) : is_english_;
 }
 
 int Clauses::subject(int predicate) const {
@@ -87,7 +103,7 @@ int Clauses::subject(int predicate) const {
     }
     case acl: {  // "what happened"
       const bool has_gap = has_subtype(predicate, ":relcl") && !child(predicate, {mark, expl});
-      return has_gap && !english_.empty() ? head : 0;
+      return has_gap && is_english_ ? head : 0;
     }
     default:
       return 0;
@@ -106,7 +122,7 @@ int Clauses::direct_object(int predicate) const {
     const int shared = child(tree_[predicate].head, {Deprel::obj});
     return shared > predicate ? shared : 0;
   }
-  return english_.empty() ? 0 : object_gap(predicate);
+  return is_english_ ? object_gap(predicate) : 0;
 }
 
 // The noun of "the book she wrote", where no relative word or stranded preposition takes the gap.
@@ -130,20 +146,30 @@ int Clauses::object_gap(int verb) const {
 int Clauses::referent(int word) const {
   using enum Deprel;
   int clause = tree_[word].head;
-  if (word > clause || !spells(word, cues::kRelativePronouns)) return word;
+  if (word > clause || !is_relative_pronoun(word)) return word;
   for (; is_among(tree_[clause].base(), {conj, xcomp, ccomp}); clause = tree_[clause].head) {
     // "the man who said that was wrong"
     if (tree_[clause].base() != conj && word > tree_[clause].head) return word;
   }
-  return has_subtype(clause, ":relcl") ? tree_[clause].head : word;
+  // Where a feature marks the pronoun, a treebank may do without the subtype.
+  const bool is_relative =
+      has_subtype(clause, ":relcl") || (!is_english_ && tree_[clause].base() == acl);
+  return is_relative ? tree_[clause].head : word;
+}
+
+bool Clauses::is_relative_pronoun(int word) const {
+  return spells(word, cues::kRelativePronouns) || has_feature(word, "PronType=", "Rel");
 }
 
 bool Clauses::is_negated(int predicate) const {
   using enum Deprel;
   const int head = tree_[predicate].head, subject = own_subject(predicate);
   // Within a clause, two negatives do not cancel: "didn't see nothing".
-  const bool is_own = has_negator(predicate) || spells(predicate, cues::kNegativePronouns) ||
-                      find_child(predicate, {aux, cop}, [&](int w) { return has_negator(w); }) ||
+  const auto is_negative = [&](int verb) {
+    return has_negator(verb) || has_feature(verb, "Polarity=", "Neg");
+  };
+  const bool is_own = is_negative(predicate) || is_negative_pronoun(predicate) ||
+                      find_child(predicate, {aux, cop}, is_negative) ||
                       is_negative_argument(subject) ||
                       is_negative_argument(child(predicate, {obj}));
   if (tree_[predicate].base() == xcomp) return is_own != is_negated_by_governor(predicate);
@@ -154,7 +180,9 @@ bool Clauses::is_negated(int predicate) const {
   if ((spells(joint, "or") || spells(joint, "nor")) && !child(predicate, {aux, cop})) {
     return is_negated(head);
   }
-  if (tree_[head].base() == xcomp) return !spells(joint, "but") && is_negated_by_governor(head);
+  if (tree_[head].base() == xcomp) {
+    return !is_one_of(joint, cues::kContrastives) && is_negated_by_governor(head);
+  }
   return is_negative_argument(own_subject(head));
 }
 
@@ -168,7 +196,11 @@ bool Clauses::is_negated_by_governor(int complement) const {
 // "nobody", "no train", "neither Ann nor Bob"
 bool Clauses::is_negative_argument(int word) const {
   if (tree_[word].word_class == WordClass::verb) return false;
-  return spells(word, cues::kNegativePronouns) || has_negator(word);
+  return is_negative_pronoun(word) || has_negator(word);
+}
+
+bool Clauses::is_negative_pronoun(int word) const {
+  return spells(word, cues::kNegativePronouns) || has_feature(word, "PronType=", "Neg");
 }
 
 bool Clauses::has_negator(int word) const {
@@ -184,7 +216,25 @@ bool Clauses::is_negator(int word) const {
   if (spells(word, "longer") || spells(word, "more")) {
     return spells(word - 1, "no") && !spells(word + 1, "than");
   }
-  return spells(word, cues::kNegators) && !spells(word + 1, cues::kExclusives);
+  const bool is_negative = is_english_ ? spells(word, cues::kNegators)
+                                       : has_subtype(word, ":neg") ||
+                                             has_feature(word, "Polarity=", "Neg") ||
+                                             is_negative_pronoun(word);
+  return is_negative && !is_one_of(word + 1, cues::kExclusives) && !is_restrictive_ne(word);
+}
+
+// The "ne" of "il ne vit qu'à Paris", and of "il ne vit pas seulement à Paris".
+bool Clauses::is_restrictive_ne(int word) const {
+  if (words_.language != "fr" || !is_one_of(word, cues::kNe)) return false;
+  const int verb = tree_[word].head;
+  for (int later = word + 1; later <= tree_.size(); ++later) {
+    const int head = tree_[later].head;
+    if (tree_[later].base() != Deprel::advmod || (head != verb && tree_[head].head != verb))
+      continue;
+    if (is_one_of(later, cues::kQue)) return true;
+    if (has_feature(later, "Polarity=", "Neg")) return is_one_of(later + 1, cues::kExclusives);
+  }
+  return false;
 }
 
 // "not in Paris" and "in neither city", but not "with no money" or "for not quite a year".
@@ -193,6 +243,7 @@ bool Clauses::is_excluded(int object) const {
   const int preposition = child(object, {case_});
   const auto excludes = [&](int word) {
     if (preposition && word > preposition) return spells(word, "neither");
+    if (!is_english_ && (word > object || tree_[word].base() == det)) return false;
     return is_negator(word) && !spells(word, "no");
   };
   return find_child(object, {advmod, det, cc}, excludes) != 0;
