@@ -6,6 +6,7 @@ import numpy as np
 
 from pparc.corpus.conventions import Convention
 from pparc.corpus.sentence import Sentence
+from pparc.models.rows import Rows, rows_of_trees
 
 
 def tree(text):
@@ -38,6 +39,7 @@ class Scripted:
     """Hands out the given attachments, a list for each sentence that it is shown."""
 
     knows_heads, pp_threshold, tag, tokenizers, languages = False, 0.3, list, None, ()
+    calibration, threads, predictor = None, 1, property(lambda self: self)
 
     def __init__(self, answers, heads="ud"):
         self.answers = iter(answers)
@@ -51,7 +53,12 @@ class Scripted:
         assert all(s.heads is None and s.relations is None for s in sentences)
         answers = [next(self.answers) for _ in sentences]
         instances = SimpleNamespace(sentences=sentences)
-        return SimpleNamespace(instances=instances, attachments=lambda least=0: answers)
+        return SimpleNamespace(instances=instances, attachments=lambda: answers)
+
+    def rows(self, sentences, request, wanted):
+        decisions = self.decide(sentences)
+        rows = rows_of_trees(sentences, decisions.attachments(), wanted, self.convention)
+        return Rows(rows.counts, rows.columns, decisions)
 
 
 class Prefers:
