@@ -20,9 +20,11 @@ from common import (
     publish,
     vectors,
 )
+from whole_analysis import METRICS, invalid_percent, official_scores, parsed_from_text
 
 RESULTS = Results("accuracy")
 ENGLISH = ("fast", "balanced", "accurate")
+ANALYSED_COLUMNS = ("lemmas", "tags", "fine_tags", "morphology", "heads", "relations")
 DATA_TITLES = {"belinkov-en": "Belinkov English", "belinkov-ar": "Belinkov Arabic", "rrr": "RRR"}
 
 Figures = dict[str, Any]
@@ -66,14 +68,16 @@ def bundled(name: str) -> Figures:
     model, gold = pparc.load_model(name, threads=1), data("ewt:test")
     from_text = pparc.evaluate_from_text(model, gold)
     parser = pparc.load_parser(name, threads=1)
-    parsed = pparc.score(gold, parser.parse([pparc.Sentence(s.words) for s in gold]))
+    bare = [s.replace(**dict.fromkeys(ANALYSED_COLUMNS)) for s in gold]
+    from_words = official_scores(gold, parser.parse(bare))
+    parsed = parsed_from_text(name, gold, "en")
     return {
         **{k: getattr(from_text, k) for k in ("precision", "recall", "f1", "calibration_error")},
         "by_genre": {genre: counts.f1 for genre, counts in from_text.by_genre.items()},
         "pp_accuracy": pparc.evaluate(model, gold).accuracy,
         "contrasts": contrasts.accuracy(model, "test"),
-        "uas": parsed.uas,
-        "las": parsed.las,
+        "from_words": from_words,
+        "from_text": official_scores(gold, parsed) | {"Invalid, %": invalid_percent(parsed, "en")},
     }
 
 
@@ -106,14 +110,19 @@ def write_tables() -> None:
     def plain(**keys: str) -> dict[str, Callable[[Figures], Any]]:
         return {title: lambda run, key=key: run[key] for key, title in keys.items()}
 
+    def official(given: str, *metrics: str) -> dict[str, Callable[[Figures], Any]]:
+        return {metric: lambda run, key=metric: run[given][key] for metric in metrics}
+
     def genres(run: Figures) -> str:
         return f"{min(run['by_genre'].values()):.1f} to {max(run['by_genre'].values()):.1f}"
 
     headline = plain(f1="PP F1", precision="Precision", recall="Recall")
     headline |= {"F1 by genre": genres} | plain(calibration_error="Calibration error")
     publish_by_model("from-text", "bundled", headline)
-    others = plain(pp_accuracy="PP accuracy", contrasts="Contrasts", uas="UAS", las="LAS")
+    others = plain(pp_accuracy="PP accuracy", contrasts="Contrasts")
+    others |= official("from_words", "UPOS", "UFeats", "Lemmas", "UAS", "LAS")
     publish_by_model("from-words", "bundled", others)
+    publish_by_model("parse", "bundled", official("from_text", *METRICS, "Invalid, %"))
     publish_by_model("spacy", "spacy", plain(alone="spaCy alone", corrected="Corrected"))
 
     table = [["Test set", "Model", "Accuracy", "Each seed", 'Without "of"']]
