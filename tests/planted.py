@@ -11,6 +11,7 @@ VERBS = ["ate", "cut", "served", "stirred"]
 DISHES = ["soup", "rice", "bread", "fish"]
 TOOLS = ["fork", "spoon", "knife", "tongs"]
 FOODS = ["salt", "cream", "garlic", "sauce"]
+WORDS = [*VERBS, *DISHES, *TOOLS, *FOODS, "she", "with", "the"]
 
 
 def vectors(dim=12):
@@ -55,3 +56,10 @@ def tuples(count=300, seed=0):
 def small_ranker(vectors=None, **settings):
     defaults = {"units": 16, "hidden": 16, "epochs": 12, "batch_size": 8, "learning_rate": 0.01}
     return pparc.ContextRanker(vectors, **defaults | {"threads": 1} | settings)
+
+
+def random_sentences(count, longest):
+    random = np.random.default_rng(0)
+    words = [*WORDS, "Soups", "WITH", "zzz", "[SEP]", "\x00", "\ud800", "x" * 5000]
+    picks = (random.integers(len(words), size=n) for n in random.integers(longest, size=count))
+    return [pparc.Sentence([words[i] for i in pick]) for pick in picks]

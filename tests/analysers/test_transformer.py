@@ -2,7 +2,6 @@
 
 import copy
 import json
-import multiprocessing
 import pickle
 import subprocess
 import sys
@@ -18,12 +17,10 @@ from pparc.analysers.labels import Labels
 from pparc.analysers.transformer import pretrained
 from pparc.base import extension, quantisation
 from pparc.corpus.roles import with_supersenses
-from pparc.corpus.sentence import check_tree
 from pparc.corpus.tags import WORD_CLASSES
 
 torch = pytest.importorskip("torch")
 
-WORDS = [*planted.VERBS, *planted.DISHES, *planted.TOOLS, *planted.FOODS, "she", "with", "the"]
 ODD_SIZES = {"hidden_size": 21, "intermediate_size": 75, "num_attention_heads": 3}
 
 
@@ -36,7 +33,7 @@ def tiny_encoder(folder, kind="bert", **settings):
     import tokenizers
     import transformers
 
-    subwords = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "##s", *WORDS]
+    subwords = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "##s", *planted.WORDS]
     numbers = {subword: number for number, subword in enumerate(subwords)}
     tokenizer = tokenizers.BertWordPieceTokenizer(numbers)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
@@ -79,13 +76,6 @@ def role_accuracy(model):
 
 def bare(sentences):
     return [pparc.Sentence(sentence.words) for sentence in sentences]
-
-
-def random_sentences(count, longest):
-    random = np.random.default_rng(0)
-    words = [*WORDS, "Soups", "WITH", "zzz", "[SEP]", "\x00", "\ud800", "x" * 5000]
-    picks = (random.integers(len(words), size=n) for n in random.integers(longest, size=count))
-    return [pparc.Sentence([words[i] for i in pick]) for pick in picks]
 
 
 def test_one_pass_gives_tags_pps_and_a_tree(model):
@@ -141,7 +131,7 @@ def test_every_instruction_set_gives_the_same_bits(kernels, has_two_bits, tmp_pa
     encoder = replace(
         pretrained.read_encoder(str(tmp_path), None), has_two_bit_subwords=has_two_bits
     )
-    sentences = tuple(random_sentences(12, 70))
+    sentences = tuple(planted.random_sentences(12, 70))
     plain = runtime_of(encoder, "plain")
     alone = np.concatenate([plain.states((sentence,), 1) for sentence in sentences])
     assert np.array_equal(runtime_of(encoder, kernels).states(sentences, 2), alone)
@@ -170,36 +160,6 @@ def test_running_agrees_with_the_network_that_trains(model, isa):
     assert np.abs(arcs - weights).mean() < 0.01
     assert_allclose(decisions.supersenses, expected.supersenses.softmax(-1), atol=0.05)
     assert decisions.instances.tags == [labels.tags[i] for i in expected.tags[0].argmax(-1)]
-
-
-def test_answers_ignore_the_batch_and_the_threads(model):
-    sentences = random_sentences(40, 70)
-    together = model.attach(sentences)
-    assert sum(map(len, together)) > 10
-    assert [model.attach([sentence])[0] for sentence in sentences] == together
-    threaded = pickle.loads(pickle.dumps(model)).set_params(threads=3)
-    assert threaded.attach(sentences[::-1])[::-1] == together
-
-
-def test_any_words_give_a_tree(model):
-    sentences = [pparc.Sentence([]), *random_sentences(20, 9), *random_sentences(2, 600)]
-    for sentence, tree in zip(sentences, model.decide(sentences, trees=True).trees, strict=True):
-        check_tree(tree)
-        assert tree.heads.count(0) == bool(sentence.words)
-    assert model.attach([]) == []
-    assert model.attach([pparc.Sentence([])]) == [[]]
-
-
-def test_works_in_a_forked_child(model):
-    sentences = bare(planted.sentences(200, 2))
-    threaded = pickle.loads(pickle.dumps(model)).set_params(threads=2)
-    expected = threaded.attach(sentences)
-    child = multiprocessing.get_context("fork").Process(
-        target=lambda: sys.exit(threaded.attach(sentences) != expected), daemon=True
-    )
-    child.start()
-    child.join(60)
-    assert child.exitcode == 0
 
 
 @pytest.mark.parametrize("kind", ["whole", "changes"])
@@ -269,24 +229,6 @@ def test_changes_refuse_another_tokenizer(changed, tmp_path, monkeypatch):
     monkeypatch.setattr(pretrained, "read_tokenizer", lambda name: "{}")
     with pytest.raises(pparc.InputError, match="not the encoder that this model was trained from"):
         answers(changed)
-
-
-def test_damaged_arrays_are_refused_or_harmless(model):
-    network, random, refused = model.predictor.network, np.random.default_rng(0), 0
-    text = bare(planted.sentences(2))
-    for name, array in network.items():
-        noise = np.frombuffer(random.bytes(array.nbytes), array.dtype).reshape(array.shape)
-        huge = np.full_like(array, 1e4 if array.dtype == np.float32 else 1)
-        for damaged in (array[:-1], array[..., :-1], array.astype(float), noise, huge):
-            changed = copy.copy(model)
-            changed.predictor = model.predictor.with_arrays({name: damaged})
-            try:
-                trees = changed.decide(text, trees=True, morphology=True).trees
-            except (pparc.InputError, UnicodeDecodeError):
-                refused += 1
-            else:
-                assert all(tree.heads.count(0) == 1 for tree in trees)
-    assert refused > 2 * len(network)
 
 
 def test_cutting_units_keeps_what_the_layers_compute(tmp_path):

@@ -20,6 +20,9 @@ void run(const pparc_model* model, std::string text) {
     check(status != PPARC_INTERNAL_ERROR && (status == PPARC_OK) == !*pparc_error(context));
     return status == PPARC_OK;
   };
+  if (pparc_model_language_count(model)) {
+    succeeds(pparc_context_set_language(context, pparc_model_language(model, 0)));
+  }
   size_t count;
 
   const pparc_pp* pps;
@@ -47,10 +50,12 @@ void run(const pparc_model* model, std::string text) {
   }
 
   const pparc_word* tree;
-  if (succeeds(pparc_parse(context, words.data(), n, &tree))) {
+  const pparc_morphology* morphology;
+  if (succeeds(pparc_analyse(context, words.data(), n, &tree, &morphology))) {
     for (int i = 0; i < n; ++i) {
       check_arc(i + 1, tree[i].head);
       check(std::strlen(tree[i].relation) + std::strlen(tree[i].tag) < 1 << 30);
+      check(std::strlen(morphology[i].lemma) + std::strlen(morphology[i].features) < 1 << 30);
     }
   }
   pparc_context_free(context);

@@ -18,7 +18,16 @@ def small_model(train):
     return model
 
 
+def with_every_column(sentence):
+    features = ["Case=Nom", "Mood=Ind|Tense=Past", "Number=Sing", "_", "_", "Number=Sing"]
+    lemmas = [word.removesuffix("d") for word in sentence.words]
+    full = sentence.replace(morphology=features, lemmas=lemmas)
+    return full.with_misc({4: {"Supersense": "Instrument"}})
+
+
 folder, train = Path(sys.argv[1]), planted.sentences(60)
-small_model([s.with_misc({4: {"Supersense": "Instrument"}}) for s in train]).save(folder / "ud")
+small_model(list(map(with_every_column, train))).save(folder / "ud")
+stored = pparc.load_model(Path(__file__).parents[1] / "formats" / "2" / "transformer.pparc")
+stored.save(folder / "transformer")
 to_prepositions = [s.replace(heads=[2, 0, 2, s.heads[5], 6, 4], relations=None) for s in train]
 pparc.PPArcHook(small_model(to_prepositions)).save(folder / "hook")
