@@ -29,8 +29,8 @@ if(PPARC_PYTHON)
   return()
 endif()
 
-set_target_properties(pparc PROPERTIES VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# Functions have only been added since version 0.2, so programs that were linked to it still run.
+set_target_properties(pparc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0.2)
 
 add_pparc(pparc_static STATIC)
 add_library(pparc::static ALIAS pparc_static)
@@ -60,7 +60,7 @@ install(DIRECTORY licenses TYPE DOC)
 install(EXPORT pparc-targets NAMESPACE pparc:: DESTINATION ${package_dir})
 configure_package_config_file(cpp/capi/pparc-config.cmake.in pparc-config.cmake
                               INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_DATADIR)
-write_basic_package_version_file(pparc-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(pparc-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/pparc-config.cmake
               ${PROJECT_BINARY_DIR}/pparc-config-version.cmake DESTINATION ${package_dir})
 

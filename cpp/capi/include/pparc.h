@@ -39,7 +39,7 @@
 extern "C" {
 #endif
 
-/* That of the Python package, such as "0.2.0". */
+/* That of the Python package, such as "0.3.0". */
 PPARC_API const char* pparc_version(void);
 
 /* Models */
