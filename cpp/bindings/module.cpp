@@ -54,7 +54,6 @@ PYBIND11_MODULE(core, module) {
   pparc::text::bind_text(text);
   pybind11::module_ parser = module.def_submodule("parser");
   pparc::parser::bind_parser(parser);
-  pparc::parser::bind_decoders(parser);
 
   module.def("instruction_sets", [] {
     pybind11::list names;

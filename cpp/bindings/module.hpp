@@ -28,7 +28,6 @@ void bind_text(pybind11::module_& module);
 namespace parser {
 
 void bind_parser(pybind11::module_& module);
-void bind_decoders(pybind11::module_& module);
 
 }  // namespace parser
 }  // namespace pparc

@@ -1,14 +1,41 @@
 """The decoders against a search of every tree."""
 
+import ctypes
 import functools
 import itertools
+import shutil
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from pparc.base import extension
-from pparc.base.errors import InputError
 from pparc.corpus.sentence import word_on_cycle
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(scope="module")
+def decode(tmp_path_factory):
+    """The heads of the best tree with one root, or None if the allowed arcs hold none."""
+    if not (compiler := shutil.which("c++")):
+        pytest.skip("there is no C++ compiler")
+    library, cpp = tmp_path_factory.mktemp("decoders") / "decoders.so", HERE.parents[1] / "cpp"
+    sources = HERE / "decoders.cpp", cpp / "runtime/decoder/arborescence.cpp"
+    flags = "-std=c++20", "-shared", "-fPIC", "-D_GLIBCXX_ASSERTIONS"
+    subprocess.run([compiler, *flags, "-I", cpp, *sources, "-o", library], check=True)
+    compiled = ctypes.CDLL(str(library)).decode
+    compiled.restype = ctypes.c_bool
+
+    def call(arcs, projective, parts=None):
+        heads = np.zeros(len(arcs) - 1, np.int32)
+        tables = [table.ctypes for table in parts[:3]] if parts else [None] * 3
+        crossing = ctypes.c_float(parts[3] if parts else 0)
+        is_found = compiled(len(heads), arcs.ctypes, projective, heads.ctypes, *tables, crossing)
+        return heads.tolist() if is_found else None
+
+    return call
 
 
 def crossings(heads):
@@ -62,12 +89,12 @@ def problems(count, with_parts):
 @pytest.mark.parametrize(
     ("projective", "with_parts"), [(True, False), (False, False), (True, True)]
 )
-def test_finds_the_best_tree_or_says_there_is_none(isa, projective, with_parts):
+def test_finds_the_best_tree_or_says_there_is_none(decode, projective, with_parts):
     outcomes = set()
     for n, arcs, parts in problems(90, with_parts):
         trees = every_tree(n, projective)
         allowed = np.isfinite(arcs[np.arange(1, n + 1), trees]).all(axis=1)
-        heads = extension.parser.decode(arcs, projective, parts)
+        heads = decode(arcs, projective, parts)
         outcomes.add(heads is None)
         if not allowed.any():
             assert heads is None
@@ -82,18 +109,18 @@ def test_finds_the_best_tree_or_says_there_is_none(isa, projective, with_parts):
     assert outcomes == {True, False}
 
 
-def test_hill_climbing_beats_every_projective_tree_and_every_neighbour(isa):
+def test_hill_climbing_beats_every_projective_tree_and_every_neighbour(decode):
     improved = 0
     for n, arcs, parts in problems(120, with_parts=True):
-        heads = extension.parser.decode(arcs, False, parts)
-        assert (heads is None) == (extension.parser.decode(arcs, False) is None)
+        heads = decode(arcs, False, parts)
+        assert (heads is None) == (decode(arcs, False) is None)
         if heads is None:
             continue
         reached = score(heads, arcs, parts)
         assert reached > -np.inf
         assert heads.count(0) == 1
         assert not word_on_cycle(heads)
-        if start := extension.parser.decode(arcs, True, parts):
+        if start := decode(arcs, True, parts):
             assert reached >= score(start, arcs, parts)
             improved += reached > score(start, arcs, parts)
         for word, head in itertools.product(range(n), range(1, n + 1)):
@@ -114,9 +141,3 @@ def test_projectivising_only_lifts_arcs_and_only_when_they_cross(isa):
             while head not in (new_head, 0):
                 head = tree[head - 1]
             assert head == new_head
-
-
-@pytest.mark.parametrize("arcs", [np.zeros((1, 1)), np.zeros((2, 3)), np.full((3, 3), np.nan)])
-def test_refuses_bad_scores(arcs):
-    with pytest.raises(InputError, match="arcs"):
-        extension.parser.decode(arcs.astype(np.float32), True)
