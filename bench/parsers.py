@@ -1,17 +1,16 @@
 """What the bundled models do for parsers, for docs/accuracy.md. Resumable.
 
-The stages of treebanks give the rows of `pparc experiment` with its default flags. To save time, a
-model marks each treebank once, as `pparc predict --stack` does, and all parsers and seeds read
-those marks. The stages `graph` and `transition` train the two example parsers on EWT.
-Stanza and supar are in neural_parsers.py.
+The stages of treebanks give the rows of `pparc experiment` with its default flags. A model reads
+each treebank once for all seeds. The stages `graph` and `transition` train the two example parsers
+on EWT. Stanza and supar are in neural_parsers.py.
 """
 
 import functools
 import os
 import runpy
-import warnings
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
@@ -27,6 +26,7 @@ from pparc.experiment.running import Trial
 from pparc.predicting.columns import annotate, annotate_out_of_fold
 
 RESULTS = Results("parsers")
+DECIDED: dict[pparc.Model, Any] = {}  # what all trials remember of the models' decisions
 # Each has over 1,000 adpositions in its test file. They were chosen before any was measured.
 TEN = [
     "cs_cac",
@@ -50,12 +50,11 @@ class Row(NamedTuple):
 
 ROWS = {
     "ewt": Row("English EWT", "balanced", ["ewt"]),
-    "ewt-fast": Row("English EWT", "fast", ["ewt"]),
-    "ewt-accurate": Row("English EWT", "accurate", ["ewt"]),
     "sequoia": Row("French Sequoia", "multilingual", ["sequoia"]),
+    "sequoia-500": Row("Sequoia, 500 sentences", "multilingual", ["sequoia-500"]),
     "sequoia-sud": Row("French Sequoia, in SUD", "multilingual", ["sequoia-sud"]),
     "ten": Row("Ten languages", "multilingual", TEN),
-    "afrikaans": Row("Afrikaans AfriBooms", "multilingual", ["af_afribooms"]),
+    "ewt-fast": Row("English EWT", "fast", ["ewt"]),
 }
 OTHER_PARSERS = {
     "graph": "`graph_parser.py`",
@@ -71,13 +70,16 @@ Treebank = list[pparc.Sentence]
 
 @functools.cache
 def splits(name: str) -> dict[str, Treebank]:
-    if "_" not in name:
-        return {split: data(f"{name}:{split}") for split in ("train", "dev", "test")}
-    folder = Path(os.environ["PPARC_DATA"], "ud-many")
-    test = data(folder / f"{name}-ud-test.conllu.gz")
     if name in TEN:
+        test = data(Path(os.environ["PPARC_DATA"], "ud-many", f"{name}-ud-test.conllu.gz"))
+        test = list(pparc.in_language(test, name.partition("_")[0]))
         return {"train": test[: len(test) // 2], "test": test[len(test) // 2 :]}
-    return {s: data(folder / f"{name}-ud-{s}.conllu.gz") for s in ("train", "dev")} | {"test": test}
+    if name == "sequoia-500":
+        train = splits("sequoia")["train"]
+        return splits("sequoia") | {"train": [train[i * len(train) // 500] for i in range(500)]}
+    parts = {split: data(f"{name}:{split}") for split in ("train", "dev", "test")}
+    language = "en" if name == "ewt" else "fr"
+    return {split: list(pparc.in_language(part, language)) for split, part in parts.items()}
 
 
 def cached_trees(path: Path, make: Callable[[], Treebank]) -> Path:
@@ -102,45 +104,17 @@ def bundled(model: str) -> pparc.Model:
     return pparc.load_model(model, threads=1)
 
 
-def trial_of(name: str, seed: int) -> Trial:
+def experiment(name: str, model: str, seed: int) -> dict[str, Any]:
     parts = splits(name)
-    return Trial(
-        parts["train"], parts.get("dev"), parts["test"], pparc.Parser(seed=seed, threads=1)
-    )
-
-
-def without_model(name: str, seed: int, work: Path) -> dict[str, Path]:
-    """The parses of the parser alone and of the oracle."""
-    trial = trial_of(name, seed)
-    parser = functools.cache(lambda: trial.add_parser("baseline", []))
+    train, dev = parts["train"], parts.get("dev")
+    trial = Trial(train, dev, parts["test"], pparc.Parser(seed=seed, threads=1))
+    trial.decided = DECIDED
+    trial.add_usual_rows(pp_hooks(bundled(model), train, dev))
     return {
-        row: cached_trees(
-            work / "parsers" / f"{name}.{row}.{seed}.conllu",
-            lambda pins=pins: parser().parse(trial.unparsed, pins),
-        )
-        for row, pins in [("baseline", None), ("oracle", trial.gold_arcs())]
-    }
-
-
-def experiment(name: str, model: str, seed: int, work: Path) -> dict[str, Any]:
-    trial, parses = trial_of(name, seed), without_model(name, seed, work)
-
-    def parse(*stacks: bool) -> Treebank:
-        hooks = [marked_hook(name, model, work, stack) for stack in stacks]
-        return trial.parser.with_hooks(hooks).fit(trial.train, trial.dev).parse(trial.unparsed)
-
-    for row, tail, make in [
-        ("predicted", seed, lambda: parse(False)),
-        ("stacked", seed, lambda: parse(False, True)),
-        ("model_alone", "all", lambda: pparc.load_parser(model, threads=1).parse(trial.unparsed)),
-    ]:
-        parses[row] = cached_trees(work / "parsers" / f"{name}.{model}.{row}.{tail}.conllu", make)
-    baseline = pparc.read_treebank(parses.pop("baseline"))
-    warnings.filterwarnings("ignore", "the gold trees and the parse disagree")  # the model, in SUD
-    return {
-        "seen": bundled(model).metadata.has_seen(trial.train),
+        "seen": bundled(model).metadata.has_seen(train),
         "pps": sum(map(len, trial.gold_arcs())),
-        **{row: figures(pparc.compare(trial.gold, baseline, path)) for row, path in parses.items()},
+        **{row: figures(gain) for row, gain in trial.gains().items()},
+        "over_model": {row: figures(gain) for row, gain in trial.over_model().items()},
     }
 
 
@@ -182,26 +156,42 @@ def removed(gains: list[dict[str, Any]]) -> str:
     return f"{mean(gain['errors_removed'] for gain in gains):.0f}%"
 
 
+def las(gains: list[dict[str, Any]], side: str = "after") -> float:
+    return mean(gain[side]["las"] for gain in gains)
+
+
+def against_model(runs: list[dict[str, Any]], row: str) -> list[str]:
+    """The cells for one kind of input: the model's LAS, and the stacked parser's."""
+    gains = [run["over_model"][row] for run in runs if run["over_model"]]
+    return [f"{las(gains, 'before'):.1f}" if gains else "-", f"{las([r[row] for r in runs]):.1f}"]
+
+
 def write_tables() -> None:
-    scores = [["Treebank", "Model", "Alone", "PP arcs", "Stacked", "Oracle", "Model alone"]]
-    gains = [["Treebank", "Model", "Seeds", "PP errors removed", "p", "UAS, stacked", "p"]]
+    labels = ["Treebank", "Model", "Seeds"]
+    scores = [[*labels, "Alone", "PP arcs", "Stacked", "Oracle", "PP errors removed", "p"]]
+    stacked = [[*labels, "Alone, tagged", "Model, tagged", "Stacked, tagged"]]
+    stacked[0] += ["Model, bare", "Stacked, bare", "Gain, bare", "p"]
     for title, model, names in ROWS.values():
         each = [RESULTS.over_seeds(f"experiment/{name}/{model}") for name in names]
         if not (seeds := min(map(len, each))):
             continue
         runs = [run for own in each for run in own[:seeds]]
-        arcs, stacked, *others = (
-            [run[row] for run in runs] for row in ("predicted", "stacked", "oracle", "model_alone")
-        )
-        labels = [title + " (seen)" * runs[0]["seen"], f"`{model}`"]
-        scores.append([*labels, cell(arcs, "before"), *map(cell, (arcs, stacked, *others))])
-        uas = mean(gain["after"]["uas"] - gain["before"]["uas"] for gain in stacked)
-        pp_cells = removed(arcs), largest(arcs, "p_value")
-        gains.append(
-            [*labels, str(seeds), *pp_cells, f"{uas:+.1f}", largest(stacked, "uas_p_value")]
-        )
+        arcs, *others = ([run[row] for run in runs] for row in ("predicted", "stacked", "oracle"))
+        labels = [title + " (seen)" * runs[0]["seen"], f"`{model}`", str(seeds)]
+        cells = cell(arcs, "before"), *map(cell, (arcs, *others))
+        scores.append([*labels, *cells, removed(arcs), largest(arcs, "p_value")])
+
+        lead = ["-", "-"]
+        if runs[0]["over_model"]:
+            bare = [[run["over_model"]["bare"] for run in own[:seeds]] for own in each]
+            gains = [las(own) - las(own, "before") for own in bare]
+            lead = [f"{mean(gains):+.1f}", largest(bare[0], "las_p_value")]
+            if len(gains) > 1:
+                lead = [f"{lead[0]} ({min(gains):+.1f} to {max(gains):+.1f})", "-"]
+        cells = *against_model(runs, "stacked"), *against_model(runs, "bare")
+        stacked.append([*labels, f"{las(arcs, 'before'):.1f}", *cells, *lead])
     publish("accuracy.md", "experiments", scores)
-    publish("accuracy.md", "gains", gains)
+    publish("accuracy.md", "stacked", stacked)
 
     table = [["Parser", "Sentences", "Seeds", "Alone", "PP arcs", "PP errors removed", "p"]]
     for name, title in OTHER_PARSERS.items():
@@ -213,23 +203,16 @@ def write_tables() -> None:
 
 def main() -> None:
     stages = ROWS | dict.fromkeys(["graph", "transition", "transition-arcs"])
-    parser = arguments(__doc__, stages)
-    parser.add_argument("--baselines", action="store_true", help="only parse without a model")
-    options = parser.parse_args()
-    for seed in options.seeds:
-        for stage in options.stages or stages:
-            if not (row := stages[stage]):
-                if not options.baselines:
-                    run = partial(example, stage, seed, options.work)
-                    RESULTS.measure(f"other/{stage}/{seed}", run)
-                continue
-            for name in row.treebanks:
-                without_model(name, seed, options.work)
-                if not options.baselines:
-                    run = partial(experiment, name, row.model, seed, options.work)
-                    RESULTS.measure(f"experiment/{name}/{row.model}/{seed}", run)
-    if not options.baselines:
-        write_tables()
+    options = arguments(__doc__, stages).parse_args()
+    for stage in options.stages or stages:
+        row = stages[stage]
+        for name, seed in product(row.treebanks if row else [stage], options.seeds):
+            if row:
+                run = partial(experiment, name, row.model, seed)
+                RESULTS.measure(f"experiment/{name}/{row.model}/{seed}", run)
+            else:
+                RESULTS.measure(f"other/{name}/{seed}", partial(example, name, seed, options.work))
+    write_tables()
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
-"""A complete graph-based parser, trained without and with pparc's PP features.
+"""A complete graph-based parser, alone, with pparc's PP features, and stacked on a pparc model.
 
     python examples/graph_parser.py [TRAIN.conllu TEST.conllu]
 
 The parser scores each arc with an averaged perceptron, and finds the best tree by Chu-Liu-Edmonds.
-The lines marked `# pparc` are all that the hook adds. With no arguments, it runs in seconds on a
-small bundled treebank.
+A second perceptron labels the arcs. The lines marked `# pparc` are all that the hook adds. With no
+arguments, it runs in seconds on a small bundled treebank.
 """
 
 import sys
@@ -16,6 +16,7 @@ import numpy as np
 import pparc
 
 SIZE = 1 << 22  # of the table into which the parser's own features are hashed
+LABELLER_SIZE = 1 << 17  # Its table has a weight for each relation in each row.
 
 
 def own_features(sentence):
@@ -93,6 +94,43 @@ class Perceptron:
         ]
 
 
+class Labeller:
+    """Chooses each arc's relation. The stack's features name the model's relation and tag, so their
+    weights learn how the model's scheme maps to the treebank's."""
+
+    def __init__(self, n_hook_features=0, scale=5):
+        self.size, self.scale = LABELLER_SIZE + n_hook_features, scale  # pparc
+
+    def arcs(self, sentence, rows):
+        """Yield the features of each word's arc, and their values."""
+        features = own_features(sentence) % LABELLER_SIZE
+        for dependent, head in enumerate(sentence.heads, 1):
+            own = features[dependent, head]
+            fired = rows[(rows[:, 0] == dependent) & (rows[:, 1] == head), 2]  # pparc
+            values = np.repeat([1, self.scale], [len(own), len(fired)])  # pparc
+            yield np.concatenate([own, LABELLER_SIZE + fired]), values
+
+    def fit(self, train, all_rows, epochs=3, margin=30, seed=0):
+        self.names, gold = np.unique([r for s in train for r in s.relations], return_inverse=True)
+        examples = [arc for pair in zip(train, all_rows, strict=True) for arc in self.arcs(*pair)]
+        self.weights, drift = np.zeros((2, self.size, len(self.names)))
+        order = np.random.default_rng(seed).permutation(np.tile(range(len(gold)), epochs))
+        for step, index in enumerate(order):
+            features, values = examples[index]
+            scores = values @ self.weights[features]
+            scores[gold[index]] -= margin
+            if (guess := scores.argmax()) != gold[index]:
+                for label, sign in (gold[index], 1), (guess, -1):
+                    self.weights[features, label] += sign * values
+                    drift[features, label] += sign * values * step
+        self.weights -= drift / len(order)
+        return self
+
+    def label(self, tree, rows):
+        best = [(values @ self.weights[found]).argmax() for found, values in self.arcs(tree, rows)]
+        return tree.replace(relations=self.names[best])
+
+
 def best_tree(scores):
     """Chu-Liu-Edmonds: take each word's best head, and merge any cycle into a single word."""
     heads = scores.argmax(axis=1)
@@ -130,15 +168,22 @@ def main(*paths):
         sample = pparc.read_treebank(files("pparc") / "data/sample.conllu")
         train, test = sample[1::3] + sample[2::3], sample[::3]
     unparsed = [sentence.blind() for sentence in test]
-    alone = Perceptron().fit(train, no_rows(train)).parse(unparsed, no_rows(test))
+    runs = {"alone": (0, no_rows(train), no_rows(test))}
 
-    hook = pparc.PPArcHook("balanced")  # pparc; or "multilingual"
-    parser = Perceptron(len(hook.feature_names)).fit(train, hook.cross_fit(train))  # pparc
-    hooked = parser.parse(unparsed, hook.features(unparsed))  # pparc
+    model = pparc.load_model("balanced")  # pparc, to the end of this paragraph; or "multilingual"
+    for name, hook in (
+        ("with the hook", pparc.PPArcHook(model)),
+        ("stacked", pparc.StackHook(model)),
+    ):
+        runs[name] = len(hook.feature_names), hook.cross_fit(train), hook.features(unparsed)
 
-    for name, trees in ("alone", alone), ("with the hook", hooked):
-        score = pparc.score(test, trees)
-        print(f"{name}: UAS {score.uas:.1f}, PP accuracy {score.pp_accuracy:.1f}")
+    for name, (n_features, train_rows, test_rows) in runs.items():
+        trees = Perceptron(n_features).fit(train, train_rows).parse(unparsed, test_rows)
+        labeller = Labeller(n_features).fit(train, train_rows)
+        score = pparc.score(test, map(labeller.label, trees, test_rows))
+        print(
+            f"{name}: LAS {score.las:.1f}, UAS {score.uas:.1f}, PP accuracy {score.pp_accuracy:.1f}"
+        )
 
 
 if __name__ == "__main__":

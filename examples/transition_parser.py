@@ -1,4 +1,4 @@
-"""A complete arc-eager parser, trained without and with pparc's PP features.
+"""A complete arc-eager parser, alone, with pparc's PP features, and stacked on a pparc model.
 
     python examples/transition_parser.py [TRAIN.conllu TEST.conllu]
 
@@ -30,7 +30,8 @@ class State:
         self.fired = defaultdict(list)  # the hook's features, by (dependent, head)
         for dependent, head, feature in rows.tolist():
             self.fired[dependent, head or self.root].append(feature_names[feature])
-        self.predicted = {d: h for (d, h), names in self.fired.items() if "pp_best" in names}
+        best = {"pp_best", "stack_best"}
+        self.predicted = {d: h for (d, h), names in self.fired.items() if best.intersection(names)}
 
     def moves(self):
         """Those that are allowed; none once the tree is whole."""
@@ -166,10 +167,12 @@ def main(*paths):
         train, test = sample[1::3] + sample[2::3], sample[::3]
     unparsed = [sentence.blind() for sentence in test]
     hook = pparc.PPArcHook("balanced")  # or "multilingual"
-    train_rows, test_rows = hook.cross_fit(train), hook.features(unparsed)
-    for name, extractors in VARIANTS.items():
-        parser = Perceptron(hook.feature_names, extractors).fit(train, train_rows)
-        score = pparc.score(test, parser.parse(unparsed, test_rows))
+    runs = [(name, hook, extractors) for name, extractors in VARIANTS.items()]
+    # The stack's features are on every word's arcs, and name the model's relations and tags too.
+    runs.append(("stacked", pparc.StackHook(hook.model), VARIANTS["with look-ahead too"]))
+    for name, hook, extractors in runs:
+        parser = Perceptron(hook.feature_names, extractors).fit(train, hook.cross_fit(train))
+        score = pparc.score(test, parser.parse(unparsed, hook.features(unparsed)))
         print(f"{name}: UAS {score.uas:.1f}, PP accuracy {score.pp_accuracy:.1f}")
 
 

@@ -51,7 +51,8 @@ void Request::pin_heads(SentenceCodec::Words& text) const {
 py::tuple columns_of(const std::vector<runtime::Analysis>& analyses, const py::tuple& sentences,
                      const SentenceCodec::Words& text, const SentenceCodec& codec,
                      const runtime::DecodingOptions& options, Index n_supersenses) {
-  py::list copies;
+  py::list copies, tags, relations;
+  std::vector<uint8_t> universal_tags, universal_relations;
   Indices prepositions, objects, offsets{0}, candidates, places;
   std::vector<double> probabilities;
   std::vector<float> pp_probabilities, supersenses, weights;
@@ -74,6 +75,13 @@ py::tuple columns_of(const std::vector<runtime::Analysis>& analyses, const py::t
         weights.push_back(static_cast<float>(probability));
       }
     }
+    codec.append_labels(analyses[s], tags, relations);
+    for (const runtime::ProposedLabels& labels : analyses[s].labels) {
+      universal_tags.push_back(static_cast<uint8_t>(labels.tag));
+      for (const runtime::Relation* relation : labels.relations) {
+        universal_relations.push_back(static_cast<uint8_t>(relation->base));
+      }
+    }
   }
 
   const auto array = []<class T>(const std::vector<T>& all) {
@@ -82,15 +90,17 @@ py::tuple columns_of(const std::vector<runtime::Analysis>& analyses, const py::t
   const auto table = []<class T>(const std::vector<T>& all, Index width) -> py::object {
     return Array<T>({std::ssize(all) / width, width}, all.data());
   };
-  py::object heads = py::none();
+  py::object heads = py::none(), labels = py::none();
   if (options.heads) {
     heads = py::make_tuple(table(places, runtime::kLikeliestHeads),
                            table(weights, runtime::kLikeliestHeads));
+    labels = py::make_tuple(tags, relations, array(universal_tags),
+                            table(universal_relations, runtime::kLikeliestHeads));
   }
   return py::make_tuple(
       copies,
       py::make_tuple(array(prepositions), array(objects), array(offsets), array(candidates)),
-      array(probabilities), array(pp_probabilities), heads,
+      array(probabilities), array(pp_probabilities), heads, labels,
       n_supersenses > 0 ? table(supersenses, n_supersenses) : py::none());
 }
 

@@ -28,9 +28,18 @@ Ints look_up(const py::list& keys, const py::dict& numbers, std::optional<int32_
   return result;
 }
 
+template <class Label>
+std::span<const Label> labels_in(const Bytes& array, size_t count) {
+  const auto numbers = values(array, "labels");
+  check(std::ranges::all_of(numbers, [=](uint8_t number) { return number < count; }),
+        "a label is not a universal one");
+  return {reinterpret_cast<const Label*>(numbers.data()), numbers.size()};
+}
+
 py::list features_of_arcs(const Ints& starts, const Bytes& classes, const Ints& dependents,
                           const Ints& runs, const Ints& heads, const Array<double>& probabilities,
-                          const Floats& weights, int n_features) {
+                          const Floats& weights, const Bytes& relations, const Bytes& tags,
+                          int n_features) {
   const auto word_classes = values(classes, "classes");
   const auto edges = offsets(starts, "starts", classes.size());
   const auto words = indices(dependents, "dependents", runs.size() - 1, 0, classes.size());
@@ -38,6 +47,11 @@ py::list features_of_arcs(const Ints& starts, const Bytes& classes, const Ints& 
   const auto candidates = values(heads, "heads");
   const auto chances = values(probabilities, "probabilities", heads.size());
   const auto factors = values(weights, "weights", dependents.size());
+  const bool has_labels = n_features > runtime::kPPFeatures;
+  const auto deprels = labels_in<runtime::Deprel>(relations, runtime::kDeprelCount);
+  const auto own_tags = labels_in<runtime::Upos>(tags, runtime::kUposCount);
+  check(!has_labels || (deprels.size() == candidates.size() && own_tags.size() == words.size()),
+        "each arc needs a relation, and each dependent a tag");
 
   py::list result;
   std::vector<runtime::ArcFeature> rows;
@@ -58,6 +72,9 @@ py::list features_of_arcs(const Ints& starts, const Bytes& classes, const Ints& 
         own.push_back({candidates[i] == words[d] ? 0 : candidates[i] - before, chances[i]});
       }
       runtime::add_arc_features(tree, words[d] - before, own, factors[d], rows);
+      if (!has_labels) continue;
+      runtime::add_label_features(words[d] - before, own, deprels.subspan(firsts[d]), own_tags[d],
+                                  rows);
     }
     std::erase_if(rows, [=](const auto& row) { return row.feature >= n_features; });
     result.append(Ints({std::ssize(rows), Index{3}}, rows.empty() ? nullptr : &rows[0].dependent));
@@ -70,8 +87,9 @@ py::list features_of_arcs(const Ints& starts, const Bytes& classes, const Ints& 
 void bind_features(py::module_& module) {
   module.def("look_up", &look_up, "keys"_a, "numbers"_a, "unknown"_a = py::none());
   module.def("arc_features", &features_of_arcs, "starts"_a, "classes"_a, "dependents"_a,
-             "offsets"_a, "heads"_a, "probabilities"_a, "weights"_a, "n_features"_a);
-  module.attr("FEATURE_NAMES") = py::tuple(py::cast(runtime::kFeatureNames));
+             "offsets"_a, "heads"_a, "probabilities"_a, "weights"_a, "relations"_a, "tags"_a,
+             "n_features"_a);
+  module.attr("FEATURE_NAMES") = py::tuple(py::cast(runtime::feature_names()));
 }
 
 }  // namespace pparc

@@ -16,9 +16,9 @@ using Integers = Array<int32_t>;
 using Hashes = Array<uint32_t>;
 
 // Tuples in the order of their Python twins.
-using CorpusArrays = std::tuple<Integers, Hashes, Hashes, Integers, Integers>;
-using TaggerArrays = std::tuple<Integers, Hashes, Integers, Integers>;
-using SearchSettings = std::tuple<int, bool, std::vector<Array<Quantised>>, int, float>;
+using CorpusArrays = std::tuple<Integers, Hashes, Hashes, Integers, Integers, Integers>;
+using TaggerArrays = std::tuple<Integers, Hashes, Integers, Integers, Hashes>;
+using SearchSettings = std::tuple<int, bool, std::vector<Array<Quantised>>, int, float, float>;
 
 constexpr int64_t kSmallestTable = 1 << 12, kLargestTable = 1 << 30;
 constexpr int64_t kMostClasses = kSmallestTable / 2;
@@ -40,8 +40,19 @@ int checked_threads(int threads) {
   return threads;
 }
 
+float checked_trust(float trust) {
+  check(0 <= trust && trust < 1e6f, "trust is out of range");
+  return trust;
+}
+
+// A row for each word, or no rows at all.
+template <class Row, class T>
+std::span<const Row> optional_rows(const Array<T>& array, const std::string& name, int64_t words) {
+  return rows<Row>(array, name, array.size() == 0 ? 0 : words);
+}
+
 HashedCorpus corpus_of(const CorpusArrays& arrays) {
-  const auto& [starts, forms, analyses, hook_starts, hook_rows] = arrays;
+  const auto& [starts, forms, analyses, hook_starts, hook_rows, opinions] = arrays;
   HashedCorpus corpus;
   corpus.forms = rows<Form>(forms, "forms");
   corpus.analyses = rows<Analysis>(analyses, "analyses", std::ssize(corpus.forms));
@@ -63,6 +74,15 @@ HashedCorpus corpus_of(const CorpusArrays& arrays) {
     }
   }
   check(sound, "hook_rows has a row that is no arc of its sentence");
+
+  corpus.opinions = optional_rows<Opinion>(opinions, "opinions", std::ssize(corpus.forms));
+  for (int64_t s = 0; s < corpus.sentences.count(); ++s) {
+    for (int word = 0; const Opinion& opinion : corpus.opinions_of(s)) {
+      sound &=
+          opinion.head != ++word && 0 <= opinion.head && opinion.head <= corpus.sentences.length(s);
+    }
+  }
+  check(sound, "opinions has a head that is not another word of its sentence");
   return corpus;
 }
 
@@ -97,11 +117,11 @@ std::span<const int32_t> trees_of(const Integers& array, SentenceOffsets sentenc
 }
 
 SearchConfig search_of(const SearchSettings& settings) {
-  const auto& [order, projective, pruners, heads, width] = settings;
+  const auto& [order, projective, pruners, heads, width, trust] = settings;
   check(1 <= order && order <= 3, "order must be 1, 2 or 3");
   check(1 <= heads && 0 <= width && width < 1e6f, "the beam must keep at least one head");
   check(!pruners.empty(), "there must be a pruner");
-  SearchConfig search{order, projective, {}, {heads, width}};
+  SearchConfig search{order, projective, {}, {heads, width}, checked_trust(trust)};
   for (const auto& pruner : pruners) search.pruners.push_back(quantised_table(pruner));
   return search;
 }
@@ -112,11 +132,12 @@ LabelUses label_uses_of(const Integers& uses) {
 }
 
 TaggerInput tagger_input_of(const TaggerArrays& arrays) {
-  const auto& [starts, form_array, groups, group_sizes] = arrays;
+  const auto& [starts, form_array, groups, group_sizes, hints] = arrays;
   const auto forms = rows<Form>(form_array, "forms");
   return {sentence_offsets(starts, std::ssize(forms)), forms,
           indices(groups, "groups", std::ssize(forms), 0, group_sizes.size()),
-          indices(group_sizes, "group_sizes", -1, 1, kMostClasses + 1)};
+          indices(group_sizes, "group_sizes", -1, 1, kMostClasses + 1),
+          optional_rows<Hint>(hints, "hints", std::ssize(forms))};
 }
 
 // One epoch's view of a trainer's arrays, which it keeps alive.
@@ -228,11 +249,11 @@ int64_t labeller_epoch(AdaGradEpoch& epoch, const CorpusArrays& arrays, const In
 std::pair<Integers, Array<float>> parse_corpus(
     const CorpusArrays& arrays, const Integers& pin_array, const SearchSettings& settings,
     const Array<Quantised>& tree, const Array<Quantised>& labeller, const Integers& label_uses,
-    int threads, const py::object& report) {
+    float label_trust, int threads, const py::object& report) {
   const HashedCorpus corpus = corpus_of(arrays);
   const auto pins = heads_of(pin_array, corpus.sentences, -1);
   const ParserWeights model{search_of(settings), quantised_table(tree), quantised_table(labeller),
-                            label_uses_of(label_uses)};
+                            label_uses_of(label_uses), checked_trust(label_trust)};
   std::pair result{Integers(std::ssize(pins)), Array<float>({pin_array.size(), label_uses.size()})};
   const auto heads = writable(result.first, "heads");
   const auto scores = writable(result.second, "label scores");
@@ -277,7 +298,7 @@ void bind_parser(py::module_& module) {
   module.def("hash_forms", &hash_forms, "joined"_a, "joined_lower"_a);
   module.def("tag", &tag_words, "words"_a, "weights"_a, "threads"_a);
   module.def("parse", &parse_corpus, "corpus"_a, "pins"_a, "search"_a, "tree"_a, "labeller"_a,
-             "label_uses"_a, "threads"_a, "report"_a = py::none());
+             "label_uses"_a, "label_trust"_a, "threads"_a, "report"_a = py::none());
   module.def("projectivise", &projectivise_trees, "starts"_a, "heads"_a);
 }
 

@@ -1,4 +1,5 @@
 // The training of the recurrent analyser's network.
+#include "bindings/held_arrays.hpp"
 #include "bindings/pointer_targets.hpp"
 #include "bindings/sentences.hpp"
 #include "models/context/recurrent_architecture.hpp"
@@ -8,8 +9,8 @@ namespace {
 
 using namespace py::literals;
 
-py::tuple spell(const py::list& words, const Ints& lower_case) {
-  const runtime::Speller speller(values(lower_case, "lower_case"));
+py::tuple spell(const py::list& words, const py::dict& tables) {
+  const runtime::Speller speller(HeldArrays(tables).views());
   const auto size = static_cast<Index>(words.size());
   py::list keys;
   Array<uint32_t> hashes({size, Index{runtime::kSpellingFeatures}});
@@ -90,7 +91,7 @@ RecurrentArchitecture make_recurrent(Index dim, Index n_forms, Index n_spellings
 }  // namespace
 
 void bind_recurrent(py::module_& module) {
-  module.def("spell", &spell, "words"_a, "lower_case"_a);
+  module.def("spell", &spell, "words"_a, "tables"_a);
   model_class<RecurrentArchitecture>(module, "RecurrentArchitecture")
       .def(py::init(&make_recurrent), py::kw_only(), "dim"_a, "n_forms"_a, "n_spellings"_a,
            "n_tags"_a, "n_fine_tags"_a, "n_relations"_a, "n_features"_a, "n_supersenses"_a,

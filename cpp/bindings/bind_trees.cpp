@@ -6,9 +6,16 @@ namespace {
 
 using namespace py::literals;
 
+// A column for each sentence, which is empty if nothing was predicted.
+using Predicted = std::vector<std::vector<std::string>>;
+
+// Features and lemmas go only to sentences that lack them, and have no say in the relations.
 py::list label_trees(const py::tuple& sentences, const Ints& heads, const Floats& scores,
-                     const std::vector<std::string>& relations, const Array<bool>& pinned) {
+                     const std::vector<std::string>& relations, const Array<bool>& pinned,
+                     Predicted features, Predicted lemmas) {
   check(!relations.empty(), "there must be a relation");
+  check(features.size() == sentences.size() && lemmas.size() == sentences.size(),
+        "each sentence needs its features and lemmas");
   const runtime::Labeller labeller(relations);
   const SentenceCodec codec({}, labeller, {});
   const auto text = codec.read(sentences, true);
@@ -32,6 +39,13 @@ py::list label_trees(const py::tuple& sentences, const Ints& heads, const Floats
       ++i;
     }
     labeller.label({rows[text.starts[s]], rows.stride}, tree);
+    for (auto* column : {&(analyses[s].features = std::move(features[s])),
+                         &(analyses[s].lemmas = std::move(lemmas[s]))}) {
+      check(column->empty() || std::ssize(*column) == tree.size(), "a column has the wrong length");
+      for (int word = 1; word <= std::ssize(*column); ++word) {
+        if (tree[word].base() == runtime::Deprel::goeswith) (*column)[word - 1] = "_";
+      }
+    }
   });
   py::list trees;
   for (size_t s = 0; s < analyses.size(); ++s) {
@@ -44,7 +58,7 @@ py::list label_trees(const py::tuple& sentences, const Ints& heads, const Floats
 
 void bind_trees(py::module_& module) {
   module.def("label_trees", &label_trees, "sentences"_a, "heads"_a, "scores"_a, "relations"_a,
-             "pinned"_a);
+             "pinned"_a, "features"_a, "lemmas"_a);
 }
 
 }  // namespace pparc

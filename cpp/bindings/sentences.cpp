@@ -215,6 +215,14 @@ py::object SentenceCodec::write(py::handle sentence, const runtime::Analysis& an
   return copy;
 }
 
+void SentenceCodec::append_labels(const runtime::Analysis& analysis, py::list& tags,
+                                  py::list& relations) const {
+  for (size_t i = 0; i < analysis.labels.size(); ++i) {
+    if (!tags_.empty()) tags.append(tags_[analysis.tags[i]]);
+    relations.append(relations_[analysis.labels[i].relations[0] - first_relation_]);
+  }
+}
+
 runtime::Tree TreeReader::operator()(py::handle sentence) {
   runtime::Tree tree(static_cast<int>(Column(sentence, interned<"words">()).size()));
   if (const auto heads = attribute<"heads">(sentence).cast<std::optional<Indices>>()) {

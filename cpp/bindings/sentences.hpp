@@ -39,6 +39,9 @@ class SentenceCodec {
   // analysis's tree too.
   py::object write(py::handle sentence, const runtime::Analysis& analysis, bool with_tree) const;
 
+  // Appends each word's tag by the network, if it has tags, and its relation under its best head.
+  void append_labels(const runtime::Analysis& analysis, py::list& tags, py::list& relations) const;
+
  private:
   void read_tags(py::handle sentence, std::span<runtime::InputWord> words) const;
   int read_language(py::handle sentence) const;

@@ -1,7 +1,6 @@
 // The C functions: they check pointers, and turn exceptions into codes and messages.
 #include "pparc.h"
 
-#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -98,15 +97,17 @@ Session::Words checked_words(const char* const* words, size_t count) {
   return {words, count};
 }
 
-constexpr auto prefixed_names(std::string_view prefix) {
-  std::array<std::array<char, 32>, kFeaturesOfHook> names{};
-  for (int32_t i = 0; i < kFeaturesOfHook; ++i) {
-    std::ranges::copy(runtime::kFeatureNames[i], std::ranges::copy(prefix, names[i].data()).out);
-  }
-  return names;
+// The PP hook's, and then the stack's. They are never freed, so they outlast every other object.
+const std::vector<std::string>& prefixed_feature_names() {
+  static const auto* const names = [] {
+    const std::vector<std::string> plain = runtime::feature_names();
+    auto prefixed = std::make_unique<std::vector<std::string>>();
+    for (int32_t i = 0; i < runtime::kPPFeatures; ++i) prefixed->push_back("pp_" + plain[i]);
+    for (const std::string& name : plain) prefixed->push_back("stack_" + name);
+    return prefixed.release();
+  }();
+  return *names;
 }
-
-constexpr auto kPPNames = prefixed_names("pp_"), kStackNames = prefixed_names("stack_");
 
 }  // namespace
 }  // namespace pparc::capi
@@ -170,13 +171,16 @@ int pparc_features(pparc_context* context, const char* const* words, size_t n_wo
 }
 
 int32_t pparc_feature_count(unsigned flags) {
-  return kFeaturesOfHook * std::popcount(flags & (PPARC_PP | PPARC_STACK));
+  return (flags & PPARC_PP ? pparc::runtime::kPPFeatures : 0) +
+         (flags & PPARC_STACK ? pparc::runtime::kStackFeatures : 0);
 }
 
 const char* pparc_feature_name(unsigned flags, int32_t feature) {
   if (feature < 0 || feature >= pparc_feature_count(flags)) return nullptr;
-  const bool is_of_pps = (flags & PPARC_PP) && feature < kFeaturesOfHook;
-  return (is_of_pps ? kPPNames : kStackNames)[feature % kFeaturesOfHook].data();
+  const int32_t skipped = flags & PPARC_PP ? 0 : pparc::runtime::kPPFeatures;
+  const char* name = nullptr;
+  guarded(nullptr, 0, "", [&] { name = prefixed_feature_names()[skipped + feature].c_str(); });
+  return name;
 }
 
 int pparc_arcs(pparc_context* context, const char* const* words, size_t n_words, unsigned flags,

@@ -33,7 +33,7 @@ std::span<const pparc_feature> Session::features(Words words, unsigned flags) {
   features_.clear();
   for (const auto [dependent, head, feature] : rows_) {
     const bool is_second_hook = (flags & PPARC_PP) && features_.size() >= n_pp_rows;
-    features_.push_back({dependent, head, feature + (is_second_hook ? kFeaturesOfHook : 0)});
+    features_.push_back({dependent, head, feature + (is_second_hook ? runtime::kPPFeatures : 0)});
   }
   return features_;
 }

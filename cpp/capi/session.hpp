@@ -12,8 +12,6 @@
 
 namespace pparc::capi {
 
-inline constexpr auto kFeaturesOfHook = static_cast<int32_t>(runtime::kFeatureNames.size());
-
 struct Unsupported : std::runtime_error {
   using runtime_error::runtime_error;
 };

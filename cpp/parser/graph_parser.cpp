@@ -21,9 +21,15 @@ void parse(const HashedCorpus& corpus, std::span<const int32_t> pins, const Pars
       searcher.load(sentence, none);
       const Heads& tree = searcher.find(sentences.of(pins, sentence));
       std::copy(tree.begin() + 1, tree.end(), sentences.of(heads, sentence).begin());
-      labeller.run(searcher.tokens(), tree, none, [&](int word, int) {
+      const auto rows = corpus.hook_offsets.of(corpus.hook_rows, sentence);
+      labeller.run(searcher.tokens(), tree, rows, none, [&](int word, int) {
         const size_t row = sentences.starts[sentence] + word - 1;
-        labeller.write_scores(tree[word], &label_scores[row * model.label_uses.size()]);
+        float* const scores = &label_scores[row * model.label_uses.size()];
+        labeller.write_scores(tree[word], scores);
+        if (!searcher.tokens().has_opinions()) return;
+        const Opinion& opinion = searcher.tokens().opinion(word);
+        const bool is_known = 0 <= opinion.label && opinion.label < std::ssize(model.label_uses);
+        if (is_known && opinion.head == tree[word]) scores[opinion.label] += model.label_trust;
       });
     }
   });

@@ -14,6 +14,7 @@ struct SearchConfig {
   // learn to trust the pruner too much.
   std::vector<WeightTable<Quantised>> pruners;
   Beam beam;
+  float trust;  // what an arc scores for being in the stacked model's tree
 };
 
 struct ParserWeights {
@@ -21,6 +22,7 @@ struct ParserWeights {
   WeightTable<Quantised> tree;
   WeightTable<Quantised> labeller;
   LabelUses label_uses;
+  float label_trust;  // what a label scores for being the stacked model's
 };
 
 // `pins` has a head for each word, or -1 where the parser is free. If they fit no projective tree,

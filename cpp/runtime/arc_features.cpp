@@ -2,6 +2,19 @@
 
 namespace pparc::runtime {
 
+std::vector<std::string> feature_names() {
+  std::vector<std::string> names{"best",     "runner_up", "above_2",   "above_10",
+                                 "above_25", "above_50",  "above_75",  "above_90",
+                                 "above_97", "best_noun", "best_verb", "best_adjective"};
+  for (uint8_t number = 1; number < kDeprelCount; ++number) {
+    names.emplace_back("relation_").append(name_of(Deprel{number}));
+  }
+  for (uint8_t number = 1; number < kUposCount; ++number) {
+    names.emplace_back("tag_").append(name_of(Upos{number}));
+  }
+  return names;
+}
+
 std::vector<Candidate> best_first(int dependent, std::span<const Candidate> heads) {
   std::vector<Candidate> ranked(heads.begin(), heads.end());
   std::ranges::sort(ranked, std::greater{}, [=](const Candidate& candidate) {
@@ -27,6 +40,22 @@ void add_arc_features(const Tree& tree, int dependent, std::span<const Candidate
   }
 }
 
+void add_label_features(int dependent, std::span<const Candidate> heads,
+                        std::span<const Deprel> relations, Upos tag,
+                        std::vector<ArcFeature>& rows) {
+  // Neither `Deprel::none` nor `Upos::none`, which are 0, has a feature.
+  constexpr int kBeforeRelations = kPPFeatures - 1, kBeforeTags = kPPFeatures + kDeprelCount - 2;
+  if (heads.empty()) return;
+  const int best = best_first(dependent, heads).front().head;
+  for (size_t i = 0; const auto [head, probability] : heads) {
+    const auto relation = static_cast<int>(relations[i++]);
+    const bool is_proposed = probability >= kFeatureLevels[0] || (head == best && probability > 0);
+    if (is_proposed && relation != 0)
+      rows.push_back({dependent, head, kBeforeRelations + relation});
+  }
+  if (tag != Upos::none) rows.push_back({dependent, best, kBeforeTags + static_cast<int>(tag)});
+}
+
 void add_pp_features(const Analysis& analysis, Convention convention,
                      std::vector<ArcFeature>& rows) {
   for (const PP& pp : analysis.pps) {
@@ -36,7 +65,11 @@ void add_pp_features(const Analysis& analysis, Convention convention,
 
 void add_stack_features(const Analysis& analysis, std::vector<ArcFeature>& rows) {
   for (int word = 0; const auto& heads : analysis.heads) {
-    add_arc_features(analysis.tree, ++word, heads, 1, rows);
+    const ProposedLabels& labels = analysis.labels[word++];
+    std::array<Deprel, kLikeliestHeads> relations;
+    std::ranges::transform(labels.relations, relations.begin(), &Relation::base);
+    add_arc_features(analysis.tree, word, heads, 1, rows);
+    add_label_features(word, heads, relations, labels.tag, rows);
   }
 }
 

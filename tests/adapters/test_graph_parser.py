@@ -21,5 +21,8 @@ def test_the_decoder_finds_the_best_of_all_trees():
 
 
 def test_the_hook_helps(example):
-    alone, hooked = map(float, re.findall(r"PP accuracy ([\d.]+)", example(EXAMPLE.name)))
+    report = example(EXAMPLE.name)
+    alone, hooked, _ = map(float, re.findall(r"PP accuracy ([\d.]+)", report))
     assert hooked > alone + 5
+    _, hooked, stacked = map(float, re.findall(r"LAS ([\d.]+)", report))
+    assert stacked > hooked + 1

@@ -44,7 +44,7 @@ def test_files_give_the_stacked_heads_beside_the_pp_arcs(ranker, tmp_path, mode)
     hook, paths = pparc.PPArcHook(ranker, mode=mode), (tmp_path / "train", tmp_path / "dev")
     pparc.write_treebank(annotate_out_of_fold(hook, train, stack=True), paths[0])
     pparc.write_treebank(annotate(hook, dev, stack=True), paths[1])
-    for stack, live in enumerate([hook, pparc.StackHook(ranker, mode=mode)]):
+    for stack, live in enumerate([hook, hook.stacked()]):
         stored = MarkedHook(*paths, mode=mode, stack=bool(stack))
         assert stored.feature_names == live.feature_names
         assert plain(stored.cross_fit(train)) == plain(live.cross_fit(train))

@@ -38,5 +38,8 @@ def test_look_ahead_sees_a_head_below_the_top_of_the_stack(code):
 
 
 def test_the_hook_helps(example):
-    alone, _, ahead = map(float, re.findall(r"PP accuracy ([\d.]+)", example(EXAMPLE.name)))
+    report = example(EXAMPLE.name)
+    alone, _, ahead, _ = map(float, re.findall(r"PP accuracy ([\d.]+)", report))
     assert ahead > alone + 5
+    *_, ahead, stacked = map(float, re.findall(r"UAS ([\d.]+)", report))
+    assert stacked > ahead + 1

@@ -52,7 +52,7 @@ def twin(network, sentence):
     """The states, and each word's probabilities of heads, in floats."""
     floats = TrainableNetwork.of(network).weights
     w, tags = floats.matrices(), strings_in(network, "tag_names")
-    keys, hashes = extension.models.spell(sentence.words, network["lower_case"])
+    keys, hashes = extension.models.spell(sentence.words, network)
     rows = {key.encode(): row for row, key in enumerate(strings_in(network, "keys"))}
     layer = matrix_in(network, "lexicon")[[rows.get(key, 0) for key in keys]]
     layer += w["spellings"][hashes % len(w["spellings"])].sum(axis=1)
@@ -117,7 +117,7 @@ def test_no_bit_depends_on_the_kernels_the_batch_or_the_threads(ranker, sample, 
 
 def test_a_key_is_in_lower_case_with_plain_digits_and_quotes(ranker):
     words = ["The", "ÉCOLE", "Ωmega", "1,984", "n’t", "“", "😀"]
-    keys, hashes = extension.models.spell(words, ranker.predictor.network["lower_case"])
+    keys, hashes = extension.models.spell(words, ranker.predictor.network)
     assert [key.decode() for key in keys] == ["the", "école", "ωmega", "0,000", "n't", '"', "😀"]
     assert hashes[0, 0] == hashes[2, 0] != hashes[1, 0]  # the shape
 

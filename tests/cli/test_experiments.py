@@ -10,7 +10,7 @@ from pparc.models.model import Model
 
 QUICK = "--order 1 --epochs 2 --threads 1"
 EXPERIMENT = f"experiment --train train.conllu --test test.conllu {QUICK}"
-ROWS = ["baseline", "predicted", "stacked", "oracle", "model_alone"]
+ROWS = ["baseline", "predicted", "stacked", "oracle", "model_alone", "bare", "model_alone_bare"]
 FRENCH = "Elle mange des pâtes avec des baguettes pendant que nous regardons la télévision"
 
 
@@ -35,12 +35,17 @@ def test_by_default_the_table_has_every_row_from_balanced(run):
     for parser, row in [("kept/here/stacked.pparc", "stacked"), ("balanced", "model_alone")]:
         again = run(f"parse test.conllu --parser {parser}").out
         assert again == Path(f"kept/here/{row}.conllu").read_text()
+    bare = [sentence.bare() for sentence in pparc.read_treebank("test.conllu")]
+    again = pparc.load_parser("kept/here/stacked.pparc").parse(bare)
+    assert pparc.score("test.conllu", again).las == result["bare"]["las"]
+    plain = pparc.compare("test.conllu", "kept/here/model_alone_bare.conllu", again)
+    assert result["over_model"]["bare"]["las_p_value"] == plain.las_p_value
     for row in ROWS:
         assert run(f"score test.conllu kept/here/{row}.conllu --json").json == result[row]
     for row in ROWS[1:]:
         plain = pparc.compare("test.conllu", "kept/here/baseline.conllu", f"kept/here/{row}.conllu")
         gain = result["gains"][row]
-        assert (gain["p_value"], gain["uas_p_value"]) == (plain.p_value, plain.uas_p_value)
+        assert all(gain[p] == getattr(plain, p) for p in ("p_value", "uas_p_value", "las_p_value"))
     assert result["p_value"] == result["gains"]["predicted"]["p_value"]
     assert result["stacked"]["uas"] > result["baseline"]["uas"] + 5
     assert result["oracle"]["pp_accuracy"] == 100
@@ -54,7 +59,7 @@ def test_sharing_between_the_parsers_changes_none_of_them(ranker, sample, monkey
     with monkeypatch.context() as patch:
         patch.setattr(Model, "decide", lambda m, s, **k: read.append(len(s)) or decide(m, s, **k))
         pparc.run_experiment(train, dev, test, model=model, parser=parser, folder="kept")
-    assert (read.count(len(train)), read.count(len(dev))) == (1, 1)
+    assert (read.count(len(train)), read.count(len(dev))) == (2, 2)  # tagged, and bare
     hooks = [pparc.PPArcHook(model, "ud"), pparc.StackHook(model)]
     parser.with_hooks(hooks).fit(train, dev).save("plain.pparc")
     assert Path("plain.pparc").read_bytes() == Path("kept/stacked.pparc").read_bytes()
@@ -64,7 +69,7 @@ def test_sharing_between_the_parsers_changes_none_of_them(ranker, sample, monkey
     ("flags", "trained", "absent"),
     [
         ("--no-stack", None, ["stacked"]),
-        ("--pp closest", "closest", ["stacked", "model_alone"]),
+        ("--pp closest", "closest", ["stacked", "model_alone", "model_alone_bare"]),
         ("--set units=16 --set hidden=16", "context", []),
     ],
 )
@@ -119,10 +124,38 @@ def with_prepositions_as_heads(sentence):
 def test_a_parser_of_another_convention_and_tag_set_gains_where_the_model_fails(sample):
     trees = list(map(with_prepositions_as_heads, sample))
     result = pparc.run_experiment(trees[:80], None, trees[80:], parser=pparc.Parser(order=1))
-    assert result.model_alone.pp_accuracy < 10
+    assert result.model_alone is None
     assert result.predicted.pp_accuracy > result.baseline.pp_accuracy + 10
-    assert result.stacked.uas > max(result.baseline.uas, result.model_alone.uas) + 5
-    assert "another head convention" in str(result)
+    assert result.stacked.uas > result.baseline.uas + 5
+    assert "left out, because the model and the treebank disagree" in str(result)
+
+
+def test_the_model_alone_is_left_out_if_the_relations_are_others(sample):
+    trees = [s.replace(relations=[r.upper() for r in s.relations]) for s in sample[:60]]
+    parser = pparc.Parser(order=1, epochs=1)
+    result = pparc.run_experiment(trees[:40], None, trees[40:], model="fast", parser=parser)
+    assert list(result.scores) == ["baseline", "predicted", "stacked", "oracle", "bare"]
+    assert "relations are not the model's" in str(result)
+
+
+def test_train_parser_reports_bare_words_beside_the_model(run, sample):
+    dev = [sentence.bare() for sentence in sample[100:120]]
+    shown = run(f"train-parser train.conllu --dev test.conllu {QUICK} --pp fast -o p --json").json
+    for prefix, name in ("", "p"), ("model_", "fast"):
+        found = pparc.score(sample[100:120], pparc.load_parser(name).parse(dev))
+        assert [shown[f"{prefix}dev_{m}"] for m in ("uas", "las")] == pytest.approx(
+            [found.uas, found.las]
+        )
+    assert shown["dev_las"] >= shown["model_dev_las"]
+
+
+def test_score_can_match_words_by_position(run, sample):
+    rewritten = [s.replace(words=["<num>", *s.words[1:]]) for s in sample[100:120]]
+    pparc.write_treebank(rewritten, "parsed.conllu")
+    assert "--by-position" in run("score test.conllu parsed.conllu").err
+    assert run("score test.conllu parsed.conllu --by-position --json").json["las"] == 100
+    pparc.write_treebank([pparc.Sentence(["a"], ["X"], [0])] * 20, "parsed.conllu")
+    assert run("score test.conllu parsed.conllu --by-position").status == 2
 
 
 def test_predict_stacks_on_request_and_leaves_no_stale_marks(run):
@@ -133,6 +166,10 @@ def test_predict_stacks_on_request_and_leaves_no_stale_marks(run):
     for sentence, arcs in zip(sentences, pparc.StackHook("balanced").arcs(sentences), strict=True):
         for misc, arc in zip(sentence.misc, arcs, strict=True):
             assert f"StackHead={arc.head}|" in misc and f"{arc.head}:stack_best" in misc
+            items = dict(item.split("=", 1) for item in misc.split("|"))
+            relation = items["StackRelation"].partition(":")[0]
+            for name in f"relation_{relation}", f"tag_{items['StackTag']}":
+                assert f"{arc.head}:stack_{name}" in items["StackFeatures"].split(",")
     assert run("predict marked.conllu").out == run("predict test.conllu").out
 
 

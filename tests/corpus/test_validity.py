@@ -25,7 +25,8 @@ def relabelled(sentences, scores=None, relations=RELATIONS, forced=None):
     heads = np.array([head for s in sentences for head in s.heads], np.int32)
     pinned = np.zeros(len(heads), bool) if forced is None else forced
     scores = scores.astype(np.float32)
-    return extension.models.label_trees(tuple(sentences), heads, scores, relations, pinned)
+    none = [[[]] * len(sentences)] * 2  # predicted features and lemmas
+    return extension.models.label_trees(tuple(sentences), heads, scores, relations, pinned, *none)
 
 
 def test_our_rules_are_the_validators():

@@ -56,7 +56,7 @@ def test_the_prox_copes_with_hard_spectra(isa, values):
 
 @pytest.mark.parametrize("hook_class", [pparc.PPArcHook, pparc.StackHook])
 def test_feature_rows_are_the_same_alone_and_follow_their_definition(ranker, sample, hook_class):
-    hook, text = hook_class(ranker), [sentence.blind() for sentence in sample[:40]]
+    hook, text = hook_class(ranker, mode="rich"), [sentence.blind() for sentence in sample[:40]]
     for sentence, rows in zip(text, hook.features(text), strict=True):
         assert np.array_equal(rows, hook.features(sentence))
         named = {(word, head, hook.feature_names[f].split("_", 1)[1]) for word, head, f in rows}

@@ -17,6 +17,7 @@ from pparc.base.errors import InputError, PparcError, PparcWarning
 from pparc.base.modelfile import Saveable, read_model_file
 from pparc.corpus.formats.treebank import format_treebank, read_treebank
 from pparc.corpus.sentence import Sentence, word_on_cycle
+from pparc.parsing.deferring import DevScore
 from pparc.parsing.parser import Parser
 from validator import errors
 
@@ -126,17 +127,23 @@ def test_never_reads_the_input_tree(parser):
     assert trees(parser.parse(misleading)) == trees(parser.parse(s.blind() for s in TEST))
 
 
-def test_missing_columns_are_guessed_but_only_missing_tags_are_written(parser):
+def test_missing_columns_are_filled_and_given_ones_kept(parser):
     tagged, bare = [Sentence(s.words, s.tags) for s in TEST], [Sentence(s.words) for s in TEST]
     parsed = parser.parse(tagged + bare)
     assert trees(parsed) == trees(TEST + TEST)
-    assert [s.tags for s in parsed] == [s.tags for s in TEST + TEST]
-    assert [s.fine_tags for s in parsed] == [None] * len(TEST) + [s.fine_tags for s in TEST]
-    assert not any(s.lemmas or s.morphology for s in parsed)
+    for column in "tags", "fine_tags", "lemmas", "morphology":
+        assert [getattr(s, column) for s in parsed] == [getattr(s, column) for s in TEST + TEST]
+    for column in "fine_tags", "lemmas", "morphology":
+        odd = [s.replace(**{column: ["Odd=Yes"] * len(s)}) for s in bare]
+        assert [getattr(s, column) for s in parser.parse(odd)] == [getattr(s, column) for s in odd]
 
 
-def test_trains_on_predicted_tags():
-    parser = small(predicted_tags=True).fit(TRAIN, TEST)
+@pytest.mark.parametrize(
+    ("only", "kinds"), [(True, ["bare"]), (False, ["tagged"]), (None, ["bare", "tagged"])]
+)
+def test_trains_for_either_kind_of_input_or_both(only, kinds):
+    parser = small(predicted_tags=only).fit(TRAIN, TEST)
+    assert parser.dev_scores == dict.fromkeys(kinds, DevScore(100, 100))
     assert trees(parser.parse(Sentence(s.words) for s in TEST)) == trees(TEST)
 
 
@@ -189,7 +196,7 @@ def test_saves_and_pickles(parser, tmp_path):
 
 def test_keeps_the_best_epoch():
     reports = []
-    parser = small(epochs=6).fit(AMBIGUOUS, AMBIGUOUS_TEST, callback=reports.append)
+    parser = small(predicted_tags=False).fit(AMBIGUOUS, AMBIGUOUS_TEST, callback=reports.append)
     assert reports == parser.history
     assert [report.epoch for report in reports] == [1, 2, 3, 4, 5, 6]
     assert len({report.uas for report in reports}) > 1
@@ -238,7 +245,7 @@ def test_a_signal_stops_the_compiled_loop(parser):
     copies = 2000  # minutes of work
     starts = np.arange(copies + 1, dtype=np.int32) * 300
     words = (np.tile(array, (copies, 1)) for array in batch.corpus[1:3])
-    corpus = starts, *words, np.zeros_like(starts), batch.corpus.hook_rows
+    corpus = starts, *words, np.zeros_like(starts), *batch.corpus[4:]
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt) as stopped:
@@ -357,7 +364,7 @@ def test_our_hooks_are_saved_and_a_users_is_handed_back(tmp_path):
 def test_real_french(data):
     train, dev = (read_treebank(data / f"ud/fr_sequoia-ud-{x}.conllu") for x in ("train", "dev"))
     first, third = (
-        small(order=order, epochs=3).fit(train[::3], dev).history[-1] for order in (1, 3)
+        small(order=order, epochs=3).fit(train[::3], dev).dev_scores["tagged"] for order in (1, 3)
     )
     assert third.uas > first.uas > 84
     assert third.las > 82

@@ -100,7 +100,7 @@ PPARC_API int pparc_context_set_language(pparc_context* context, const char* cod
 /* `flags` has one or both of the first two, and at most one of the others. */
 enum {
   PPARC_PP = 1,    /* the arcs that attach PPs, as from Python's PPArcHook */
-  PPARC_STACK = 2, /* every word's likeliest heads, as from StackHook */
+  PPARC_STACK = 2, /* every word's likeliest heads, relations and tag, as from StackHook */
 
   /* Which word of a PP depends on its head. By default, as in the model's treebank. */
   PPARC_TO_OBJECT = 4,     /* as in Universal Dependencies */

@@ -24,7 +24,7 @@ struct PrunerTrainer {
   void operator()(int64_t sentence, FeatureDropout& dropout, SparseGradient& gradient) {
     const SentenceOffsets& sentences = corpus.sentences;
     if (sentences.fold(sentence, folds) == held_out) return;
-    tokens.assign(sentences.of(corpus.forms, sentence), sentences.of(corpus.analyses, sentence));
+    tokens.assign(corpus, sentence);
     features.prepare(tokens, dropout);
     odds.resize(tokens.words() + 1);
     for (int dependent = 1; dependent <= tokens.words(); ++dependent) {

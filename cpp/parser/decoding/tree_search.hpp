@@ -24,7 +24,7 @@ class TreeSearch {
 
   void load(int64_t sentence, FeatureDropout& dropout) {
     const SentenceOffsets& sentences = corpus_.sentences;
-    tokens_.assign(sentences.of(corpus_.forms, sentence), sentences.of(corpus_.analyses, sentence));
+    tokens_.assign(corpus_, sentence);
     pruner_.score(tokens_, search_.pruners[sentences.fold(sentence, std::ssize(search_.pruners))]);
     tokens_.describe(pruner_.guesses());
     features_.prepare(tokens_, dropout);
@@ -95,8 +95,10 @@ class TreeSearch {
 
   template <class Sink>
   float score_arc(const Sink& sink, int head, int dependent, std::span<const HookRow> rows) {
+    const bool is_trusted = tokens_.has_opinions() && tokens_.opinion(dependent).head == head;
     return features_.arc(sink, head, dependent, pruner_.log_odds(head, dependent),
-                         rows_with(rows, &HookRow::head, head));
+                         rows_with(rows, &HookRow::head, head)) +
+           (is_trusted ? search_.trust : 0);
   }
 
   void add_likely(int word) {
@@ -107,6 +109,7 @@ class TreeSearch {
     }
     pruner_.shorten(word, kMostHookHeads, hooked_);
     candidates_.insert(candidates_.end(), hooked_.begin(), hooked_.end());
+    if (tokens_.has_opinions()) candidates_.push_back(tokens_.opinion(word).head);
   }
 
   // choose(word) sets `candidates_`.

@@ -185,6 +185,35 @@ const Templates kLabelTemplates = {
   }},
 };
 
+// In both lists, `Extra` is the two words' kinship in the stacked model's tree.
+const Templates kOpinionArcTemplates = {
+  {Extra, {
+    {{{}, {}}}, {{{}, {OpinionRelation}}}, {{{OpinionRelation}, {}}},
+    {{{OpinionRelation}, {OpinionRelation}}}, {{{Tag}, {OpinionRelation}}},
+    {{{OpinionRelation}, {Tag}}}, {{{OpinionTag}, {OpinionTag}}},
+    {{{}, {OpinionRelation, OpinionAbove}}}, {{{Tag}, {Tag, OpinionRelation}}},
+    {{{OpinionRelation}, {OpinionRelation, OpinionAbove}}}, {{{}, {Word, OpinionRelation}}},
+    {{{Lemma}, {OpinionRelation}}}, {{{OpinionRelation}, {Word}}},
+    {{{Word, OpinionRelation}, {}}},
+  }},
+  {Distance, {
+    {{{OpinionRelation}, {OpinionRelation}}},
+  }},
+};
+
+const Templates kOpinionLabelTemplates = {
+  {Plain, {
+    {{{}, {OpinionRelation}}}, {{{}, {OpinionRelation, Tag}}}, {{{}, {OpinionRelation, Lemma}}},
+    {{{}, {OpinionRelation, Marker}}}, {{{Lemma}, {OpinionRelation}}},
+    {{{Lemma}, {OpinionRelation, Marker}}}, {{{}, {OpinionRelation, Function}}},
+  }},
+  {Extra, {
+    {{{}, {OpinionRelation}}}, {{{OpinionRelation}, {OpinionRelation}}},
+    {{{}, {OpinionRelation, OpinionAbove}}}, {{{Tag}, {OpinionRelation}}},
+    {{{Tag}, {OpinionRelation, Tag}}}, {{{OpinionTag}, {OpinionTag}}}, {{{OpinionRelation}, {Tag}}},
+  }},
+};
+
 // clang-format on
 
 }  // namespace pparc::parser

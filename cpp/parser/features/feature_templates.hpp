@@ -13,4 +13,8 @@ extern const Templates kGrandparentTemplates;   // grandparent, head, dependent
 extern const Templates kGrandSiblingTemplates;  // grandparent, head, inner, outer
 extern const Templates kLabelTemplates;         // head, dependent
 
+// Only a stacked parser has these. Their roles are head and dependent.
+extern const Templates kOpinionArcTemplates;
+extern const Templates kOpinionLabelTemplates;
+
 }  // namespace pparc::parser

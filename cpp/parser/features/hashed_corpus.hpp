@@ -37,6 +37,14 @@ struct Analysis {
   WordKind kind;
 };
 
+// What the model on which the parser is stacked says about a word, in that model's own scheme.
+struct Opinion {
+  int32_t head;   // -1 in a sentence for which the opinions are hidden
+  int32_t label;  // the parser's label that is named as the relation is, or -1
+  Hash relation;
+  Hash tag;
+};
+
 // Divides anything kept per word, or per hook row, among sentences.
 struct SentenceOffsets {
   std::span<const int32_t> starts;
@@ -63,11 +71,18 @@ struct HookRow {
 };
 
 struct HashedCorpus {
+  // Empty if the parser is not stacked, or if they are hidden.
+  std::span<const Opinion> opinions_of(int64_t sentence) const {
+    const auto own = opinions.empty() ? opinions : sentences.of(opinions, sentence);
+    return own.empty() || own[0].head < 0 ? own.first(0) : own;
+  }
+
   SentenceOffsets sentences;
   std::span<const Form> forms;
   std::span<const Analysis> analyses;
   SentenceOffsets hook_offsets;
   std::span<const HookRow> hook_rows;
+  std::span<const Opinion> opinions;
 };
 
 }  // namespace pparc::parser

@@ -10,8 +10,10 @@ constexpr Hash kRoot = mix(1), kNone = mix(2);
 
 }  // namespace
 
-void Tokens::assign(std::span<const Form> forms, std::span<const Analysis> analyses) {
-  analyses_ = analyses;
+void Tokens::assign(const HashedCorpus& corpus, int64_t sentence) {
+  const auto forms = corpus.sentences.of(corpus.forms, sentence);
+  const auto analyses = analyses_ = corpus.sentences.of(corpus.analyses, sentence);
+  opinions_ = corpus.opinions_of(sentence);
   const int n = words();
   atoms_.resize(n + 2);
   for (int atom = 0; atom < kAtoms; ++atom) {
@@ -45,6 +47,11 @@ void Tokens::assign(std::span<const Form> forms, std::span<const Analysis> analy
     set(NextTag, tag(i + 1));
     set(NextFine, combine(tag(i + 1), fine(i + 1)));
     set(SecondNextTag, tag(i + 2));
+    if (!has_opinions()) continue;
+    const Opinion& own = opinions_[i];
+    set(OpinionTag, own.tag);
+    set(OpinionRelation, own.relation);
+    set(OpinionAbove, own.head > 0 ? opinion(own.head).relation : kRoot);
   }
 
   tags_.clear();
@@ -106,6 +113,20 @@ Hash Tokens::agreement(int first, int second) const {
     code = code * 3 + (a != 0 && b != 0) * (1 + (a != b));
   }
   return code * 2 + (first < second);
+}
+
+// How two words are related in the stacked model's tree: how many steps, up to two, lead from each
+// to their nearest common ancestor. A scheme that differs from the model's is learnt from this.
+Hash Tokens::kinship(int head, int dependent) const {
+  constexpr int kSteps = 3;
+  const auto above = [&](int word) { return word > 0 ? opinion(word).head : -1; };
+  const int right = head < dependent;
+  for (int up = 0, from = dependent; up < kSteps && from >= 0; ++up, from = above(from)) {
+    for (int down = 0, to = head; down < kSteps && to >= 0; ++down, to = above(to)) {
+      if (from == to) return (up * kSteps + down) * 2 + right;
+    }
+  }
+  return right;
 }
 
 Links Tokens::links(int head, int dependent) const {

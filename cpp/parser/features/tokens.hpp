@@ -16,11 +16,13 @@ enum Atom : uint8_t {
   Word, Lemma, Shape, Suffix, Cluster, FineCluster, Tag, Fine, Morphology, Function,
   PreviousWord, PreviousTag, PreviousFine, SecondPreviousTag,
   NextWord, NextTag, NextFine, SecondNextTag,
-  // The rest describe a word's place in a tree, and are set by `Tokens::describe`.
+  // These describe a word's place in a tree, and are set by `Tokens::describe`.
   Marker,          // its outermost dependent that is a marker, such as "of", "that" or "to"
   FirstTag, LastTag, FirstWord,  // its outermost dependents on the left and the right
   DependentTags,   // the set of its dependents' tags, with their sides
   HeadTag, InnerTag, OuterTag,  // its head, and its siblings towards and away from the head
+  // These are from a stacked model: the word's tag and relation, and the relation of its head there.
+  OpinionTag, OpinionRelation, OpinionAbove,
   kAtoms
 };
 
@@ -54,7 +56,7 @@ class Tokens {
   using Atoms = std::array<Hash, kAtoms>;
   using TagList = std::array<Hash, kMostTags>;
 
-  void assign(std::span<const Form> forms, std::span<const Analysis> analyses);
+  void assign(const HashedCorpus& corpus, int64_t sentence);
 
   // Sets the atoms that depend on a tree, or on heads that are only guesses.
   void describe(const Heads& heads);
@@ -64,6 +66,11 @@ class Tokens {
 
   Links links(int head, int dependent) const;
   Hash agreement(int first, int second) const;
+
+  // The other two methods need opinions.
+  bool has_opinions() const { return !opinions_.empty(); }
+  const Opinion& opinion(int word) const { return opinions_[word - 1]; }
+  Hash kinship(int head, int dependent) const;
 
   // `base` plus a small number, for each tag that occurs between the two positions.
   std::span<const Hash> tags_between(int first, int second, Hash base, TagList& list) const {
@@ -85,6 +92,7 @@ class Tokens {
   };
 
   std::span<const Analysis> analyses_;
+  std::span<const Opinion> opinions_;
   std::vector<Atoms> atoms_;
   std::vector<Hash> tags_;
   std::vector<uint8_t> tag_index_;

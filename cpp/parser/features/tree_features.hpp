@@ -17,6 +17,7 @@ class TreeFeatures {
     tokens_ = &tokens;
     arcs_.prepare(tokens, dropout);
     hooks_.prepare(tokens, dropout);
+    if (tokens.has_opinions()) opinions_.prepare(tokens, dropout);
     if (order_ >= 2) siblings_.prepare(tokens, dropout);
     if (order_ >= 2) grandparents_.prepare(tokens, dropout);
     if (order_ >= 3) grand_siblings_.prepare(tokens, dropout);
@@ -40,7 +41,9 @@ class TreeFeatures {
       for (Hash& link : joined) link += mix(row.feature + 1);
       score += kHookValue * sink(hooks_({head, dependent}, joined));
     }
-    return score;
+    if (!tokens.has_opinions()) return score;
+    links[Extra] = tokens.kinship(head, dependent);
+    return score + kOpinionValue * sink(opinions_({head, dependent}, links));
   }
 
   template <class Sink>
@@ -92,11 +95,12 @@ class TreeFeatures {
 
  private:
   // A hook has a few features against hundreds of ours. At 1 they would learn too slowly to matter.
-  static constexpr float kHookValue = 4;
+  static constexpr float kHookValue = 4, kOpinionValue = 4;
 
   int order_;
   const Tokens* tokens_ = nullptr;
   FeatureSet<2> arcs_{kArcTemplates, 1}, hooks_{kHookTemplates, 2};
+  FeatureSet<2> opinions_{kOpinionArcTemplates, 6};
   FeatureSet<3> siblings_{kSiblingTemplates, 3}, grandparents_{kGrandparentTemplates, 4};
   FeatureSet<4> grand_siblings_{kGrandSiblingTemplates, 5};
   Tokens::TagList between_;

@@ -41,6 +41,8 @@ class GreedyTagger {
     return inside(word) ? input_.forms[word] : kOutside;
   }
 
+  Hash hinted_label(int word) const { return inside(word) ? input_.hints[word].label : 0; }
+
   // Fills `buffer_`, and returns the number of features.
   size_t extract(int at, Hash last, Hash before_last, FeatureDropout& dropout) {
     const Form &here = form(at), &previous = form(at - 1), &next = form(at + 1);
@@ -96,12 +98,25 @@ class GreedyTagger {
       add(group(at - 1), group(at - 2), group(at - 3));
       add(form(at - 3).word);
     }
+    if (!input_.hints.empty()) {
+      const auto [label, context] = input_.hints[at];
+      // One copy would learn too slowly, and the features of single words would do its work.
+      for (int copy = 0; copy < 8; ++copy) add(label);
+      add(label, here.word);
+      add(label, here.suffixes[1]);
+      add(label, here.shape);
+      add(label, context);
+      add(label, context, here.word);
+      add(context);
+      add(label, hinted_label(at - 1));
+      add(label, hinted_label(at + 1));
+    }
     return count;
   }
 
   const TaggerInput& input_;
   Classifier<Weight> classifier_;
-  std::array<Hash, 64> buffer_{};
+  std::array<Hash, 72> buffer_{};
   std::span<const Hash> features_;
   int begin_ = 0, end_ = 0;
 };

@@ -6,11 +6,17 @@
 
 namespace pparc::parser {
 
+// What a stacked model says of a word, in its own scheme.
+struct Hint {
+  Hash label, context;
+};
+
 struct TaggerInput {
   SentenceOffsets sentences;
   std::span<const Form> forms;
   std::span<const int32_t> groups;
   std::span<const int32_t> group_sizes;
+  std::span<const Hint> hints;  // one for each word, or none
 };
 
 void tag(const TaggerInput& input, WeightTable<Quantised> weights, int threads, const Poll& poll,

@@ -9,9 +9,10 @@ void train_labeller(const HashedCorpus& corpus, std::span<const int32_t> heads,
   trainer.run_epoch(sentences, poll, [&](const InterruptCheck&) {
     return [&, labeller = Labeller(trainer.weights(), uses), tokens = Tokens(), gold = Heads()](
                int64_t sentence, FeatureDropout& dropout, SparseGradient& gradient) mutable {
-      tokens.assign(sentences.of(corpus.forms, sentence), sentences.of(corpus.analyses, sentence));
+      tokens.assign(corpus, sentence);
       assign_heads(sentences.of(heads, sentence), gold);
-      labeller.run(tokens, gold, dropout, [&](int word, int) {
+      const auto rows = corpus.hook_offsets.of(corpus.hook_rows, sentence);
+      labeller.run(tokens, gold, rows, dropout, [&](int word, int) {
         labeller.learn(sentences.of(labels, sentence)[word - 1], gradient);
       });
     };

@@ -18,14 +18,22 @@ class Labeller {
 
   // Calls chosen(word, label) for each word.
   template <class Chosen>
-  void run(Tokens& tokens, const Heads& heads, FeatureDropout& dropout, Chosen&& chosen) {
+  void run(Tokens& tokens, const Heads& heads, std::span<const HookRow> rows,
+           FeatureDropout& dropout, Chosen&& chosen) {
     tokens.describe(heads);
     feature_set_.prepare(tokens, dropout);
+    if (tokens.has_opinions()) prepare_opinions(tokens, heads, rows, dropout);
     for (int word = 1; word <= tokens.words(); ++word) {
       const int head = heads[word];
       Links links = tokens.links(head, word);
       links[Agreement] = tokens.agreement(head, word);
       features_ = feature_set_({head, word}, links);
+      if (tokens.has_opinions()) {
+        links[Extra] = tokens.kinship(head, word);
+        add_to(stacked_[word], features_);
+        add_to(stacked_[word], opinion_set_({head, word}, links));
+        features_ = stacked_[word];
+      }
       chosen(word, classifier_.choose(features_, static_cast<int>(uses_.size()),
                                       [&](int label) { return may_stand(label, head); }));
     }
@@ -42,13 +50,34 @@ class Labeller {
   }
 
  private:
+  static constexpr size_t kMostHookFeatures = 32;  // of one arc, so that its scores fit in 16 bits
+
+  static void add_to(std::vector<Hash>& all, std::span<const Hash> more) {
+    all.insert(all.end(), more.begin(), more.end());
+  }
+
+  // Each word begins with the hooks' features on its arc, joined with the model's relation.
+  void prepare_opinions(const Tokens& tokens, const Heads& heads, std::span<const HookRow> rows,
+                        FeatureDropout& dropout) {
+    opinion_set_.prepare(tokens, dropout);
+    stacked_.resize(std::max(stacked_.size(), heads.size()));
+    for (auto& features : stacked_) features.clear();
+    for (const auto& [word, head, feature] : rows) {
+      if (heads[word] != head || stacked_[word].size() == kMostHookFeatures) continue;
+      const Opinion& opinion = tokens.opinion(word);
+      stacked_[word].push_back(
+          combine(mix(feature + 1), opinion.head == head ? opinion.relation : 0));
+    }
+  }
+
   bool may_stand(int label, int head) const {
     return uses_[label] & (head == 0 ? kUnderRoot : kUnderWord);
   }
 
   Classifier<Weight> classifier_;
   LabelUses uses_;
-  FeatureSet<2> feature_set_{kLabelTemplates, 0};
+  FeatureSet<2> feature_set_{kLabelTemplates, 0}, opinion_set_{kOpinionLabelTemplates, 1};
+  std::vector<std::vector<Hash>> stacked_;  // all of each word's features, if there are opinions
   std::span<const Hash> features_;
 };
 

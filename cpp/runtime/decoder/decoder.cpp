@@ -131,12 +131,30 @@ void Decoder::choose_heads(const Scores& scores, std::span<const PP* const> pps,
   for (int word = 1; word <= n; ++word) tree[word].head = workspace.best_heads[word];
 }
 
+void Decoder::propose_arcs(const Scores& scores, Workspace& workspace, Analysis& analysis) const {
+  workspace.asked.clear();
+  for (int word = 1; word <= scores.size; ++word) {
+    for (const Candidate& arc : analysis.heads.emplace_back(likeliest_heads(scores, word))) {
+      workspace.asked.push_back({arc.head, word, 0});
+    }
+  }
+  const RelationRows logits = relation_logits(scores, workspace);
+  const bool has_usage = analysis.language != kNoLanguage && !label_set_.usages.empty();
+  const LanguageUsage* const usage = has_usage ? &label_set_.usages[analysis.language] : nullptr;
+  for (int word = 0, row = 0; word < scores.size; ++word) {
+    ProposedLabels& labels = analysis.labels.emplace_back();
+    if (!analysis.tags.empty()) labels.tag = universal_tags_[analysis.tags[word]];
+    for (const Relation*& relation : labels.relations) {
+      relation = &labeller_.best(logits[row].data(), workspace.asked[row].head == 0, usage);
+      ++row;
+    }
+  }
+}
+
 void Decoder::parse(const Scores& scores, const DecodingOptions& options, Workspace& workspace,
                     Analysis& analysis) const {
-  analysis.heads.clear();
-  for (int word = 1; options.heads && word <= scores.size; ++word) {
-    analysis.heads.push_back(likeliest_heads(scores, word));
-  }
+  analysis.heads.clear(), analysis.labels.clear();
+  if (options.heads) propose_arcs(scores, workspace, analysis);
   if (!options.tree) return;
 
   Tree& tree = analysis.tree;

@@ -74,6 +74,7 @@ class Decoder {
   float probability_by_relations(const Scores& scores, const PP& pp, Workspace& workspace) const;
   void rank(const Scores& scores, const DecodingOptions& options, Workspace& workspace,
             PP& pp) const;
+  void propose_arcs(const Scores& scores, Workspace& workspace, Analysis& analysis) const;
   void choose_heads(const Scores& scores, std::span<const PP* const> pps, Workspace& workspace,
                     Tree& tree) const;
 

@@ -161,6 +161,18 @@ void Labeller::label(Rows scores, Tree& tree) const {
   reattach_punctuation(tree);
 }
 
+const Relation& Labeller::best(const float* scores, bool is_root,
+                               const LanguageUsage* usage) const {
+  const auto rank = [&](size_t r) {
+    return std::pair(relations_[r].is_root == is_root, scores[r]);
+  };
+  size_t best = 0;
+  for (size_t r = 1; r < relations_.size(); ++r) {
+    if (rank(r) > rank(best)) best = r;
+  }
+  return relations_[usage && !usage->relations[best] ? without_subtype_[best] : best];
+}
+
 void Labeller::keep_to(const LanguageUsage& usage, Rows scores, Tree& tree) const {
   const size_t count = relations_.size();
   const auto is_foreign = [&](size_t r) { return !usage.relations[r] && without_subtype_[r] != r; };

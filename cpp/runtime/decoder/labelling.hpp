@@ -22,6 +22,9 @@ class Labeller {
   // head moves, so heads are the same whether or not a sentence's language is known.
   void keep_to(const LanguageUsage& usage, Rows scores, Tree& tree) const;
 
+  // The relation of one arc by itself. A subtype that the language lacks is left off.
+  const Relation& best(const float* scores, bool is_root, const LanguageUsage* usage) const;
+
  private:
   std::vector<Relation> relations_;
   std::vector<size_t> without_subtype_;  // for each relation, the number of its universal one

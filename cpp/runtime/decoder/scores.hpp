@@ -83,6 +83,12 @@ struct PP {
 
 inline constexpr int kLikeliestHeads = 3;
 
+// The network's own tag for a word, and the relation that it would have under each likeliest head.
+struct ProposedLabels {
+  Upos tag = Upos::none;
+  std::array<const Relation*, kLikeliestHeads> relations{};
+};
+
 struct Analysis {
   std::vector<int> tags, fine_tags;  // the network's own, even if tags were given
   std::vector<PP> pps;               // in the order of their prepositions
@@ -91,6 +97,7 @@ struct Analysis {
 
   // Each of these is empty unless it was asked for, and the network predicts it.
   std::vector<std::array<Candidate, kLikeliestHeads>> heads;  // each word's, best first
+  std::vector<ProposedLabels> labels;                         // of those arcs
   std::vector<std::string> features;  // ExtPos and Typo are in the tree instead.
   std::vector<std::string> lemmas;
 };

@@ -35,6 +35,8 @@ enum class Deprel : uint8_t {
   // clang-format on
 };
 
+inline constexpr size_t kDeprelCount = static_cast<size_t>(Deprel::xcomp) + 1;
+
 Upos upos_named(std::string_view tag);
 std::string_view name_of(Upos tag);
 std::string_view name_of(Deprel relation);

@@ -8,7 +8,7 @@
 namespace pparc::runtime {
 
 Embedding::Embedding(const NamedArrays& arrays, int n_tags, int n_fine_tags)
-    : speller_(arrays.integers("lower_case")),
+    : speller_(arrays),
       keys_(arrays.strings("keys")),
       slots_(std::bit_ceil(2 * keys_.size() + 1)),
       lexicon_(arrays.matrix("lexicon", static_cast<int>(keys_.size()))),

@@ -24,7 +24,8 @@ bool is_sign(char32_t c) {
 }  // namespace
 
 void Speller::spell(std::string_view word, Spelling& to) const {
-  std::string shape;
+  std::string shape, folded;
+  word = folding_(word, folded);
   size_t starts[kMostCharacters + 1];
   int length = 0, shape_length = 0;
   to.key.clear();

@@ -5,24 +5,27 @@
 #include <array>
 
 #include "runtime/characters.hpp"
+#include "runtime/folding.hpp"
 
 namespace pparc::runtime {
 
 inline constexpr int kSpellingFeatures = 6;
 
 struct Spelling {
-  std::string key;  // in lower case, with straight quotes, and 0 for each digit
+  std::string key;  // folded, in lower case, with straight quotes, and 0 for each digit
   std::array<uint32_t, kSpellingFeatures> hashes;
 };
 
 class Speller {
  public:
-  explicit Speller(std::span<const int32_t> lower_case) : lower_case_(lower_case) {}
+  explicit Speller(const NamedArrays& arrays)
+      : folding_(arrays, "key_folding"), lower_case_(arrays.integers("lower_case")) {}
 
   // Any bytes will do. Of a very long word, only the start is read.
   void spell(std::string_view word, Spelling& to) const;
 
  private:
+  Folding folding_;
   LowerCase lower_case_;
 };
 

@@ -40,7 +40,8 @@ std::array<uint32_t, kLemmaKeys> lemma_keys(const TaggedWord& word, std::string_
 }
 
 Lemmatiser::Lemmatiser(const NamedArrays& arrays)
-    : lower_case_(arrays.integers("lower_case")),
+    : folding_(arrays, "lemma_folding"),
+      lower_case_(arrays.integers("lower_case")),
       keys_(arrays.integers("lemma_keys")),
       values_(arrays.integers("lemma_values", std::ssize(keys_))),
       rewrites_(arrays.strings("lemma_rewrites")) {
@@ -53,7 +54,9 @@ Lemmatiser::Lemmatiser(const NamedArrays& arrays)
 }
 
 std::string Lemmatiser::lemma(const TaggedWord& word) const {
-  const std::string lowered = lower_case_(word.form);
+  std::string scratch;
+  const std::string_view form = folding_(word.form, scratch);
+  const std::string lowered = lower_case_(form);
   for (const uint32_t hash : lemma_keys(word, lowered)) {
     if (hash == 0) continue;
     const auto key = std::ranges::lower_bound(keys_, static_cast<int32_t>(hash));
@@ -61,9 +64,9 @@ std::string Lemmatiser::lemma(const TaggedWord& word) const {
     const int32_t value = values_[key - keys_.begin()];
     const std::string_view* const parts = &rewrites_[value / 2 * 4];
     const Rewrite rewrite{parts[0], parts[1], parts[2], parts[3]};
-    if (auto lemma = rewrite.apply(value % 2 ? word.form : lowered)) return std::move(*lemma);
+    if (auto lemma = rewrite.apply(value % 2 ? form : lowered)) return std::move(*lemma);
   }
-  return std::string(word.form);
+  return std::string(form.empty() ? word.form : form);
 }
 
 }  // namespace pparc::runtime

@@ -10,6 +10,7 @@
 
 #include "runtime/arrays.hpp"
 #include "runtime/characters.hpp"
+#include "runtime/folding.hpp"
 
 namespace pparc::runtime {
 
@@ -38,10 +39,11 @@ class Lemmatiser {
   // The arrays must outlive it.
   explicit Lemmatiser(const NamedArrays& arrays);
 
-  // A word that no rewrite fits is its own lemma.
+  // The word is folded first. If no rewrite fits it, it is its own lemma.
   std::string lemma(const TaggedWord& word) const;
 
  private:
+  Folding folding_;
   LowerCase lower_case_;
   std::vector<int32_t> keys_;  // in rising order
 

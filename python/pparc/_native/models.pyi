@@ -29,6 +29,8 @@ def arc_features(
     heads: _Ints,
     probabilities: NDArray[np.float64] | _Floats,
     weights: _Floats,
+    relations: _Bytes,
+    tags: _Bytes,
     n_features: int,
 ) -> list[_Ints]:
     """Each sentence's rows (dependent, head, feature), as cpp/runtime/arc_features.hpp says."""
@@ -192,9 +194,13 @@ _PPs = tuple[_Ints, _Ints, _Ints, _Ints]  # prepositions, objects, offsets, cand
 _Sentences = tuple[Sentence, ...]
 _Classes = Mapping[str, int]
 _Rows = tuple[list[int], dict[str, list[Any]]]  # how many each sentence has, and their columns
+_Labels = tuple[list[str], list[str], _Bytes, _Bytes]
 
-# Tagged sentences, their PPs, the probabilities of candidates and of PPs, heads and supersenses.
-Columns = tuple[list[Sentence], _PPs, NDArray[np.float64], _Floats, _TopK | None, _Floats | None]
+# Tagged sentences, their PPs, the probabilities of candidates and of PPs, heads, their labels
+# and supersenses.
+Columns = tuple[
+    list[Sentence], _PPs, NDArray[np.float64], _Floats, _TopK | None, _Labels | None, _Floats | None
+]
 
 class RecurrentArchitecture(Network):
     def __init__(self, **sizes: int) -> None: ...
@@ -242,13 +248,15 @@ def learn_lemmas(
 def surest_pps(objects: _Ints, probabilities: _Floats, n_words: int) -> _Ints: ...
 def correction_key(words: list[str]) -> int: ...
 def kernel_names() -> list[str]: ...
-def spell(words: list[str], lower_case: _Ints) -> tuple[list[bytes], _Ints]: ...
+def spell(words: list[str], tables: Mapping[str, object]) -> tuple[list[bytes], _Ints]: ...
 def label_trees(
     sentences: _Sentences,
     heads: NDArray[np.integer],
     scores: _Floats,
     relations: Sequence[str],
     pinned: NDArray[np.bool_],
+    features: list[list[str]],
+    lemmas: list[list[str]],
 ) -> list[Sentence]: ...
 
 ROLE_OF: dict[str, str]  # for each supersense, in the order of model files

@@ -10,12 +10,12 @@ _Integers: TypeAlias = NDArray[np.int32]
 _Hashes: TypeAlias = NDArray[np.uint32]
 _Floats: TypeAlias = NDArray[np.float32]
 _Weights: TypeAlias = NDArray[np.int8]
-# starts, forms, groups, group_sizes
-_Words: TypeAlias = tuple[_Integers, _Hashes, _Integers, _Integers]
-# starts, forms, analyses, hook_starts, hook_rows
-_Corpus: TypeAlias = tuple[_Integers, _Hashes, _Hashes, _Integers, _Integers]
-# order, projective, pruners, beam heads, beam width
-_Search: TypeAlias = tuple[int, bool, list[_Weights], int, float]
+# starts, forms, groups, group_sizes, hints
+_Words: TypeAlias = tuple[_Integers, _Hashes, _Integers, _Integers, _Hashes]
+# starts, forms, analyses, hook_starts, hook_rows, opinions
+_Corpus: TypeAlias = tuple[_Integers, _Hashes, _Hashes, _Integers, _Integers, _Integers]
+# order, projective, pruners, beam heads, beam width, trust
+_Search: TypeAlias = tuple[int, bool, list[_Weights], int, float, float]
 
 PRUNER_UNIT: float
 
@@ -50,6 +50,7 @@ def parse(
     tree: _Weights,
     labeller: _Weights,
     label_uses: _Integers,
+    label_trust: float,
     threads: int,
     report: Callable[[int], object] | None = None,
 ) -> tuple[_Integers, _Floats]:
@@ -59,11 +60,3 @@ def parse(
     """
 
 def projectivise(starts: _Integers, heads: _Integers) -> _Integers: ...
-def decode(
-    arcs: _Floats, projective: bool, parts: tuple[_Floats, _Floats, _Floats, float] | None = None
-) -> list[int] | None:
-    """The heads of the best tree with one root, or None if the allowed arcs hold none.
-
-    `arcs` is indexed [dependent, head], with -inf for an arc that is not allowed. `parts` scores
-    siblings, grandparents, grand-siblings and each crossing: see cpp/parser/decoding/graph.hpp.
-    """

@@ -14,9 +14,8 @@ from pparc.base.files import StrPath
 from pparc.corpus.formats.treebank import iter_treebank
 from pparc.corpus.instances import Indices
 from pparc.corpus.sentence import Sentence
-from pparc.parsing.hook import PPArcHook
+from pparc.parsing.hook import PPArcHook, StackHook
 from pparc.parsing.protocol import Hook, feature_names_of, is_in_sample
-from pparc.rankers.baselines.closest import Closest
 
 _Key = tuple[tuple[str, ...], ...]
 
@@ -43,9 +42,9 @@ class MarkedHook:
         stack: bool = False,
     ) -> None:
         self.hook = hook
-        self.feature_names = feature_names_of(hook or PPArcHook(Closest(), mode=mode))
+        self.feature_names = feature_names_of(hook) if hook else PPArcHook.names_in(mode)
         if stack and hook is None:
-            self.feature_names = [name.replace("pp_", "stack_") for name in self.feature_names]
+            self.feature_names = StackHook.names_in("plain" if mode == "plain" else "labelled")
         stack = "stack_best" in self.feature_names
         self._misc_key = "StackFeatures" if stack else "PPFeatures"
         self._train_path = os.fspath(train)
@@ -56,10 +55,12 @@ class MarkedHook:
             remedy = f"write it with `pparc predict --out-of-fold{' --stack' * stack}`"
             raise InputError(f"no word has {self._misc_key} in its MISC column", remedy, train)
         self._others = {key: rows for path in others for key, rows in self._read(path)}
+        # A parser that tags for itself asks with other tags, and gets the rows for the same words.
+        self._by_words = {} if hook else {key[0]: rows for key, rows in self._others.items()}
 
     def features(self, sentences: Iterable[Sentence]) -> list[Indices]:
         given = list(sentences)
-        stored = [self._others.get(_key(sentence)) for sentence in given]
+        stored = [self._others.get(key, self._by_words.get(key[0])) for key in map(_key, given)]
         unknown = [s for s, rows in zip(given, stored, strict=True) if rows is None]
         if unknown and self.hook is None:
             raise _unmarked(unknown[0], "any marked file", "add its file, or pass hook=")

@@ -90,5 +90,5 @@ def _require_same(trained: list[str], offered: list[str]) -> None:
     if trained != offered:
         raise InputError(
             f"the parser was trained with the features {trained}, but the hook has {offered}",
-            "use the hook that it was trained with",
+            "use the hook that it was trained with, in the same mode",
         )

@@ -59,7 +59,7 @@ SCHEMA = {
     "TokenStates": _keys("dim"),
     "Inputs": _keys("source", "mean", "scale", "relearned", "enrichment"),
     "Featuriser": _keys("vocabulary", "inputs", "relations", "other_prepositions"),
-    "WordClusters": _keys("lookup"),
+    "WordClusters": _keys("lookup", "is_folded"),
     "Lookup": _keys("keys", "values"),
     # The context ranker in floats
     "TaggedNetwork": _keys(
@@ -77,14 +77,17 @@ SCHEMA = {
     "Positions": _keys("left", "right", "in_words"),
     "Beta": _keys("name", "prepositions", "vectors", "basis", "commonest"),
     "LinearScorer": _keys(
-        "templates", "enrichment", "vectors", "clusters", "cost", "keys", "weights"
+        "templates", "enrichment", "vectors", "clusters", "cost", "keys", "weights", "is_folded"
     ),
-    "AttachmentCounts": _keys("keys", "counts", "convention"),
+    "AttachmentCounts": _keys("keys", "counts", "convention", "is_folded"),
     "Nearness": _keys("convention"),
     # The parser and its hooks
-    "Encoding": _keys("tagger", "columns", "lemmas", "common_words", "languages"),
-    "ParsingModel": _keys("search", "tree", "labeller", "relations", "relation_uses"),
-    "Search": _keys("order", "projective", "pruners", "beam_heads", "beam_width"),
+    "Encoding": _keys("tagger", "columns", "lemmas", "common_words", "languages", "is_stacked"),
+    "Morphology": _keys("lemma_table", "from_model"),
+    "ParsingModel": _keys(
+        "search", "tree", "labeller", "relations", "relation_uses", "label_trust"
+    ),
+    "Search": _keys("order", "projective", "pruners", "beam_heads", "beam_width", "trust"),
     "PPArcHook": _keys("model", "convention", "mode", "folds"),
     "StackHook": _keys("model", "mode", "folds"),
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from pparc.base.errors import InputError
+from pparc.base.progress import note
 from pparc.catalogue.kinds import DEFAULT_MODEL
 from pparc.catalogue.stored import BUNDLED, is_bundled
 from pparc.cli import options as flags
@@ -41,10 +42,14 @@ def parser_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--stack",
         action=argparse.BooleanOptionalAction,
-        help="add features for the model's heads of all words; default: if it predicts them",
+        help="start from the model's parse of all words; default: if it gives one",
     )
     group.add_argument("--folds", type=flags.positive, default=FOLDS)
-    group.add_argument("--predicted-tags", action="store_true", help="train for untagged input")
+    group.add_argument(
+        "--predicted-tags",
+        action=argparse.BooleanOptionalAction,
+        help="train only for bare words, or only for tagged ones; default: for both",
+    )
     flags.language(parser)
     settings.flags(parser)
 
@@ -84,4 +89,10 @@ def train_parser(options: Options) -> None:
         how = {name: vars(options)[name] for name in ("mode", "stack", "folds", "convention")}
         parser = parser.with_hooks(pp_hooks(model, train, dev or None, **how))
     parser.fit(train, dev or None, checkpoint=options.checkpoint).save(options.output)
-    show(options, {"sentences": len(train), "dev_uas": max(epoch.uas for epoch in parser.history)})
+    (kind, first), *_ = parser.dev_scores.items()
+    for name in (name for name, own in parser.dev_scores.items() if own.defers):
+        note(f"on {name} words the parser did not beat its model, so it gives the model's trees")
+    figures = {"dev_input": kind, "dev_uas": first.uas, "dev_las": first.las}
+    if first.model_las is not None:
+        figures |= {"model_dev_uas": first.model_uas, "model_dev_las": first.model_las}
+    show(options, {"sentences": len(train), **figures, "defers": first.defers})

@@ -6,7 +6,7 @@ from pparc.cli.options import Commands, Options, command
 from pparc.corpus.formats.treebank import write_treebank
 from pparc.loading.files import able_to_tag
 from pparc.models.training.folds import FOLDS
-from pparc.parsing.hook import MODES, PPArcHook, StackHook
+from pparc.parsing.hook import MODES, PPArcHook
 from pparc.predicting.columns import annotate, annotate_out_of_fold
 from pparc.predicting.streaming import serve
 from pparc.text.shown import as_written
@@ -21,7 +21,9 @@ def register(commands: Commands) -> None:
         "--stream", action="store_true", help="answer each CoNLL-U sentence as soon as it arrives"
     )
     parser.add_argument("--out-of-fold", action="store_true", help="for a parser's training set")
-    parser.add_argument("--stack", action="store_true", help="also mark the heads of all words")
+    parser.add_argument(
+        "--stack", action="store_true", help="also mark every word's head, relation and tag"
+    )
     parser.add_argument("--folds", type=flags.positive, default=FOLDS)
     parser.add_argument("--mode", choices=MODES, default="rich", help="of the features")
 
@@ -37,7 +39,7 @@ def predict(options: Options) -> None:
         choice = flags.model_choice(options)
         hook = PPArcHook(choice.for_language(choice.language), **how)
         if options.stack:
-            StackHook(hook.model)  # refuses a model of PPs only, before any request comes
+            hook.stacked()  # refuses a model of PPs only, before any request comes
         serve(hook, choice, options.input, options.output, options.encoding, stack=options.stack)
         return
     model, text = able_to_tag(*flags.model_and_text(options))

@@ -49,6 +49,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("gold", metavar="GOLD")
     parser.add_argument("system", metavar="SYSTEM")
     parser.add_argument("--against", metavar="PARSED", help="compare with this, by a paired test")
+    parser.add_argument(
+        "--by-position", action="store_true", help="for a parser that rewrites words"
+    )
 
     example = "audit train.conllu --html audit.html"
     auditing = flags.convention, flags.language, flags.seed, settings.flags
@@ -102,7 +105,7 @@ def run_repair(options: Options) -> None:
 
 def run_score(options: Options) -> None:
     """Score any parser's output: UAS, LAS and PP accuracy."""
-    how = {"convention": options.convention, **flags.how_to_read(options)}
+    how = flags.chosen(options, "convention", "by_position") | flags.how_to_read(options)
     if options.against:
         show(options, compare(options.gold, options.against, options.system, **how))
     else:

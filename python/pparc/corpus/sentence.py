@@ -139,6 +139,10 @@ class Sentence:
         source = Source(None, 1, "", language=language) if language else None
         return self.replace(heads=None, relations=None, misc=None, source=source)
 
+    def bare(self) -> Sentence:
+        """A copy with only the words, their states and their language."""
+        return Sentence(self.words, states=self.states, source=self.blind().source)
+
     def with_misc(
         self, items: Mapping[int, Mapping[str, object]], *, drop: Iterable[str] = ()
     ) -> Sentence:

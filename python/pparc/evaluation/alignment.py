@@ -18,6 +18,7 @@ def aligned(
     convention: Convention | str | None,
     encoding: str,
     skip_invalid: bool,
+    by_position: bool = False,
 ) -> tuple[Convention, Iterator[list[Sentence]]]:
     """The gold convention, and a stream of each gold sentence with its parses."""
     names: list[str] = []
@@ -32,11 +33,11 @@ def aligned(
             names.append("the parse" if names else "the gold data")
             streams.append(iter(treebank))
     convention, streams[0] = settle_convention(streams[0], convention)
-    return convention, _in_step(streams, names, skip_invalid)
+    return convention, _in_step(streams, names, skip_invalid, by_position)
 
 
 def _in_step(
-    streams: list[Iterator[Sentence]], names: list[str], skip_invalid: bool
+    streams: list[Iterator[Sentence]], names: list[str], skip_invalid: bool, by_position: bool
 ) -> Iterator[list[Sentence]]:
     row = [next(stream, None) for stream in streams]
     while present := [sentence for sentence in row if sentence is not None]:
@@ -53,7 +54,8 @@ def _in_step(
         else:
             require_trees(present)
             for parse in present[1:]:
-                require_same_words(present[0], parse)
+                if not (by_position and len(parse) == len(present[0])):
+                    require_same_words(present[0], parse)
             yield present
             behind = [True] * len(row)
         row = [

@@ -1,7 +1,7 @@
 """The result of an experiment: a parser alone, and what each other system gains on it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pparc.evaluation.accuracy import Evaluation
@@ -16,16 +16,25 @@ TITLES = {
     "stacked": "With PP arcs and stacked heads",
     "oracle": "With oracle PP arcs",
     "model_alone": "The model alone",
+    "bare": "The last parser, from bare words",
+    "model_alone_bare": "The model alone, from bare words",
 }
+# The rows that are compared with the model alone, on the same input.
+RIVALS = {"stacked": "model_alone", "bare": "model_alone_bare"}
 
 
 @dataclass(frozen=True)
 class Experiment(Report):
-    """`gains` compares `baseline` with each other row. `model` is the PP model's own accuracy."""
+    """`gains` compares `baseline` with each other row. `model` is the PP model's own accuracy.
+
+    `over_model` compares the model alone with the rows of `RIVALS`. If the model's trees were not
+    scored because of the treebank's scheme, `other_scheme` says why.
+    """
 
     gains: dict[str, Comparison]
     model: Evaluation
-    same_convention: bool = True  # whether the model's trees attach PPs as the treebank's do
+    over_model: dict[str, Comparison] = field(default_factory=dict)
+    other_scheme: str | None = None
 
     @property
     def comparison(self) -> Comparison:
@@ -65,10 +74,9 @@ class Experiment(Report):
 
     def as_dict(self) -> dict[str, Any]:
         rows = {name: score.as_dict() for name, score in self.scores.items()}
-        gains = {name: gain.as_dict() for name, gain in self.gains.items()}
-        for gain in gains.values():
-            del gain["before"], gain["after"]
-        return rows | gains["predicted"] | {"gains": gains, "model": self.model.as_dict()}
+        gains, over_model = _without_scores(self.gains), _without_scores(self.over_model)
+        rest = {"gains": gains, "over_model": over_model, "other_scheme": self.other_scheme}
+        return rows | gains["predicted"] | rest | {"model": self.model.as_dict()}
 
     def page(self) -> Page:
         page = self.comparison.page()
@@ -76,7 +84,7 @@ class Experiment(Report):
         return replace(
             page,
             title="What PP arcs do for the parser",
-            subtitle=". ".join([page.subtitle, *self._caveats()]),
+            subtitle=" ".join([f"{page.subtitle}.", *self._remarks()]),
             table=self._table(),
             charts=score_charts(charted),
             reliability=self.model.reliability,
@@ -88,20 +96,24 @@ class Experiment(Report):
             f"Of {self.predicted.pps:,} PPs, PP arcs fixed {gain.fixed:,} and broke "
             f"{gain.broken:,}: PP errors {0 - gain.errors_removed:+.1f}%."
         )
-        return "\n".join([format_table(self._table()), summary, *self._caveats(), *self._fixes()])
+        return "\n".join([format_table(self._table()), summary, *self._remarks(), *self._fixes()])
 
     def _table(self) -> list[list[str]]:
         heading, *rows = score_rows({TITLES[name]: score for name, score in self.scores.items()})
-        table = [[*heading, "PP gain", "UAS gain"]]
+        table = [[*heading, "PP gain", "UAS gain", "LAS gain"]]
         for name, row in zip(self.scores, rows, strict=True):
-            table.append(row + (_gain_cells(self.gains[name]) if name in self.gains else ["", ""]))
-        if self.model_alone is None:
-            table.append([TITLES["model_alone"], "-", "-", f"{self.model.accuracy:.2f}", "", ""])
+            table.append(row + (_gain_cells(self.gains[name]) if name in self.gains else [""] * 3))
+        if self.model_alone is None and not self.other_scheme:
+            table.append([TITLES["model_alone"], "-", "-", f"{self.model.accuracy:.2f}", *[""] * 3])
         return table
 
-    def _caveats(self) -> Iterator[str]:
-        if self.model_alone and not self.same_convention:
-            yield "The model alone scores low because its trees follow another head convention."
+    def _remarks(self) -> Iterator[str]:
+        if self.other_scheme:
+            yield f"The model alone is left out, because {self.other_scheme}."
+        for name, gain in self.over_model.items():
+            given = " from bare words" if name == "bare" else ""
+            change = _change(gain.after.las - gain.before.las, gain.las_p_value)
+            yield f"Against the model alone, the last parser's LAS{given} is {change}."
 
     def _fixes(self) -> Iterator[str]:
         """Two, from the sentences nearest to a dozen words, which read at a glance."""
@@ -118,6 +130,18 @@ class Experiment(Report):
 def _gain_cells(gain: Comparison) -> list[str]:
     before, after = gain.before, gain.after
     return [
-        f"{after.pp_accuracy - before.pp_accuracy:+.2f} ({format_p(gain.p_value)})",
-        f"{after.uas - before.uas:+.2f} ({format_p(gain.uas_p_value)})",
+        _change(after.pp_accuracy - before.pp_accuracy, gain.p_value),
+        _change(after.uas - before.uas, gain.uas_p_value),
+        _change(after.las - before.las, gain.las_p_value),
     ]
+
+
+def _change(points: float, p_value: float) -> str:
+    return f"{points:+.2f} ({format_p(p_value)})"
+
+
+def _without_scores(gains: dict[str, Comparison]) -> dict[str, dict[str, Any]]:
+    return {
+        name: {key: item for key, item in gain.as_dict().items() if key not in ("before", "after")}
+        for name, gain in gains.items()
+    }

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from operator import eq
 from typing import Any
 
 from pparc.base.errors import warn
+from pparc.corpus.agreement import right_words
 from pparc.corpus.conventions import PP, Convention, gold_pps
 from pparc.corpus.sentence import Sentence
 from pparc.evaluation.alignment import Treebank, aligned
@@ -77,6 +77,7 @@ class Comparison(Report):
     broken: int
     p_value: float  # for PP accuracy
     uas_p_value: float
+    las_p_value: float
     gain_interval: tuple[float, float] = field(repr=False)
     changes: Diagrams = field(repr=False, compare=False)
 
@@ -96,7 +97,8 @@ class Comparison(Report):
         return (
             f"Of {self.after.pps:,} PPs, {self.fixed:,} fixed and {self.broken:,} broken "
             f"({format_p(self.p_value)}); UAS {self.after.uas - self.before.uas:+.2f} "
-            f"({format_p(self.uas_p_value)})"
+            f"({format_p(self.uas_p_value)}); LAS {self.after.las - self.before.las:+.2f} "
+            f"({format_p(self.las_p_value)})"
         )
 
     def page(self) -> Page:
@@ -109,6 +111,7 @@ class Comparison(Report):
             figures=[
                 Figure("PP accuracy", f"{gain:+.2f}", format_p(self.p_value)),
                 Figure("UAS", f"{after.uas - before.uas:+.2f}", format_p(self.uas_p_value)),
+                Figure("LAS", f"{after.las - before.las:+.2f}", format_p(self.las_p_value)),
                 Figure("PPs fixed", f"{self.fixed:,}", f"and {self.broken:,} broken"),
                 Figure(
                     "PP errors", f"{0 - self.errors_removed:+.1f}%", f"from {before.errors.total:,}"
@@ -127,6 +130,7 @@ def score(
     *,
     encoding: str = "utf-8",
     skip_invalid: bool = False,
+    by_position: bool = False,
 ) -> Score:
     """Score a parser's trees against gold trees over the same words.
 
@@ -135,11 +139,13 @@ def score(
         system: The parser's output, likewise.
         convention: "ud" or "preposition"; by default, that of the gold trees.
         encoding, skip_invalid: As for `read_treebank`.
+        by_position: Do not compare the words, for a parser that rewrites some, such as numbers.
+            Each sentence must still have as many.
 
     Example:
         >>> pparc.score("test.conllu", "parsed.conllu").las
     """
-    convention, rows = aligned(gold, [system], convention, encoding, skip_invalid)
+    convention, rows = aligned(gold, [system], convention, encoding, skip_invalid, by_position)
     scorer = _Scorer(convention)
     for truth, parse in rows:
         scorer.add(truth, gold_pps(truth, convention), parse)
@@ -154,25 +160,32 @@ def compare(
     *,
     encoding: str = "utf-8",
     skip_invalid: bool = False,
+    by_position: bool = False,
 ) -> Comparison:
     """Score two parses, count the PPs that the second fixes and breaks, and test the difference.
 
     Args:
         gold: A treebank's path, or its sentences.
         before, after: The two parses, likewise.
-        convention, encoding, skip_invalid: As for `score`.
+        convention, encoding, skip_invalid, by_position: As for `score`.
 
     Example:
         >>> pparc.compare("test.conllu", "parsed.conllu", "repaired.conllu").p_value
     """
-    convention, rows = aligned(gold, [before, after], convention, encoding, skip_invalid)
+    convention, rows = aligned(
+        gold, [before, after], convention, encoding, skip_invalid, by_position
+    )
     first, second = _Scorer(convention), _Scorer(convention)
-    pp_test, uas_test, changes = PairedTest(), PairedTest(), Diagrams("PPs that changed")
+    pp_test, uas_test, las_test = PairedTest(), PairedTest(), PairedTest()
+    changes = Diagrams("PPs that changed")
     for truth, old, new in rows:
         pps = gold_pps(truth, convention)
         old_words, old_heads = first.add(truth, pps, old)
         new_words, new_heads = second.add(truth, pps, new)
-        uas_test.add(new_words - old_words)
+        for test, was_right, is_right in zip(
+            (uas_test, las_test), old_words, new_words, strict=True
+        ):
+            test.add(is_right - was_right)
         gain = 0
         for pp, was, now in zip(pps, old_heads, new_heads, strict=True):
             if was != now and pp.head in (was, now):
@@ -188,6 +201,7 @@ def compare(
         broken=changes.counts["broken"],
         p_value=pp_test.p_value,
         uas_p_value=uas_test.p_value,
+        las_p_value=las_test.p_value,
         gain_interval=pp_test.interval(result.pps),
         changes=changes,
     )
@@ -217,22 +231,17 @@ class _Scorer:
         self._errors = Diagrams("PPs attached wrongly")
         self._styles: Counter[str] = Counter()
 
-    def add(self, gold: Sentence, pps: list[PP], parse: Sentence) -> tuple[int, list[int]]:
-        """Count a sentence. Gives the number of right heads, and the head chosen for each PP."""
+    def add(
+        self, gold: Sentence, pps: list[PP], parse: Sentence
+    ) -> tuple[tuple[int, int], list[int]]:
+        """Count a sentence. Gives its `right_words`, and the head chosen for each PP."""
         heads = parse.heads or []
-        right = list(map(eq, gold.heads or [], heads))
-        attached = sum(right)
+        attached, labelled = right_words(gold, parse)
         self._sentences += 1
         self._words += len(gold)
         self._attached += attached
         self._pps += len(pps)
-        blanks = ["_"] * len(gold)
-        self._labelled += sum(
-            is_right and (a == b or a.partition(":")[0] == b.partition(":")[0])
-            for is_right, a, b in zip(
-                right, gold.relations or blanks, parse.relations or blanks, strict=True
-            )
-        )
+        self._labelled += labelled
 
         chosen = [heads[self._convention.dependent(pp) - 1] for pp in pps]
         for pp, head in zip(pps, chosen, strict=True):
@@ -244,7 +253,7 @@ class _Scorer:
             if self._sentences <= _CONVENTION_SAMPLE:
                 self._styles["ud"] += heads[pp.preposition - 1] == pp.object
                 self._styles["preposition"] += heads[pp.object - 1] == pp.preposition
-        return attached, chosen
+        return (attached, labelled), chosen
 
     def result(self) -> Score:
         own = self._styles[self._convention.heads]

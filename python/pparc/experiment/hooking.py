@@ -1,17 +1,14 @@
 """The hooks that a parser of some treebank gets from a PP model."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from pparc.base.files import StrPath
 from pparc.base.progress import logger
 from pparc.catalogue.stored import load_model
-from pparc.corpus.batch import Batch, Indices
 from pparc.corpus.conventions import Convention, settle_convention
 from pparc.corpus.extraction import extract
-from pparc.corpus.sentence import Sentence, batches
+from pparc.corpus.sentence import Sentence
 from pparc.loading.model_choice import default_model
-from pparc.models.decisions import Decisions
 from pparc.models.model import Model
 from pparc.models.training.folds import FOLDS
 from pparc.parsing.hook import ModelHook, PPArcHook, StackHook
@@ -60,29 +57,3 @@ def pp_hooks(
     else:  # Any download, or refusal of the language, comes now, before a parser is trained.
         model.decide([sentence.blind() for sentence in train[:_TRIAL_SENTENCES]])
     return hooks
-
-
-@dataclass
-class RememberingHook:
-    """Stands in for a hook, so that its model reads a treebank once for any number of parsers."""
-
-    hook: ModelHook
-    decided: dict[str, list[Decisions]]  # by the sentences' digest, for all hooks on that model
-
-    @property
-    def feature_names(self) -> list[str]:
-        return self.hook.feature_names
-
-    def features(self, sentences: list[Sentence]) -> list[Indices]:
-        model, digest = self.hook.model, Batch(sentences).digest()
-        if digest not in self.decided:
-            self.decided[digest] = [
-                model.decide(batch, heads=model.knows_heads) for batch in batches(sentences)
-            ]
-        return [rows for decisions in self.decided[digest] for rows in self.hook.rows(decisions)]
-
-    def cross_fit(self, train: Iterable[Sentence]) -> list[Indices]:
-        return self.hook.cross_fit(train)  # The model itself remembers this.
-
-    def is_in_sample(self, train: list[Sentence]) -> bool:
-        return self.hook.is_in_sample(train)

@@ -33,6 +33,15 @@ class Request(NamedTuple):
     threads: int = 1
 
 
+class ProposedLabels(NamedTuple):
+    """What goes with every word's likeliest heads. A number is that of a label of UD, or else 0."""
+
+    tags: list[str]  # The model's own, even where others were given. Empty if it does not tag.
+    relations: list[str]  # under the best head
+    tag_numbers: NDArray[np.uint8]
+    relation_numbers: NDArray[np.uint8]  # under each of the heads
+
+
 @dataclass(eq=False)
 class Decisions:
     instances: Instances  # the PPs that were found, in tagged sentences
@@ -41,15 +50,16 @@ class Decisions:
     heads: TopK | None = None  # every word's likeliest heads, if they were asked for
     trees: list[Sentence] | None = None  # the parsed sentences, if they were asked for
     supersenses: Floats | None = None  # PPs × `SUPERSENSES`, if the model knows roles
+    labels: ProposedLabels | None = None  # with `heads`
 
     @classmethod
     def of(cls, columns: Columns, request: Request, convention: Convention, rule: str) -> Decisions:
         """Build the decisions from the columns that the core returns."""
-        sentences, pps, probabilities, pp_probabilities, heads, supersenses = columns
+        sentences, pps, probabilities, pp_probabilities, heads, labels, supersenses = columns
         found = Instances.unlabelled(Batch(sentences), *pps, convention, rule)
         trees = sentences if request.trees else None
-        top = heads and TopK(*heads)
-        return cls(found, probabilities, pp_probabilities, top, trees, supersenses)
+        top, proposed = heads and TopK(*heads), labels and ProposedLabels(*labels)
+        return cls(found, probabilities, pp_probabilities, top, trees, supersenses, proposed)
 
     @property
     def ranked(

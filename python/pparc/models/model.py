@@ -68,7 +68,7 @@ class Model(Estimator, Saveable):
         self.history: list[Epoch] = []
         self.repair_weights = 1.0, 1.0  # `repair`'s weights, without and with `rebuild`
         self.tokenizers: dict[str, Tokenizer] = {}  # by language; "" is that of the training data
-        self.fold_cache: dict[object, object] = {}  # the last answer of `folds.out_of_fold`
+        self.fold_cache: dict[object, object] = {}  # the last answers of `folds.out_of_fold`
         self._predictor: Predictor | None = None
         self._with_given_tagger: Predictor | None = None
 

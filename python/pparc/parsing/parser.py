@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from itertools import groupby
 from threading import Event
 from typing import NamedTuple, Self
 
@@ -22,27 +23,49 @@ from pparc.corpus.formats.treebank import require_tags, require_trees
 from pparc.corpus.sentence import Sentence, check_tree
 from pparc.parsing.base_parser import BaseParser, only_sentences, pinned_batches
 from pparc.parsing.constraints import FREE, ForcedArcs
+from pparc.parsing.deferring import DevScore
 from pparc.parsing.encoding import Corpus, Encoding
-from pparc.parsing.parser_training import ParserConfig, ParserEpoch, ParserTrainer, Trees
-from pparc.parsing.protocol import Hook, feature_names_of, hook_rows, is_in_sample
+from pparc.parsing.morphology import Morphology
+from pparc.parsing.parser_training import (
+    ParserConfig,
+    ParserEpoch,
+    ParserTrainer,
+    Pruners,
+    Trees,
+    relations_of,
+)
+from pparc.parsing.protocol import Hook, feature_names_of, hook_rows, is_in_sample, stack_among
 from pparc.parsing.search import ParsingModel
+from pparc.parsing.views import Development, TreebankViews
+from pparc.text.lemmas import learn_lemmas
 from pparc.text.tagging.hashed_weights import FEWEST_BITS, MOST_BITS, check_count
-from pparc.text.tagging.hashing import Integers
-from pparc.text.tagging.tagger import Tagger
+from pparc.text.tagging.hashing import Integers, flatten
+from pparc.text.tagging.tagger import Opinions, Tagger
 from pparc.text.tagging.word_clusters import WordClusters, WordVectors
 from pparc.text.tokenising.tokenizer import Tokenizer, learnt_tokenizers
 
-_BATCH_WORDS = 8_000
+BATCH_WORDS = 8_000
 
 
 class _Batch(NamedTuple):
-    sentences: list[Sentence]
+    sentences: list[Sentence]  # as they were given
+    completed: list[Sentence]
+    opinions: Opinions
     corpus: Corpus
     pins: Integers
 
 
+class _Arcs(NamedTuple):
+    heads: Integers
+    scores: NDArray[np.float32]  # for each word and relation
+    relations: list[str]
+
+
 class Parser(BaseParser, Saveable):
-    """Predicts heads and relations, and tags where the input has none.
+    """Predicts heads and relations, and the tags, features and lemmas that the input lacks.
+
+    With a `StackHook`, it starts from that model's parse. If it does not beat the model on `dev`,
+    it defers, and gives the model's trees.
 
     Args:
         hooks: Sources of extra arc features; see `Hook`.
@@ -50,8 +73,8 @@ class Parser(BaseParser, Saveable):
         vectors: Word vectors, which help with rare words. Only clusters of them are kept.
         projective: Whether arcs may not cross. By default they may, unless they seldom do in
             the training set.
-        predicted_tags: Train on tags predicted out of fold, and without lemmas or morphology. This
-            suits a parser that will get bare words.
+        predicted_tags: True trains only on tags that are predicted out of fold, for a parser that
+            will get bare words. False trains only on the treebank's. By default, it learns both.
         epochs: Passes over the training set.
         bits: The main table has `2 ** bits` one-byte weights. By default it grows with the training
             set, up to 22 bits.
@@ -68,7 +91,7 @@ class Parser(BaseParser, Saveable):
         order: int = 3,
         vectors: WordVectors | WordClusters | None = None,
         projective: bool | None = None,
-        predicted_tags: bool = False,
+        predicted_tags: bool | None = None,
         epochs: int = 8,
         bits: int | None = None,
         seed: int = 0,
@@ -84,9 +107,12 @@ class Parser(BaseParser, Saveable):
         self.seed = check_count("seed", seed, 0)
         self.threads = threads
         self.history: list[ParserEpoch] = []
+        self.dev_scores: dict[str, DevScore] = {}  # for "bare" and for "tagged" input
         self.tokenizers: dict[str, Tokenizer] = {}
         self._feature_names: list[list[str]] = []
         self._trained: tuple[Encoding, ParsingModel] | None = None
+        self._morphology = Morphology()
+        self._pruners: Pruners = {}  # They read no hook, so `with_hooks` shares them.
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -133,43 +159,40 @@ class Parser(BaseParser, Saveable):
         self.tokenizers = learnt_tokenizers(sentences)
         size = len(sentences) if dev else max(len(sentences) * 9 // 10, 1)
 
-        if self.predicted_tags:
-            sentences = [s.replace(lemmas=None, morphology=None) for s in sentences]
+        stack = stack_among(hooks)
+        reading = stack.read(hooks, sentences, out_of_fold=True) if stack else None
+        opinions = reading and reading.opinions
         if tagger is None:
-            tagger = Tagger(self.vectors, seed=self.seed, threads=threads).fit(sentences[:size])
+            tagger = Tagger(self.vectors, seed=self.seed, threads=threads)
+            tagger.fit(sentences[:size], opinions=opinions and opinions[:size])
         tagger = copy.copy(tagger)
         tagger.vectors = tagger.clusters
-        encoding = Encoding.fit(sentences[:size], tagger)
-        if self.predicted_tags:
-            sentences = tagger.cross_fit(sentences)
-
-        # Held-out sentences get out-of-fold features too, as a hook may have learned from them.
-        corpus = encoding.encode(sentences, hook_rows(hooks, sentences, out_of_fold=True))
-        train_trees = Trees.of(sentences[:size], corpus.cut(0, size))
+        encoding = Encoding.fit(sentences[:size], tagger, is_stacked=reading is not None)
+        relations = sorted(set(relations_of(sentences[:size])))
+        views = TreebankViews(encoding, hooks, relations, self.predicted_tags)
+        train_trees, development = views.split(sentences, reading, size)
         if dev:
-            dev = tagger.tag(dev) if self.predicted_tags else encoding.with_tags(dev)
-            dev_trees = Trees.of(dev, encoding.encode(dev, hook_rows(hooks, dev)))
-            encoding.check_input(dev, dev_trees.corpus)
-        else:
-            first = min(size, len(sentences) - 1)  # A single sentence has to serve as both.
-            dev_trees = Trees.of(sentences[first:], corpus.cut(first, len(sentences)))
+            development = views.of_dev(dev, stack.read(hooks, dev) if stack and reading else None)
 
         in_sample = any(is_in_sample(hook, sentences) for hook in hooks)
         config = ParserConfig(self.order, self.projective, self.bits, self.seed, in_sample)
-        trainer = ParserTrainer(config, train_trees, dev_trees, threads)
+        first_view, *_ = development.views.values()
+        dev_trees = Trees.of(development.gold, first_view.corpus)
+        trainer = ParserTrainer(config, train_trees, dev_trees, threads, self._pruners)
         self._trained = encoding, trainer.run(self.epochs, callback, progress_file)
         self.history = trainer.history
         self._feature_names = [feature_names_of(hook) for hook in hooks]
+        self._morphology = Morphology(learn_lemmas(sentences[:size]))
+        self._compare_with_model(development)
         return self
 
     def iter_parse(
         self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None = None
     ) -> Iterator[Sentence]:
-        model, threads = self._parts()[1], thread_count(self.threads)
-        encoded = self._batches(sentences, pinned)
+        threads, encoded = thread_count(self.threads), self._batches(sentences, pinned)
         if threads == 1:
             for batch in encoded:
-                yield from self._finish(batch, *model.parse(batch.corpus, batch.pins, threads))
+                yield from self._finish(batch, self._arcs(batch))
             return
 
         def poll(_: int) -> None:
@@ -182,10 +205,10 @@ class Parser(BaseParser, Saveable):
             try:
                 while following:
                     batch = following
-                    result = core.submit(model.parse, batch.corpus, batch.pins, threads, poll)
+                    result = core.submit(self._arcs, batch, poll)
                     yield from self._finish(*parsed) if parsed else ()
                     following = next(encoded, None)
-                    parsed = batch, *result.result()
+                    parsed = batch, result.result()
             finally:
                 abandoned.set()
         yield from self._finish(*parsed) if parsed else ()
@@ -195,6 +218,7 @@ class Parser(BaseParser, Saveable):
         twin = copy.copy(self)
         twin._hooks = [*_as_hooks(hooks)]
         twin.history, twin._feature_names, twin._trained = [], [], None
+        twin.dev_scores, twin._pruners = {}, self._pruners
         return twin
 
     def restore_hooks(self, hooks: Iterable[Hook]) -> Self:
@@ -227,6 +251,28 @@ class Parser(BaseParser, Saveable):
             raise PparcError("the parser is not trained; call fit first")
         return self._trained
 
+    def _compare_with_model(self, dev: Development) -> None:
+        """Fill `dev_scores`, and choose where features and lemmas come from."""
+        self.dev_scores, stack = {}, stack_among(self.hooks)  # Until the end, it does not defer.
+        scores: dict[str, DevScore] = {}
+        opinions = dev.reading and dev.reading.opinions
+        for kind, view in dev.views.items():
+            pins = np.full(len(view.corpus.forms), FREE, np.int32)
+            batch = _Batch(view.given, view.completed, opinions, view.corpus, pins)
+            rival = opinions
+            if stack and dev.reading and kind == "tagged" and not dev.reading.is_refitted:
+                rival = stack.trees(view.given, None)
+            if opinions and not scores:
+                self._morphology = self._morphology.choosing(dev.gold, view.completed, opinions)
+            scores[kind] = DevScore.of(dev.gold, self._finish(batch, self._arcs(batch)), rival)
+        self.dev_scores = scores
+
+    def _defers(self, sentence: Sentence) -> bool:
+        """A parser that was measured on one kind of input goes by that for both."""
+        kind = "bare" if sentence.tags is None else "tagged"
+        score = self.dev_scores.get(kind) or next(iter(self.dev_scores.values()), None)
+        return bool(score and score.defers)
+
     def _batches(
         self, sentences: Iterable[Sentence], pinned: Iterable[ForcedArcs] | None
     ) -> Iterator[_Batch]:
@@ -234,18 +280,52 @@ class Parser(BaseParser, Saveable):
         for place, hook in enumerate(hooks):
             self._check_feature_names(place, hook)
         encoding.tagger.threads = self.threads
-        for number, (batch, pins) in enumerate(pinned_batches(sentences, pinned, _BATCH_WORDS)):
-            batch = encoding.with_tags(batch)
-            corpus = encoding.encode(batch, hook_rows(hooks, batch))
-            if number == 0:
-                encoding.check_input(batch, corpus)
-            yield _Batch(batch, corpus, pins)
+        is_first = True
+        for whole, all_pins in pinned_batches(sentences, pinned, BATCH_WORDS):
+            for _, run in groupby(whole, self._defers):
+                given = list(run)
+                pins, all_pins = np.split(all_pins, [sum(map(len, given))])
+                batch = self._batch(given, pins)
+                if is_first:
+                    encoding.check_input(batch.completed, batch.corpus)
+                is_first = False
+                yield batch
 
-    def _finish(
-        self, batch: _Batch, heads: Integers, scores: NDArray[np.float32]
-    ) -> list[Sentence]:
-        sentences, pinned = tuple(batch.sentences), batch.pins != FREE
-        return extension.models.label_trees(sentences, heads, scores, self.relations, pinned)
+    def _batch(self, given: list[Sentence], pins: Integers) -> _Batch:
+        encoding, hooks, stack = self._parts()[0], self.hooks, stack_among(self.hooks)
+        reading = stack.read(hooks, given) if stack and encoding.is_stacked else None
+        if encoding.is_stacked and reading is None:
+            raise InputError(
+                "the parser was stacked on a model that tags", "give it that StackHook"
+            )
+        opinions, tagged = reading and reading.opinions, given
+        if opinions and self._defers(given[0]):
+            tagged = list(map(encoding.with_tags_of, given, opinions))
+        completed = encoding.completed(tagged, opinions)
+        rows = hook_rows(hooks, completed, known=reading and reading.features)
+        corpus = encoding.encode(completed, rows, opinions, self.relations)
+        return _Batch(given, completed, opinions, corpus, pins)
+
+    def _arcs(self, batch: _Batch, poll: Callable[[int], object] | None = None) -> _Arcs:
+        stack = stack_among(self.hooks)
+        if not (stack and batch.opinions and self._defers(batch.sentences[0])):
+            model, threads = self._parts()[1], thread_count(self.threads)
+            return _Arcs(*model.parse(batch.corpus, batch.pins, threads, poll), model.relations)
+        trees = list(batch.opinions)
+        if np.any(batch.pins != FREE) or any(s.tags for s in batch.sentences):
+            trees = stack.trees(batch.sentences, batch.pins)
+        names, labels = np.unique(relations_of(trees) or ["root"], return_inverse=True)
+        scores = np.where(labels[:, None] == np.arange(len(names)), 0, -np.inf).astype(np.float32)
+        heads = np.array(flatten(tree.heads or () for tree in trees), np.int32)
+        return _Arcs(heads, scores[: len(heads)], names.tolist())
+
+    def _finish(self, batch: _Batch, arcs: _Arcs) -> list[Sentence]:
+        tagged = tuple(
+            given.replace(tags=completed.tags, fine_tags=completed.fine_tags)
+            for given, completed in zip(batch.sentences, batch.completed, strict=True)
+        )
+        features, lemmas = self._morphology.predict(batch.completed, batch.opinions)
+        return extension.models.label_trees(tagged, *arcs, batch.pins != FREE, features, lemmas)
 
     def _state(self) -> State:
         encoding, model = self._parts()
@@ -255,6 +335,8 @@ class Parser(BaseParser, Saveable):
             "history": self.history,
             "encoding": encoding,
             "model": model,
+            "morphology": self._morphology,
+            "dev_scores": self.dev_scores,
             "tokenizers": self.tokenizers,
             "hooks": [hook if isinstance(hook, Saveable) else None for hook in self._hooks],
             "feature_names": self._feature_names,
@@ -266,7 +348,9 @@ class Parser(BaseParser, Saveable):
         parser = cls(vectors=encoding.tagger.clusters, **state["settings"])
         parser.history = [ParserEpoch(*result) for result in state["history"]]
         parser._trained = encoding, construct(ParsingModel, state["model"])
-        parser.tokenizers = state.get("tokenizers", {})
+        parser.tokenizers = state["tokenizers"]
+        parser._morphology = construct(Morphology, state.get("morphology", {}))
+        parser.dev_scores = {k: DevScore(*own) for k, own in state.get("dev_scores", {}).items()}
         for hook, names in zip(state["hooks"], state["feature_names"], strict=True):
             parser._hooks.append(None if hook is None else _as_hooks([hook])[0])
             parser._feature_names.append([str(name) for name in names])
@@ -274,7 +358,8 @@ class Parser(BaseParser, Saveable):
 
     def __getstate__(self) -> State:
         """Once trained, a parser travels with its clusters in place of the vectors."""
-        return vars(self) | ({"vectors": self.tagger.clusters} if self._trained else {})
+        vectors = self.tagger.clusters if self._trained else self.vectors
+        return vars(self) | {"vectors": vectors, "_pruners": {}}
 
 
 def _as_hooks(hooks: Iterable[Hook]) -> list[Hook]:

@@ -18,7 +18,7 @@ from pparc.parsing.constraints import FREE
 from pparc.parsing.encoding import Corpus
 from pparc.parsing.search import UNDER_ROOT, UNDER_WORD, ParsingModel, Search
 from pparc.text.tagging.hashed_weights import AveragedWeights, WeightTable, table_bits
-from pparc.text.tagging.hashing import Integers, flatten
+from pparc.text.tagging.hashing import Hashes, Integers, flatten
 
 _PRUNER_EPOCHS, _PRUNER_FOLDS = 3, 3
 _BEAMS = {1: (6, 4.5), 2: (8, 6.0), 3: (8, 6.0)}  # by order; wider ones gain nothing
@@ -32,6 +32,13 @@ _PRUNER = {"rate": 0.2, "dropout": 0.15}
 # epoch hides it in this share of the sentences. That adds 0.2 UAS on EWT dev and on Sequoia dev,
 # where making its features less sure adds nothing.
 _HOOK_DROPOUT = 0.3
+_GUESSED_SHARE = 0.5  # of the sentences of each epoch have predicted tags, if there are both kinds
+# Once trained, the parser gives this much to the stacked model's arc and to its relation, in
+# margins of the hinge loss. Only its surer changes are then kept.
+_TRUST = 1.5, 0.6
+_LEAST_AGREEMENT = 0.7  # A model that has fewer of the treebank's arcs follows another scheme.
+
+Pruners = dict[tuple[int, str], list[WeightTable]]  # the last ones, by their seed and their data
 
 
 class ParserEpoch(NamedTuple):
@@ -48,14 +55,19 @@ class Trees(NamedTuple):
     corpus: Corpus
     heads: Integers
     relations: list[str]
+    guessed: Hashes | None = None  # other analyses of the words, as a tagger predicts them
 
     @classmethod
-    def of(cls, sentences: list[Sentence], corpus: Corpus) -> Self:
+    def of(cls, sentences: list[Sentence], corpus: Corpus, guessed: Hashes | None = None) -> Self:
         heads = np.array(flatten(s.heads or () for s in sentences), np.int32)
-        relations = flatten(
-            s.relations or ["dep" if head else "root" for head in s.heads or ()] for s in sentences
-        )
-        return cls(corpus, heads, relations)
+        return cls(corpus, heads, relations_of(sentences), guessed)
+
+
+def relations_of(sentences: list[Sentence]) -> list[str]:
+    """Each word's, with stand-ins for those of an unlabelled tree."""
+    return flatten(
+        s.relations or ["dep" if head else "root" for head in s.heads or ()] for s in sentences
+    )
 
 
 @dataclass(frozen=True)
@@ -72,7 +84,9 @@ class ParserConfig:
 class ParserTrainer:
     """One run, which `run` takes as far as it is asked to."""
 
-    def __init__(self, config: ParserConfig, train: Trees, dev: Trees, threads: int) -> None:
+    def __init__(
+        self, config: ParserConfig, train: Trees, dev: Trees, threads: int, pruners: Pruners
+    ) -> None:
         self.config, self.train, self.dev, self.threads = config, train, dev, threads
         self.history: list[ParserEpoch] = []
 
@@ -89,10 +103,12 @@ class ParserTrainer:
         if projective is None:
             projective = np.mean(lifted != train.heads) <= _MOST_LIFTED[config.order]
         self._targets = lifted if projective else train.heads
-        folds = progress(range(-1, _PRUNER_FOLDS), desc="training the pruner", unit="fold")
-        pruner, *out_of_fold = map(self._train_pruner, folds)
+        pruner, *out_of_fold = self._train_pruners(pruners)
         self._search = Search(config.order, bool(projective), [pruner], *_BEAMS[config.order])
         self._training_search = self._search._replace(pruners=out_of_fold)
+        proposed = train.corpus.opinions[:, 0]
+        is_trusted = len(proposed) and np.mean(proposed == train.heads) >= _LEAST_AGREEMENT
+        self._trust = _TRUST if is_trusted else (0.0, 0.0)
 
         bits = config.bits or self._bits(32, 22)
         self._tree = AveragedWeights(bits, seed=config.seed, **_TREE)
@@ -127,36 +143,56 @@ class ParserTrainer:
     def _bits(self, slots_per_word: int, most: int) -> int:
         return table_bits(len(self.train.heads), slots_per_word, most)
 
-    def _train_pruner(self, held_out: int) -> WeightTable:
-        arguments = self.train.corpus, self._targets, held_out, _PRUNER_FOLDS
+    def _train_pruners(self, known: Pruners) -> list[WeightTable]:
+        """One from all the data, and one without each fold."""
+        corpus = self._corpus_of_epoch(0)
+        read = corpus.starts, corpus.forms, corpus.analyses, self._targets
+        key = self.config.seed, hashlib.sha256(b"".join(a.tobytes() for a in read)).hexdigest()
+        if (tables := known.get(key)) is None:
+            folds = progress(range(-1, _PRUNER_FOLDS), desc="training the pruner", unit="fold")
+            tables = [self._train_pruner(corpus, fold) for fold in folds]
+            known.clear()
+            known[key] = tables
+        return tables
+
+    def _train_pruner(self, corpus: Corpus, held_out: int) -> WeightTable:
+        arguments = corpus, self._targets, held_out, _PRUNER_FOLDS
         learner = AveragedWeights(self._bits(8, 19), seed=self.config.seed, **_PRUNER)
         for _ in range(_PRUNER_EPOCHS):
             learner.run_epoch(lambda epoch: epoch.train_pruner(*arguments), self.threads)
         return learner.average(extension.parser.PRUNER_UNIT)
 
+    def _corpus_of_epoch(self, epoch: int) -> Corpus:
+        corpus, guessed = self.train.corpus, self.train.guessed
+        if guessed is None:
+            return corpus
+        random = np.random.default_rng([self.config.seed, epoch, 1])
+        return corpus.mixed_with(guessed, random.random(len(corpus.starts) - 1) < _GUESSED_SHARE)
+
     def _run_epoch(self, title: str) -> None:
-        corpus, heads, _ = self.train
+        corpus = self._corpus_of_epoch(len(self.history))
         sentences = range(len(corpus.starts) - 1)
         if self.config.hooks_in_sample:
             random = np.random.default_rng([self.config.seed, len(self.history)])
             corpus = corpus.hooked_only_in(random.random(len(sentences)) >= _HOOK_DROPOUT)
+        labelled = corpus, self.train.heads, self._labels, self._uses
         with progress(sentences, desc=title, unit=" sentences") as bar:
             self._tree.run_epoch(
                 lambda epoch: epoch.train_trees(corpus, self._targets, self._training_search),
                 self.threads,
                 lambda done: bar.update(done - bar.n),
             )
-            self._labeller.run_epoch(
-                lambda epoch: epoch.train_labeller(corpus, heads, self._labels, self._uses),
-                self.threads,
-            )
+            self._labeller.run_epoch(lambda epoch: epoch.train_labeller(*labelled), self.threads)
 
     def _average(self) -> ParsingModel:
-        weights = self._tree.average(), self._labeller.average()
-        return ParsingModel(self._search, *weights, self._relations, self._uses)
+        units = self._tree.best_unit(), self._labeller.best_unit()
+        tree, labeller = self._tree.average(units[0]), self._labeller.average(units[1])
+        trust, label_trust = (own / unit for own, unit in zip(self._trust, units, strict=True))
+        search = self._search._replace(trust=trust)
+        return ParsingModel(search, tree, labeller, self._relations, self._uses, label_trust)
 
     def _evaluate(self, model: ParsingModel, epoch: int) -> ParserEpoch:
-        corpus, gold, _ = self.dev
+        corpus, gold = self.dev.corpus, self.dev.heads
         heads, scores = model.parse(corpus, np.full_like(gold, FREE), self.threads)
         attached = heads == gold
         labelled = attached & (scores.argmax(axis=1) == self._dev_labels)
@@ -165,8 +201,8 @@ class ParserTrainer:
     def _identity(self, epochs: int) -> str:
         digest = hashlib.sha256(repr((self.config, epochs, self._relations)).encode())
         for trees, labels in (self.train, self._labels), (self.dev, self._dev_labels):
-            for array in (*trees.corpus, trees.heads, labels):
-                digest.update(array.tobytes())
+            for array in (*trees.corpus, trees.heads, labels, trees.guessed):
+                digest.update(b"" if array is None else array.tobytes())
         return digest.hexdigest()
 
     def _state(self) -> State:

@@ -1,6 +1,6 @@
 """The hook protocol: how anything at all can give the parser features on arcs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -10,6 +10,8 @@ from pparc.base.errors import InputError
 from pparc.corpus.sentence import Sentence
 
 _NO_ROWS = np.zeros((0, 3), np.int32)
+
+Features = Mapping[int, Iterable[ArrayLike]]  # Those of some hooks, by their places in a list.
 
 
 @runtime_checkable
@@ -35,6 +37,33 @@ class Hook(Protocol):
         have tags and no tree.
         """
         ...
+
+
+class Reading(NamedTuple):
+    """What a stacked model makes of some sentences' bare words, in one pass."""
+
+    opinions: list[Sentence]  # its parses
+    features: Features  # of the hooks on that model
+    is_refitted: bool = False  # Whether models of folds took its place.
+
+
+@runtime_checkable
+class Stack(Protocol):
+    """A hook on a model that parses. The parser's tagger and labeller then read that model too."""
+
+    def read(
+        self, hooks: Sequence[Hook], sentences: list[Sentence], *, out_of_fold: bool = False
+    ) -> Reading | None:
+        """None if the hook has only its features to give."""
+        ...
+
+    def trees(self, sentences: list[Sentence], pins: NDArray[np.int32] | None) -> list[Sentence]:
+        """The parses of the model alone, which reads any tags that the sentences have."""
+        ...
+
+
+def stack_among(hooks: Sequence[Hook]) -> Stack | None:
+    return next((hook for hook in hooks if isinstance(hook, Stack)), None)
 
 
 class HookRows(NamedTuple):
@@ -65,16 +94,21 @@ def is_in_sample(hook: Hook | None, train: list[Sentence]) -> bool:
 
 
 def hook_rows(
-    hooks: Sequence[Hook], sentences: list[Sentence], *, out_of_fold: bool = False
+    hooks: Sequence[Hook],
+    sentences: list[Sentence],
+    *,
+    out_of_fold: bool = False,
+    known: Features | None = None,
 ) -> HookRows:
-    """Ask each hook for its features, and check them."""
+    """Ask each hook for its features, unless they are `known`, and check them."""
     blocks, owners, n_features = [_NO_ROWS], [np.zeros(0, np.intp)], 0
-    answers: dict[int, Iterable[ArrayLike]] = {}
+    answers = dict(known or {})
     for place, hook in enumerate(hooks if sentences else ()):
         method = "cross_fit" if out_of_fold and hasattr(hook, "cross_fit") else "features"
-        given = list(sentences) if method == "cross_fit" else [s.blind() for s in sentences]
-        if not out_of_fold and place not in answers and hasattr(hook, "features_together"):
-            answers |= hook.features_together(hooks, given)
+        if place not in answers:
+            given = list(sentences) if method == "cross_fit" else [s.blind() for s in sentences]
+            if not out_of_fold and hasattr(hook, "features_together"):
+                answers = hook.features_together(hooks, given) | answers
         answer = answers[place] if place in answers else getattr(hook, method)(given)
         count = len(feature_names_of(hook))
         rows, owner = _checked(answer, sentences, count, f"{type(hook).__name__}.{method}")

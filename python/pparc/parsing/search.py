@@ -22,6 +22,7 @@ class Search(NamedTuple):
     pruners: list[WeightTable]  # one, or in training one for each fold
     beam_heads: int  # the most that the pruner keeps for a word
     beam_width: float  # how far their log-probability may fall below the best
+    trust: float = 0.0  # what an arc scores for being in the stacked model's tree
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class ParsingModel:
     labeller: WeightTable
     relations: list[str]
     relation_uses: Integers
+    label_trust: float = 0.0  # what a relation scores for being the stacked model's
 
     def __post_init__(self) -> None:
         check_count("order", self.search.order, 1, 3)
@@ -55,5 +57,5 @@ class ParsingModel:
         poll: Callable[[int], object] | None = None,
     ) -> tuple[Integers, NDArray[np.float32]]:
         """Each word's head, and its score for every relation. `poll` may raise to stop the work."""
-        weights = self.tree, self.labeller, self.relation_uses
+        weights = self.tree, self.labeller, self.relation_uses, self.label_trust
         return extension.parser.parse(corpus, pins, self.search, *weights, threads, poll)

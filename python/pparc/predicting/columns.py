@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from pparc.parsing.hook import PPArcHook, StackHook
 from pparc.text.shown import shown_positions, without_markup
 
 PP_KEYS = ("PPHead", "PPPreposition", "PPObject", "PPProbability", "PPFeatures")
-STACK_KEYS = ("StackHead", "StackFeatures")
+STACK_KEYS = ("StackHead", "StackFeatures", "StackRelation", "StackTag")
 MISC_KEYS = (*PP_KEYS, *STACK_KEYS)
 
 _Marks = dict[int, dict[str, object]]  # by word, then by key
@@ -23,7 +24,7 @@ def annotate(
     hook: PPArcHook, sentences: Iterable[Sentence], *, stack: bool = False
 ) -> Iterator[Sentence]:
     """Copies with `PP_KEYS` on the word that attaches each PP; if `stack`, `STACK_KEYS` on all."""
-    stack_hook = StackHook(hook.model, mode=hook.mode) if stack else None
+    stack_hook = hook.stacked() if stack else None
     for batch in batches(sentences):
         decisions = hook.model.decide(list(map(without_markup, batch)), heads=stack)
         yield from _annotated(hook, stack_hook, batch, decisions)
@@ -33,7 +34,7 @@ def annotate_out_of_fold(
     hook: PPArcHook, train: Iterable[Sentence], *, stack: bool = False
 ) -> list[Sentence]:
     """The same for a parser's training set, with the features of `cross_fit`."""
-    stack_hook, sentences = StackHook(hook.model, mode=hook.mode) if stack else None, list(train)
+    stack_hook, sentences = hook.stacked() if stack else None, list(train)
     shown = list(map(without_markup, sentences))
     return in_order(
         (indices, _annotated(hook, stack_hook, [sentences[i] for i in indices], decisions))
@@ -48,13 +49,11 @@ def _annotated(
     positions = [np.array([0, *shown_positions(sentence)]) for sentence in sentences]
     all_marks = list(_pp_marks(hook, decisions, positions))
     if stack_hook:
-        names = stack_hook.feature_names
-        all_rows = map(_renumbered, stack_hook.rows(decisions), positions)
-        for marks, rows in zip(all_marks, all_rows, strict=True):
-            features = _features_by_word(rows, names)
-            for word, head, _ in rows[rows[:, 2] == names.index("stack_best")].tolist():
-                values = head, ",".join(features[word])
-                marks.setdefault(word, {}).update(zip(STACK_KEYS, values, strict=True))
+        for marks, more in zip(
+            all_marks, _stack_marks(stack_hook, decisions, positions), strict=True
+        ):
+            for word, items in more.items():
+                marks.setdefault(word, {}).update(items)
     return [
         sentence.with_misc(marks, drop=MISC_KEYS)
         for sentence, marks in zip(sentences, all_marks, strict=True)
@@ -78,6 +77,21 @@ def _pp_marks(hook: PPArcHook, decisions: Decisions, positions: list[Indices]) -
             probability = f"{pp.probability * pp.object_probability:.4f}"
             values = head, preposition, object_, probability, ",".join(features[word])
             marks[word] = dict(zip(PP_KEYS, values, strict=True))
+        yield marks
+
+
+def _stack_marks(
+    hook: StackHook, decisions: Decisions, positions: list[Indices]
+) -> Iterator[_Marks]:
+    """A model that does not tag gives no `StackTag`."""
+    names, all_rows = hook.feature_names, hook.rows(decisions)
+    assert decisions.labels is not None
+    tags, relations = iter(decisions.labels.tags), iter(decisions.labels.relations)
+    for rows in map(_renumbered, all_rows, positions):
+        features, marks = _features_by_word(rows, names), {}
+        for word, head, _ in rows[rows[:, 2] == names.index("stack_best")].tolist():
+            values = head, ",".join(features[word]), next(relations), *islice(tags, 1)
+            marks[word] = dict(zip(STACK_KEYS, values, strict=False))
         yield marks
 
 

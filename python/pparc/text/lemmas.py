@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import repeat
 
 import numpy as np
 
 from pparc.base import extension
+from pparc.base.folding import fold_spelling, folding_table
 from pparc.base.network_arrays import lower_case, string_array, strings_in
 from pparc.base.tensors import Arrays
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.text.language import language_of
 
-# These must agree with the tree, so they come from the decoder and say nothing of a lemma.
 _DEMANDED_FEATURES = ("ExtPos=", "Typo=")
 _PARTS_OF_REWRITE = 4
 
@@ -26,8 +26,10 @@ def learn_lemmas(
     With several `languages`, the table can tell them apart. If `earlier` holds a table, the result
     is that table, with an entry for each of these words that it gets wrong.
     """
+    earlier = earlier if earlier and "lemma_keys" in earlier else None
+    is_folded = not earlier or "lemma_folding" in earlier  # An older table keeps its keys.
     counts = Counter(
-        (*word, lemma)
+        (fold_spelling(word[0]) if is_folded else word[0], *word[1:], lemma)
         for sentence in sentences
         if sentence.lemmas
         for word, lemma in zip(tagged_words(sentence, languages), sentence.lemmas, strict=True)
@@ -35,7 +37,6 @@ def learn_lemmas(
     )
     if not counts:
         return {}
-    earlier = earlier if earlier and "lemma_keys" in earlier else None
     capitals = earlier["lower_case"] if earlier and "lower_case" in earlier else lower_case()
     keys, values, rewrites = extension.models.learn_lemmas(counts, capitals, earlier)
     table = dict(zip(keys, values, strict=True))
@@ -46,11 +47,18 @@ def learn_lemmas(
         table = dict(old) | {key: value + shift for key, value in table.items()}
         rewrites = known + rewrites
     keys = sorted(table)
-    return string_array("lemma_rewrites", rewrites) | {
-        "lemma_keys": np.array(keys, np.int32),
-        "lemma_values": np.array([table[key] for key in keys], np.int32),
-        "lower_case": capitals,
-    }
+    folding = {} if earlier else string_array("lemma_folding", folding_table())
+    if earlier and is_folded:
+        folding = {"lemma_folding": earlier["lemma_folding"]}
+    return (
+        string_array("lemma_rewrites", rewrites)
+        | folding
+        | {
+            "lemma_keys": np.array(keys, np.int32),
+            "lemma_values": np.array([table[key] for key in keys], np.int32),
+            "lower_case": capitals,
+        }
+    )
 
 
 def tagged_words(
@@ -58,11 +66,12 @@ def tagged_words(
 ) -> Iterator[tuple[str, str, str, str]]:
     """What decides each word's lemma: its form, tag, features and, among several, language."""
     language = language_of(sentence) if len(languages) > 1 else None
-    features = map(_own_features, sentence.morphology or repeat(BLANK))
+    features = map(without_demanded_features, sentence.morphology or repeat(BLANK))
     return zip(sentence.words, sentence.tags or repeat(""), features, repeat(language or ""))
 
 
-@cache
-def _own_features(features: str) -> str:
+@lru_cache(maxsize=1 << 16)
+def without_demanded_features(features: str) -> str:
+    """Leave out ExtPos and Typo, which the decoder adds where the tree demands them."""
     kept = (item for item in features.split("|") if not item.startswith(_DEMANDED_FEATURES))
     return "|".join(kept) or BLANK

@@ -82,7 +82,7 @@ def _on_one_line(form: str, word: str) -> str:
 
 
 def _with_markup(tree: Sentence, original: Sentence) -> Sentence:
-    """Each mark depends on the word that follows it, or else on the last."""
+    """Each mark depends on the word that follows it, or else on the last. It is its own lemma."""
     assert tree.heads is not None
     kept = [0, *shown_positions(original)]
     relations = tree.relations or ["dep"] * len(tree)
@@ -99,11 +99,16 @@ def _with_markup(tree: Sentence, original: Sentence) -> Sentence:
         tag, relation = ("SYM", "discourse") if _EMOJI.search(word) else ("PUNCT", "punct")
         rows.append((tag, BLANK, kept[host], relation))
     tags, fine_tags, heads, labels = map(list, zip(*rows, strict=True))
-    features = dict(zip(kept[1:], tree.morphology or (), strict=False))
+
+    def with_gaps(column: list[str] | None, fillers: list[str]) -> list[str] | None:
+        found = dict(zip(kept[1:], column or (), strict=False))
+        return [found.get(i, filler) for i, filler in enumerate(fillers, 1)] if column else None
+
     return original.replace(
         tags=tags,
         fine_tags=fine_tags if tree.fine_tags else None,
         heads=heads,
         relations=labels,
-        morphology=[features.get(i + 1, BLANK) for i in range(len(original))] if features else None,
+        lemmas=with_gaps(tree.lemmas, original.words),
+        morphology=with_gaps(tree.morphology, [BLANK] * len(original)),
     )

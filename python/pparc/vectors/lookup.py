@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from pparc.base import extension
 from pparc.base.errors import InputError, require_list
+from pparc.base.folding import fold_spelling
 
 UNKNOWN = -1
 # Answers for other spellings are remembered up to this many, so that streams stay in fixed memory.
@@ -26,7 +27,12 @@ _BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{
 
 
 def fold(word: str) -> str:
-    """What all spellings of a word share: NFC, lower case, straight quotes, plain brackets."""
+    """What all spellings of a word share."""
+    return fold_case(fold_spelling(word))
+
+
+def fold_case(word: str) -> str:
+    """In NFC and lower case, with straight quotes and plain brackets."""
     lower = word.lower()
     if lower.isascii():
         return _BRACKETS.get(lower, lower)

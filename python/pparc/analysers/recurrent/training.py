@@ -13,6 +13,7 @@ import numpy as np
 from pparc.analysers.labels import Labels
 from pparc.analysers.targets import LABEL_COLUMNS, Targets, perturbed
 from pparc.base import extension
+from pparc.base.folding import folding_table
 from pparc.base.network_arrays import (
     layer_arrays,
     lower_case,
@@ -62,13 +63,14 @@ class TrainableNetwork:
     ) -> Self:
         """The lexicon has the words of the vectors, and the data's commonest."""
         assert isinstance(inputs.source, Vectors)
-        capitals, words = lower_case(), Counter(data.instances.words)
+        tables = {"lower_case": lower_case()} | string_array("key_folding", folding_table())
+        words = Counter(data.instances.words)
         counts = Counter[str]()
-        for key, count in zip(_spelt(list(words), capitals)[0], words.values(), strict=True):
+        for key, count in zip(_spelt(list(words), tables)[0], words.values(), strict=True):
             counts[key] += count
         forms = {key: n for key, n in counts.most_common(_MOST_FORMS) if n > 1 and key}
         vector_rows: dict[str, int] = {"": -1}
-        for row, key in enumerate(_spelt(inputs.source.words, capitals)[0]):
+        for row, key in enumerate(_spelt(inputs.source.words, tables)[0]):
             vector_rows.setdefault(key, row)
         keys = list(dict.fromkeys(["", *forms, *vector_rows]))
         rows = np.array([vector_rows.get(key, -1) for key in keys])
@@ -84,7 +86,7 @@ class TrainableNetwork:
                 matrix[:] = random.uniform(-1, 1, matrix.shape) * np.sqrt(2 / len(matrix))
         form_keys = np.arange(1, len(forms) + 1, dtype=np.int32)
         form_counts = np.array(list(forms.values()), np.int32)
-        fixed = counted | string_array("keys", keys) | {"lower_case": capitals}
+        fixed = counted | string_array("keys", keys) | tables
         return cls(weights, fixed, keys, vectors, form_keys, form_counts)
 
     @classmethod
@@ -151,7 +153,7 @@ class TrainableNetwork:
         types: dict[str, int] = {}
         words = chain.from_iterable(sentence.words for sentence in targets)
         tokens = np.fromiter((types.setdefault(word, len(types)) for word in words), np.int32)
-        keys, hashes = _spelt(list(types), self.fixed["lower_case"])
+        keys, hashes = _spelt(list(types), self.fixed)
         rows = extension.models.look_up(keys, {key: i for i, key in enumerate(self.keys)}, 0)
         forms = np.full(len(self.keys), -1, np.int32)
         forms[self.form_keys] = np.arange(len(self.form_keys))
@@ -187,9 +189,9 @@ def _shape(network: Arrays) -> dict[str, int]:
     return {f"n_{layer}": len(own) for layer, own in labels.items()}
 
 
-def _spelt(words: Sequence[str], capitals: Indices) -> tuple[list[str], Indices]:
+def _spelt(words: Sequence[str], tables: Arrays) -> tuple[list[str], Indices]:
     """Each word's key in a lexicon, and the hashes of its spelling."""
-    keys, hashes = extension.models.spell(list(words), capitals)
+    keys, hashes = extension.models.spell(list(words), tables)
     return [key.decode() for key in keys], hashes
 
 

@@ -15,12 +15,10 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from pparc.base.folding import VOWEL_POINTS
 from pparc.base.modelfile import Arrays
 from pparc.base.network_arrays import string_array
 
-# The vowel points of Arabic and Hebrew, and the stroke that stretches a word. Encoders learn from
-# text that leaves them out, and cut a pointed word into single letters.
-_VOWEL_POINTS = r"[[\p{Block=Arabic}\p{Block=Hebrew}]&&\p{Mn}]\u0640"
 _LONGEST_REPLACED = 5  # in bytes; `tokenizers` looks up nothing longer in a precompiled normaliser
 # The code points that are examined. Each of the others is a surrogate, unassigned or private, and
 # is treated like the last one before it.
@@ -65,7 +63,8 @@ class CharacterTables:
         self._mark(Property.UPPER_CASE, filter(str.isupper, cased))
         self._mark(Property.TITLE_CASE, (c for c in cased if c.istitle() and not c.isupper()))
         self._mark(Property.CHANGES_WHEN_LOWERED, (c for c in cased if c != c.lower()))
-        self._mark_class(Property.VOWEL_POINT, _VOWEL_POINTS)
+        # Encoders learn from text without points, and cut a pointed word into single letters.
+        self._mark_class(Property.VOWEL_POINT, VOWEL_POINTS)
         self._mark_library_class(Property.SPACE, r"\s")
 
     def add_normaliser(self, normaliser: Any) -> None:

@@ -154,6 +154,8 @@ def require_same_words(gold: Sentence, parse: Sentence) -> None:
     where = f"the gold sentence at {path}:{line}" if path else "the gold sentence"
     for position, (wanted, found) in enumerate(zip(gold.words, parse.words, strict=False), 1):
         if unicodedata.normalize("NFC", wanted) != unicodedata.normalize("NFC", found):
+            if len(gold) == len(parse):
+                remedy += "; if the parser rewrites words, `score` takes --by-position"
             raise parse.error(f"found {found!r} where {where} has {wanted!r}", remedy, position)
     if len(gold) != len(parse):
         raise parse.error(f"found {len(parse)} words, but {where} has {len(gold)}", remedy)

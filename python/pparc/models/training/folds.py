@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from typing import TypeVar, cast
 
 import numpy as np
@@ -31,6 +32,7 @@ _TEMPERATURE = 2.0  # chosen on EWT dev
 _RUN = 50  # Neighbouring sentences share a topic, so this many in a row go to the same fold.
 
 Part = tuple[NDArray[np.intp], T]  # some sentences' indices, and a result for them
+_Remembered = tuple[list[Part[Model]], dict[bool, list[Part[Decisions]]]]
 
 
 def across_folds(
@@ -63,32 +65,42 @@ def across_folds(
             cancel.set()
 
 
-def out_of_fold(model: Model, sentences: list[Sentence], folds: int) -> list[Part[Decisions]]:
+def out_of_fold(
+    model: Model, sentences: list[Sentence], folds: int, *, parse: bool = False
+) -> list[Part[Decisions]]:
     """The model's decisions on a treebank, as if it had never seen it.
 
-    One that cannot be refitted, such as a bundled model, is used as it is.
+    One that cannot be refitted, such as a bundled model, is used as it is. With `parse`, it reads
+    bare words, and gives trees with features and lemmas too.
 
-    The model remembers its last answer, since several hooks and parsers may ask the same question.
+    The model remembers its answers on the last treebank, since several hooks and parsers may ask.
     """
     question = folds, Batch(sentences).digest()
-    if question in model.fold_cache:
-        return cast(list[Part[Decisions]], model.fold_cache[question])
+    if question not in model.fold_cache:
+        model.fold_cache = {question: (_deciders(model, sentences, folds), {})}
+    deciders, answers = cast(_Remembered, model.fold_cache[question])
+    if parse not in answers:
+        shown = list(map(Sentence.bare if parse else Sentence.blind, sentences))
+        wanted = {"heads": model.knows_heads, "trees": parse, "morphology": parse}
+        answers[parse] = [
+            (indices, decider.decide([shown[i] for i in indices], pins=None, **wanted))
+            for indices, decider in progress(deciders, desc="predicting", unit="batch")
+        ]
+    return answers[parse]
 
-    def decide(decider: Model, some: Sequence[Sentence]) -> Decisions:
-        return decider.decide([sentence.blind() for sentence in some], heads=decider.knows_heads)
 
+def _deciders(model: Model, sentences: list[Sentence], folds: int) -> list[Part[Model]]:
+    """Batches of the sentences, each with a model that is to predict it."""
     if model.needs_refit(sentences):
         instances = extract(sentences, candidates=model.candidate_rule)
-        parts = across_folds(
-            model, instances, folds, lambda new, own: decide(recalibrated(new, own), own.sentences)
-        )
-    else:
-        parts, done = [], 0
-        for batch in batches(progress(sentences, desc="predicting", unit="sentence")):
-            parts.append((np.arange(done, done + len(batch)), decide(model, batch)))
-            done += len(batch)
-    model.fold_cache = {question: parts}
-    return parts
+        return across_folds(model, instances, folds, recalibrated)
+    return [(indices, model) for indices in batch_indices(sentences)]
+
+
+def batch_indices(sentences: list[Sentence]) -> list[NDArray[np.intp]]:
+    """The indices of the sentences in each of their `batches`."""
+    edges = accumulate(map(len, batches(sentences)), initial=0)
+    return [np.arange(first, end) for first, end in pairwise(edges)]
 
 
 def recalibrated(refitted: Model, held_out: Instances, temperature: float = _TEMPERATURE) -> Model:

@@ -34,13 +34,14 @@ class AttachmentCounts(Ranker):
     keys: NDArray[np.uint64]  # of word tuples, ascending
     counts: NDArray[np.int32]  # for each key, and then for any other: to the verb, to the noun
     convention: Convention
+    is_folded: bool = False  # Older files have the keys of words as they were spelt.
 
     def __post_init__(self) -> None:
         self.counts = self.counts.reshape(len(self.keys) + 1, 2)
 
     def logits(self, instances: Instances, threads: int) -> Floats:
         verbs, nouns = _contenders(instances, self.convention)
-        counts = self.counts[find(self.keys, _tuple_keys(instances, verbs, nouns))]
+        counts = self.counts[find(self.keys, _tuple_keys(instances, verbs, nouns, self.is_folded))]
         by_level = np.add.reduceat(counts, _LEVEL_STARTS, axis=1)
         chosen = by_level[np.arange(len(instances)), by_level.any(axis=2).argmax(axis=1)]
         odds = np.log((chosen[:, 1] + _SMOOTHING + _NOUN_BIAS) / (chosen[:, 0] + _SMOOTHING))
@@ -73,12 +74,12 @@ class BackOff(RankerModel):
         verbs, nouns = _contenders(train, convention)
         gold = np.where(train.labels >= 0, train.offsets[:-1] + train.labels, -1)
         usable = (verbs != nouns) & ((gold == verbs) | (gold == nouns))
-        keys = _tuple_keys(train, verbs, nouns)[usable]
+        keys = _tuple_keys(train, verbs, nouns, is_folded=True)[usable]
         distinct, places = np.unique(keys, return_inverse=True)
         counts = np.zeros((len(distinct) + 1, 2), np.int32)
         is_noun = (gold == nouns)[usable, None].astype(np.intp)
         np.add.at(counts, (places.reshape(keys.shape), is_noun), 1)
-        return AttachmentCounts(distinct, counts, convention)
+        return AttachmentCounts(distinct, counts, convention, is_folded=True)
 
 
 def _contenders(instances: Instances, convention: Convention) -> tuple[Indices, Indices]:
@@ -92,9 +93,11 @@ def _contenders(instances: Instances, convention: Convention) -> tuple[Indices, 
     )
 
 
-def _tuple_keys(instances: Instances, verbs: Indices, nouns: Indices) -> NDArray[np.uint64]:
+def _tuple_keys(
+    instances: Instances, verbs: Indices, nouns: Indices, is_folded: bool
+) -> NDArray[np.uint64]:
     """A row for each instance, and a column for each of `_TUPLES`."""
-    words = string_keys(instances.words)
+    words = string_keys(instances.words, is_folded)
     slots = {
         "v": words[instances.candidates[verbs]],
         "n": words[instances.candidates[nouns]],

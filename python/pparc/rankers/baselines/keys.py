@@ -9,16 +9,17 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from pparc.vectors.lookup import fold
+from pparc.vectors.lookup import fold, fold_case
 
 Keys = NDArray[np.uint64]
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def string_keys(strings: Sequence[str]) -> Keys:
-    """Equal for strings that differ only in case or Unicode form."""
-    key = cache(lambda string: zlib.crc32(fold(string).encode("utf-8", "replace")))
+def string_keys(strings: Sequence[str], is_folded: bool = True) -> Keys:
+    """Equal for strings that differ only in case, or if `is_folded`, in spelling too."""
+    plain = fold if is_folded else fold_case
+    key = cache(lambda string: zlib.crc32(plain(string).encode("utf-8", "replace")))
     return np.fromiter(map(key, strings), np.uint64, len(strings))
 
 

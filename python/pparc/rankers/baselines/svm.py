@@ -48,13 +48,15 @@ class LinearScorer(Ranker):
     cost: float
     keys: NDArray[np.uint64]  # of the features, ascending
     weights: Floats  # for each key, and then 0 for any other
+    is_folded: bool = False  # Older files have the keys of words as they were spelt.
 
     def __post_init__(self) -> None:
         self.templates = expand(self.templates)
         self.weights = self.weights.reshape(len(self.keys) + 1)
 
     def features(self, instances: Instances) -> Features:
-        featuriser = TemplateFeaturiser(instances, self.enrichment, self.vectors, self.clusters)
+        sources = self.enrichment, self.vectors, self.clusters
+        featuriser = TemplateFeaturiser(instances, *sources, self.is_folded)
         parts = zip(*map(featuriser.features, self.templates), strict=True)
         return Features(*map(np.concatenate, parts))
 
@@ -143,7 +145,9 @@ class SVMRanker(RankerModel):
             given = self.clusters
             clusters = given if isinstance(given, Clusters) else read_clusters(given)
         keys, weights = np.empty(0, np.uint64), np.zeros(1, np.float32)
-        return LinearScorer(templates, enrichment, vectors, clusters, 0.0, keys, weights)
+        return LinearScorer(
+            templates, enrichment, vectors, clusters, 0.0, keys, weights, is_folded=True
+        )
 
     def _settings(self) -> State:
         own: LinearScorer = self.ranker

@@ -75,9 +75,10 @@ class TemplateFeaturiser:
         enrichment: Enrichment,
         vectors: Vectors | None,
         clusters: Clusters | None,
+        is_folded: bool = True,
     ) -> None:
         self.instances, self.enrichment = instances, enrichment
-        self.vectors, self.clusters = vectors, clusters
+        self.vectors, self.clusters, self.is_folded = vectors, clusters, is_folded
         self.size = len(instances.candidates)
         self.places = {
             "h": instances.candidates,
@@ -123,7 +124,7 @@ class TemplateFeaturiser:
 
     @cached_property
     def _words(self) -> Keys:
-        return string_keys(self.instances.words)
+        return string_keys(self.instances.words, self.is_folded)
 
     @cached_property
     def _bits(self) -> NDArray[np.uint8]:

@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 
+from pparc.base.folding import fold_spelling
 from pparc.base.modelfile import Saveable, State
 from pparc.corpus.batch import Indices
 from pparc.corpus.instances import Instances, WordTuples
@@ -45,11 +46,15 @@ def _details(instances: Instances) -> Iterable[str]:
 
 
 class Vocabulary(Saveable):
-    """Numbers each channel's symbols from 1, commonest first. 0 is for all others."""
+    """Numbers each channel's symbols from 1, commonest first. 0 is for all others.
+
+    Older files are not `is_folded`: their symbols come from words as they were spelt.
+    """
 
     kind = "vocabulary"
 
-    def __init__(self, counts: dict[str, dict[str, int]]) -> None:
+    def __init__(self, counts: dict[str, dict[str, int]], is_folded: bool = True) -> None:
+        self._is_folded = is_folded
         self._counts = {channel: counts[channel] for channel in WIDTHS}
         self._numbers = {
             channel: {symbol: number for number, symbol in enumerate(found, 1)}
@@ -59,7 +64,7 @@ class Vocabulary(Saveable):
 
     @classmethod
     def fit(cls, instances: Instances) -> Self:
-        words = Counter(instances.words)
+        words = Counter(map(fold_spelling, instances.words))
         counts = {channel: Counter[str]() for channel in _SPELLINGS}
         for channel, spell in _SPELLINGS.items():
             for word, count in words.items():
@@ -99,14 +104,15 @@ class Vocabulary(Saveable):
         return list(np.frombuffer(packed, np.int32).reshape(-1, len(WIDTHS)).T.copy())
 
     def _encode(self, token: tuple[str, str, str]) -> bytes:
-        symbols = *(spell(token[0]) for spell in _SPELLINGS.values()), *token[1:]
+        word = fold_spelling(token[0]) if self._is_folded else token[0]
+        symbols = *(spell(word) for spell in _SPELLINGS.values()), *token[1:]
         numbers = map(dict.get, self._numbers.values(), symbols, repeat(0))
         packed = self._encoded[token] = array("i", numbers).tobytes()
         return packed
 
     def _state(self) -> State:
-        return self._counts
+        return {**self._counts, "is_folded": self._is_folded}
 
     @classmethod
     def _restore(cls, state: State) -> Self:
-        return cls(state)
+        return cls(state, bool(state.get("is_folded")))

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 WeightTable = NDArray[np.int8]
 
 FEWEST_BITS, MOST_BITS = 12, 28
+_LEAST_WEIGHT = 1e-3  # stands in for the largest, in a table that has learnt nothing
 _LAG = 2  # the column of `AdaGradState::lag`, in cpp/parser/learning/
 
 
@@ -46,12 +47,20 @@ class AveragedWeights:
         )
 
     def average(self, unit: float | None = None) -> WeightTable:
-        """The weights averaged over all steps, in multiples of `unit` or of whatever fits best."""
-        average = self.history[:, _LAG] / np.float32(-max(self.steps, 1))
-        average += self.weights
-        average /= unit or max(average.max(), -average.min(), 1e-20) / 127
+        """The weights averaged over all steps, in multiples of `unit` or of `best_unit`."""
+        average = self._average()
+        average /= unit or self.best_unit()
         np.rint(average.clip(-127, 127, out=average), out=average)
         return np.asarray(average, np.int8)
+
+    def best_unit(self) -> float:
+        """The one in which the largest of the averaged weights just fits."""
+        return max(float(np.abs(self._average()).max()), _LEAST_WEIGHT) / 127
+
+    def _average(self) -> NDArray[np.float32]:
+        average = self.history[:, _LAG] / np.float32(-max(self.steps, 1))
+        average += self.weights
+        return average
 
     def state(self) -> State:
         return {"weights": self.weights, "history": self.history, "steps": self.steps}

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from pparc.base import extension
 from pparc.base.errors import InputError
+from pparc.base.folding import fold_spelling
+from pparc.corpus.sentence import BLANK, Sentence
 
 Hashes = NDArray[np.uint32]
 Integers = NDArray[np.int32]
@@ -28,6 +30,11 @@ def spell(words: Sequence[str]) -> Hashes:
     """
     joined = _join(words)
     return extension.parser.hash_forms(_encode(joined), _encode(joined.lower()))
+
+
+def folded(words: Sequence[str]) -> list[str]:
+    """`fold_spelling` of each word."""
+    return fold_spelling(_join(words)).split("\0")[:-1]
 
 
 def _join(texts: Sequence[str]) -> str:
@@ -73,6 +80,11 @@ class Lookup(NamedTuple):
 
 def flatten(columns: Iterable[Iterable[T]]) -> list[T]:
     return list(chain.from_iterable(columns))
+
+
+def column_of(sentences: Iterable[Sentence], name: str) -> list[str]:
+    """A column of all the words, with blanks for a sentence that lacks it."""
+    return flatten([getattr(s, name) or repeat(BLANK, len(s.words)) for s in sentences])
 
 
 def unflatten(values: list[T], starts: Integers) -> list[list[T]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 from typing import NamedTuple, Self
 
@@ -26,13 +26,25 @@ from pparc.text.tagging.hashed_weights import (
     restore_weights,
     table_bits,
 )
-from pparc.text.tagging.hashing import Hashes, Integers, flatten, unflatten
+from pparc.text.tagging.hashing import (
+    Hashes,
+    Integers,
+    column_of,
+    flatten,
+    folded,
+    hash_texts,
+    spell,
+    unflatten,
+)
 from pparc.text.tagging.word_clusters import WordClusters, WordVectors
 
 MOST_TAGS = 2048
 _MOST_DETAILS = 48  # for each tag; rarer ones are never predicted
 
+_NO_HINTS = np.zeros((0, 2), np.uint32)
+
 Detail = tuple[str, str]  # a fine tag and a word's morphology
+Opinions = Sequence[Sentence] | None
 
 
 class _TaggerInput(NamedTuple):
@@ -42,6 +54,10 @@ class _TaggerInput(NamedTuple):
     forms: Hashes
     groups: Integers
     group_sizes: Integers
+    hints: Hashes
+
+
+_Examples = tuple[_TaggerInput, Integers]  # with the right classes
 
 
 class Tagger(Saveable):
@@ -49,6 +65,9 @@ class Tagger(Saveable):
 
     Both passes are linear models over hashed features, with weights averaged over training and
     stored in 8 bits. Time is linear in the number of words.
+
+    The tagger of a stacked parser also reads `opinions`, which are a model's parses of the same
+    sentences. Having learnt from them, it always needs them.
 
     Args:
         vectors: Word vectors, which help with unseen words. Only clusters of them are kept.
@@ -80,10 +99,19 @@ class Tagger(Saveable):
         self.clusters = WordClusters()
         self._details: list[list[Detail]] = []
         self._tag_weights = self._detail_weights = np.zeros(0, np.int8)
+        self.is_stacked = False
+        self._is_folded = True  # Older files have the weights of words as they were spelt.
 
-    def fit(self, train: Iterable[Sentence], dev: Iterable[Sentence] | None = None) -> Self:
+    def fit(
+        self,
+        train: Iterable[Sentence],
+        dev: Iterable[Sentence] | None = None,
+        *,
+        opinions: Opinions = None,
+    ) -> Self:
         """Learn from tagged sentences. With `dev`, keep the epoch that tags it best."""
-        train = _tagged(train)
+        train, self._is_folded = _tagged(train), True
+        self.is_stacked = opinions is not None
         self.clusters = self._clusters_for(train)
         tags = Counter(_tags_of(train))
         if not 0 < len(tags) <= MOST_TAGS:
@@ -94,9 +122,10 @@ class Tagger(Saveable):
             seen[tag].append(detail)
         self._details = [details[:_MOST_DETAILS] for details in seen.values()]
 
-        sets = [self._examples(part) for part in (train, _tagged(dev or ())) if part]
-        self._tag_weights = self._train(21, *(first for first, _ in sets))
-        self._detail_weights = self._train(20, *(second for _, second in sets))
+        parts = (train, opinions), (_tagged(dev or ()), None)
+        first, second = zip(*(self._examples(*part) for part in parts if part[0]), strict=True)
+        self._tag_weights = self._train(21, *first)
+        self._detail_weights = self._train(20, *second)
         return self
 
     def tag(self, sentences: Iterable[Sentence]) -> list[Sentence]:
@@ -107,39 +136,59 @@ class Tagger(Saveable):
             for sentence, tags, fine_tags, _ in zip(batch, *self._predict(batch), strict=True)
         ]
 
-    def complete(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+    def complete(self, sentences: Sequence[Sentence], opinions: Opinions = None) -> list[Sentence]:
         """Copies with whichever of `tags`, `fine_tags` and `morphology` they lack predicted."""
+        columns = self._predict(sentences, opinions, keep_tags=True)
         return [
             s.replace(tags=tags, fine_tags=s.fine_tags or fine, morphology=s.morphology or forms)
-            for s, tags, fine, forms in zip(
-                sentences, *self._predict(sentences, keep_tags=True), strict=True
-            )
+            for s, tags, fine, forms in zip(sentences, *columns, strict=True)
         ]
 
-    def fill_coarse_tags(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        """Predict `tags` where a sentence has only fine tags, of the set that this tagger knows."""
+    def has_only_fine_tags(self, sentences: Iterable[Sentence]) -> list[bool]:
+        """For each sentence, whether its `tags` are fine ones of the set that this tagger knows."""
         known = {fine for details in self._details for fine, _ in details}.difference(self.tags)
-
-        def has_only_fine(s: Sentence) -> bool:
-            return s.tags == s.fine_tags and 2 * sum(t in known for t in s.tags or ()) > len(s)
-
-        for batch in batches(sentences):
-            tagged = iter(self.tag(filter(has_only_fine, batch)))
-            yield from (s.replace(tags=next(tagged).tags) if has_only_fine(s) else s for s in batch)
+        return [
+            s.tags == s.fine_tags and 2 * sum(tag in known for tag in s.tags or ()) > len(s)
+            for s in sentences
+        ]
 
     def cross_fit(self, train: Iterable[Sentence], folds: int = 5) -> list[Sentence]:
         """`tag(train)`, each stretch by a tagger trained on the others. This one is unchanged."""
         sentences = list(train)
-        if len(sentences) < 2:
+        return [
+            sentence.replace(tags=guess.tags, fine_tags=guess.fine_tags)
+            for sentence, guess in zip(
+                sentences, self.cross_complete(sentences, folds), strict=True
+            )
+        ]
+
+    def cross_complete(
+        self, train: list[Sentence], folds: int, opinions: Opinions = None
+    ) -> list[Sentence]:
+        """Likewise `complete` of the bare words."""
+        if len(train) < 2:
             raise InputError("out-of-fold tags need at least two sentences", "give more")
         tagger = copy.copy(self)
-        tagger.vectors = self._clusters_for(sentences)
-        folds = min(check_count("folds", folds, 2), len(sentences))
-        tagged = []
+        tagger.vectors = self._clusters_for(train)
+        folds = min(check_count("folds", folds, 2), len(train))
+        completed = []
         for fold in progress(range(folds), desc="tagging out of fold", unit="fold"):
-            start, end = (len(sentences) * edge // folds for edge in (fold, fold + 1))
-            tagged += tagger.fit(sentences[:start] + sentences[end:]).tag(sentences[start:end])
-        return tagged
+            start, end = (len(train) * edge // folds for edge in (fold, fold + 1))
+            others = opinions and [*opinions[:start], *opinions[end:]]
+            tagger.fit(train[:start] + train[end:], opinions=others)
+            bare = [sentence.bare() for sentence in train[start:end]]
+            completed += tagger.complete(bare, opinions and opinions[start:end])
+        return completed
+
+    def keys_of(self, words: Sequence[str]) -> Sequence[str]:
+        """The words as this tagger, and its parser, look them up."""
+        return folded(words) if self._is_folded else words
+
+    def forms(self, words: Sequence[str]) -> Hashes:
+        """A `Form` of cpp/parser/features/hashed_corpus.hpp for each word."""
+        forms = spell(self.keys_of(words))
+        forms[:, -2:] = self.clusters.of(words)
+        return forms
 
     def score(self, sentences: Iterable[Sentence]) -> float:
         """The percentage of words that get their own tag."""
@@ -153,22 +202,32 @@ class Tagger(Saveable):
             return self.vectors
         return WordClusters.from_vectors(self.vectors, flatten(s.words for s in sentences))
 
-    def _ungrouped(self, sentences: Sequence[Sentence]) -> _TaggerInput:
-        forms = self.clusters.forms(flatten(s.words for s in sentences))
-        sizes = np.array([len(self.tags)], np.int32)
-        return _TaggerInput(Batch(sentences).starts, forms, np.zeros(len(forms), np.int32), sizes)
+    def _ungrouped(self, sentences: Sequence[Sentence], opinions: Opinions) -> _TaggerInput:
+        forms = self.forms(flatten(s.words for s in sentences))
+        groups = np.zeros(len(forms), np.int32), np.array([len(self.tags)], np.int32)
+        hints = self._hints(opinions, "tags", "relations")
+        return _TaggerInput(Batch(sentences).starts, forms, *groups, hints)
 
-    def _grouped(self, words: _TaggerInput, tags: list[str]) -> _TaggerInput:
+    def _grouped(self, words: _TaggerInput, tags: list[str], opinions: Opinions) -> _TaggerInput:
         """Grouped by tag. Tags unknown to us share a last group, which has one blank detail."""
         index = {tag: i for i, tag in enumerate(self.tags)}
         groups = np.fromiter(map(index.get, tags, repeat(len(index))), np.int32, len(tags))
         sizes = np.array([*map(len, self._details), 1], np.int32)
-        return words._replace(groups=groups, group_sizes=sizes)
+        hints = self._hints(opinions, "morphology", "fine_tags")
+        return words._replace(groups=groups, group_sizes=sizes, hints=hints)
 
-    def _examples(self, sentences: list[Sentence]) -> list[tuple[_TaggerInput, Integers]]:
-        """The input and the right classes, for each of the two passes."""
-        words = self._ungrouped(sentences)
-        grouped = self._grouped(words, _tags_of(sentences))
+    def _hints(self, opinions: Opinions, label: str, context: str) -> Hashes:
+        """Rows of `Hint`, from two of the model's columns."""
+        if not self.is_stacked:
+            return _NO_HINTS
+        if opinions is None:
+            raise PparcError("this tagger needs its parser's stacked model; use the parser")
+        return np.column_stack([hash_texts(column_of(opinions, c)) for c in (label, context)])
+
+    def _examples(self, sentences: list[Sentence], opinions: Opinions) -> list[_Examples]:
+        """For each of the two passes."""
+        words = self._ungrouped(sentences, opinions)
+        grouped = self._grouped(words, _tags_of(sentences), opinions)
         index = {
             (tag, detail): i
             for tag, details in zip(self.tags, self._details, strict=True)
@@ -178,12 +237,7 @@ class Tagger(Saveable):
         tags = np.where(grouped.groups < len(self.tags), grouped.groups, -1)
         return [(words, tags), (grouped, details)]
 
-    def _train(
-        self,
-        most_bits: int,
-        train: tuple[_TaggerInput, Integers],
-        dev: tuple[_TaggerInput, Integers] | None = None,
-    ) -> WeightTable:
+    def _train(self, most_bits: int, train: _Examples, dev: _Examples | None = None) -> WeightTable:
         threads = thread_count(self.threads)
         bits = table_bits(len(train[1]), 16, most_bits)
         table = AveragedWeights(bits, rate=0.05, dropout=0.3, seed=self.seed)
@@ -198,19 +252,19 @@ class Tagger(Saveable):
         return table.average() if best is None else best
 
     def _predict(
-        self, sentences: Sequence[Sentence], *, keep_tags: bool = False
+        self, sentences: Sequence[Sentence], opinions: Opinions = None, *, keep_tags: bool = False
     ) -> tuple[list[list[str]], Sequence[list[str] | None], Sequence[list[str] | None]]:
         """Each sentence's tags, fine tags and morphology."""
         self._require_fitted()
         threads = thread_count(self.threads)
-        words = self._ungrouped(sentences)
+        words = self._ungrouped(sentences, opinions)
         tags = [s.tags or [] for s in sentences]
         if not keep_tags or not all(tags):
             classes = extension.parser.tag(words, self._tag_weights, threads)
             guesses = unflatten(np.array(self.tags, object)[classes].tolist(), words.starts)
             tags = [(keep_tags and own) or new for own, new in zip(tags, guesses, strict=True)]
 
-        words = self._grouped(words, flatten(tags))
+        words = self._grouped(words, flatten(tags), opinions)
         classes = extension.parser.tag(words, self._detail_weights, threads)
         rows = (np.cumsum(words.group_sizes) - words.group_sizes)[words.groups] + classes
         table = np.array([*flatten(self._details), (BLANK, BLANK)], object)
@@ -235,6 +289,8 @@ class Tagger(Saveable):
             "details": self._details,
             "tag_weights": self._tag_weights,
             "detail_weights": self._detail_weights,
+            "is_stacked": self.is_stacked,
+            "is_folded": self._is_folded,
         }
 
     @classmethod
@@ -248,6 +304,8 @@ class Tagger(Saveable):
             tagger._details.append([(str(fine), str(features)) for fine, features in details])
         tagger._tag_weights = restore_weights(state["tag_weights"])
         tagger._detail_weights = restore_weights(state["detail_weights"])
+        tagger.is_stacked = bool(state.get("is_stacked"))
+        tagger._is_folded = bool(state.get("is_folded"))
         return tagger
 
 
@@ -262,6 +320,5 @@ def _tags_of(sentences: Sequence[Sentence]) -> list[str]:
 
 
 def _analyses_of(sentences: Sequence[Sentence]) -> Iterable[tuple[str, Detail]]:
-    fine_tags = flatten(s.fine_tags or repeat(BLANK, len(s)) for s in sentences)
-    morphology = flatten(s.morphology or repeat(BLANK, len(s)) for s in sentences)
+    fine_tags, morphology = (column_of(sentences, name) for name in ("fine_tags", "morphology"))
     return zip(_tags_of(sentences), zip(fine_tags, morphology, strict=True), strict=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base.modelfile import Saveable
-from pparc.text.tagging.hashing import Hashes, Lookup, hash_texts, spell
+from pparc.text.tagging.hashing import Hashes, Lookup, folded, hash_texts
 
 if TYPE_CHECKING:
     Matrix = NDArray[np.float32]
@@ -32,35 +32,40 @@ class WordVectors(Protocol):
 
 
 class WordClusters(Saveable):
-    """A coarse and a fine cluster for each word. Keeps 8 bytes a word, and no vectors."""
+    """A coarse and a fine cluster for each word. Keeps 8 bytes a word, and no vectors.
+
+    Older files are not `is_folded`: their keys are of words as they were spelt.
+    """
 
     kind = "word-clusters"
 
     lookup: Lookup
 
-    def __init__(self, lookup: Sequence[Hashes] = (_NONE, _NONE)) -> None:
-        self.lookup = Lookup.restore(lookup)
+    def __init__(self, lookup: Sequence[Hashes] = (_NONE, _NONE), is_folded: bool = False) -> None:
+        self.lookup, self.is_folded = Lookup.restore(lookup), is_folded
 
     @classmethod
     def from_vectors(cls, vectors: WordVectors | None, text: Sequence[str] = ()) -> Self:
         """Cluster the words of `text`, and the first others of `vectors`, by k-means on cosines."""
         if vectors is None or not len(vectors.words):
             return cls()
-        keys = hash_texts(vectors.words, fold_case=True)
-        seen, times = np.unique(hash_texts(text, fold_case=True), return_counts=True)
+        keys = hash_texts(folded(vectors.words), fold_case=True)
+        seen, times = np.unique(hash_texts(folded(text), fold_case=True), return_counts=True)
         counts = Lookup(seen, times.astype(np.uint32)).get(keys).astype(np.int64)
         wanted = np.argsort(-counts, kind="stable")[: max(COMMONEST, np.count_nonzero(counts))]
         points = _unit(np.asarray(vectors.matrix[wanted], np.float32))
         points = _unit(points - points[:_FITTED].mean(axis=0))
         coarse, fine = (_nearest(points, _centres(points[:_FITTED], k)) for k in (COARSE, FINE))
-        return cls(Lookup.of(keys[wanted], ((coarse + 1) << 16 | (fine + 1)).astype(np.uint32)))
+        clusters = ((coarse + 1) << 16 | (fine + 1)).astype(np.uint32)
+        return cls(Lookup.of(keys[wanted], clusters), is_folded=True)
 
-    def forms(self, words: Sequence[str]) -> Hashes:
-        """`spell(words)` with the clusters filled in; 0 is that of unknown words."""
-        forms = spell(words)
-        clusters = self.lookup.get(forms[:, 0])
-        forms[:, -2], forms[:, -1] = clusters >> 16, clusters & 0xFFFF
-        return forms
+    def of(self, words: Sequence[str]) -> Hashes:
+        """A row with each word's coarse and fine cluster; 0 is that of unknown words."""
+        if not len(self.lookup.keys):
+            return np.zeros((len(words), 2), np.uint32)
+        keys = hash_texts(folded(words) if self.is_folded else words, fold_case=True)
+        clusters = self.lookup.get(keys)
+        return np.column_stack([clusters >> 16, clusters & 0xFFFF])
 
 
 def _unit(rows: Matrix) -> Matrix:

@@ -1,0 +1,76 @@
+"""The features and lemmas that a parser writes: its own, or its stacked model's."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from operator import eq
+from typing import Self
+
+from pparc.base import extension
+from pparc.base.tensors import Arrays
+from pparc.corpus.batch import Batch
+from pparc.corpus.sentence import BLANK, Sentence
+from pparc.text.lemmas import tagged_words, without_demanded_features
+from pparc.text.tagging.hashing import flatten, unflatten
+from pparc.text.tagging.tagger import Opinions
+
+Column = list[list[str]]  # For each sentence, a value for each word, or none at all.
+
+
+@dataclass(frozen=True)
+class Morphology:
+    """The parser's own features are its tagger's, and its own lemmas come from `lemma_table`.
+
+    `from_model` names the columns in which the stacked model's values take their place.
+    """
+
+    lemma_table: Arrays = field(default_factory=dict)
+    from_model: tuple[str, ...] = ()
+
+    def predict(self, completed: list[Sentence], opinions: Opinions) -> tuple[Column, Column]:
+        """The features and the lemmas of sentences that the tagger has completed."""
+        features = self._mixed(
+            "morphology", [s.morphology or [] for s in completed], completed, opinions
+        )
+        lemmas: Column = [[] for _ in completed]
+        if self.lemma_table:
+            featured = (
+                s.replace(morphology=own or None)
+                for s, own in zip(completed, features, strict=True)
+            )
+            lemmatiser = extension.models.Lemmatiser(self.lemma_table)
+            found = lemmatiser.lemmas(flatten(map(tagged_words, featured)))
+            lemmas = unflatten(found, Batch(completed).starts)
+        features = [list(map(without_demanded_features, own)) for own in features]
+        return features, self._mixed("lemmas", lemmas, completed, opinions)
+
+    def choosing(self, gold: list[Sentence], completed: list[Sentence], opinions: Opinions) -> Self:
+        """A copy that takes each column from the model, unless its own is better on these words."""
+        chosen = self
+        for place, name in enumerate(("morphology", "lemmas")):
+            rival = replace(chosen, from_model=(*chosen.from_model, name))
+            wanted = [list(map(without_demanded_features, getattr(s, name) or ())) for s in gold]
+            own, other = (
+                _agreements(wanted, option.predict(completed, opinions)[place])
+                for option in (chosen, rival)
+            )
+            chosen = rival if other >= own else chosen
+        return chosen
+
+    def _mixed(self, name: str, own: Column, tagged: list[Sentence], opinions: Opinions) -> Column:
+        if name not in self.from_model or opinions is None:
+            return own
+        return [_mix(name, *parts) for parts in zip(own, tagged, opinions, strict=True)]
+
+
+def _mix(name: str, own: list[str], tagged: Sentence, opinion: Sentence) -> list[str]:
+    """The model's value for a word suits only the tag that the model gave it."""
+    theirs: list[str] | None = getattr(opinion, name)
+    if not theirs or not own:
+        return own or theirs or []
+    agreed = map(eq, tagged.tags or (), opinion.tags or [BLANK] * len(own))
+    return [b if is_agreed else a for a, b, is_agreed in zip(own, theirs, agreed, strict=True)]
+
+
+def _agreements(wanted: Column, found: Column) -> int:
+    return sum(sum(map(eq, a, b)) for a, b in zip(wanted, found, strict=True))
