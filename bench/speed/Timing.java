@@ -1,7 +1,8 @@
 import java.nio.file.*;
 import java.util.*;
+import pparc.Pparc;
 
-/** As timing.c, through the example's class. Prints the best pass's seconds. */
+/** As timing.c, through the jar. Prints the best pass's seconds. */
 public class Timing {
   public static void main(String[] arguments) throws Exception {
     var text = Files.readString(Path.of(arguments[1]));

@@ -47,6 +47,8 @@ if(NOT PPARC_INSTALL)
   return()
 endif()
 
+add_subdirectory(java)
+
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/pparc)

@@ -1,10 +1,12 @@
-// A complete graph-based parser, trained without and with pparc's PP features.
+// A complete graph-based parser: alone, with pparc's PP features, and stacked on a pparc model.
 //
 //   c++ -std=c++20 -O2 graph_parser.cpp $(pkg-config --cflags --libs pparc) -o graph_parser
-//   ./graph_parser $(pkg-config --variable=fast_model pparc) train.conllu test.conllu
+//   ./graph_parser MODEL train.conllu test.conllu [LANGUAGE]
 //
-// It scores each arc with an averaged perceptron, and finds the best projective tree by Eisner's
-// algorithm. The lines marked `pparc` are all that the hook adds.
+// MODEL is the path that `pparc info balanced` shows, or that of any other model which parses.
+//
+// An averaged perceptron scores each arc, Eisner's algorithm finds the best projective tree, and a
+// second perceptron labels it. The lines marked `pparc` are all that the hook adds.
 
 #include <pparc.h>
 
@@ -16,6 +18,7 @@
 #include <fstream>
 #include <memory>
 #include <random>
+#include <set>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -32,6 +35,12 @@ struct Sentence {
   std::vector<pparc_feature> rows;  // pparc
 
   int size() const { return static_cast<int>(words.size()); }
+
+  std::vector<const char*> forms() const {
+    std::vector<const char*> found;
+    for (int i = 1; i < size(); ++i) found.push_back(words[i].form.c_str());
+    return found;
+  }
 };
 
 using Treebank = std::vector<Sentence>;
@@ -72,13 +81,12 @@ Treebank read_conllu(const std::string& path) {
 }
 
 // pparc: a parser may do this once for its training set, and then for each sentence as it comes.
-void add_hook_features(pparc_context* context, Treebank& treebank) {
+void add_hook_features(pparc_context* context, unsigned flags, Treebank& treebank) {
   for (Sentence& sentence : treebank) {
-    std::vector<const char*> forms;
-    for (int i = 1; i < sentence.size(); ++i) forms.push_back(sentence.words[i].form.c_str());
+    const std::vector<const char*> forms = sentence.forms();
     const pparc_feature* rows;
     size_t n_rows;
-    if (pparc_features(context, forms.data(), forms.size(), PPARC_PP, &rows, &n_rows) != PPARC_OK) {
+    if (pparc_features(context, forms.data(), forms.size(), flags, &rows, &n_rows) != PPARC_OK) {
       throw std::runtime_error(pparc_error(context));
     }
     sentence.rows.assign(rows, rows + n_rows);  // The context's next call overwrites its own.
@@ -156,19 +164,53 @@ std::vector<int> best_tree(const Scores& scores) {
   return heads;
 }
 
-class Perceptron {
+// Averaged weights. Those of the hook's features follow the hashed ones.
+class Weights {
  public:
-  // Teaches each word to score its own head above all others, by a margin.
-  explicit Perceptron(const Treebank& train) {
+  static constexpr size_t kFirstOfHook = 1 << kHashBits;
+
+  explicit Weights(size_t per_hook_feature)
+      : values_(kFirstOfHook +
+                per_hook_feature * (pparc_feature_count(PPARC_PP | PPARC_STACK) + 1)),
+        drift_(values_.size()) {}
+
+  float operator[](size_t i) const { return values_[i]; }
+
+  void add(size_t i, float amount) {
+    values_[i] += amount;
+    drift_[i] += double{amount} * step_;
+  }
+
+  // Calls `learn` for each sentence in each epoch, and leaves the mean of the weights over all
+  // steps.
+  void train(const Treebank& treebank, auto learn) {
     std::vector<const Sentence*> order;
-    for (const Sentence& sentence : train) order.push_back(&sentence);
+    for (const Sentence& sentence : treebank) order.push_back(&sentence);
     std::mt19937 random;
     for (int epoch = 0; epoch < kEpochs; ++epoch) {
       std::ranges::shuffle(order, random);
-      for (const Sentence* sentence : order) learn(*sentence);
+      for (const Sentence* sentence : order) learn(*sentence), ++step_;
     }
-    // This leaves the mean of the weights over all steps.
-    for (size_t i = 0; i < weights_.size(); ++i) weights_[i] -= drift_[i] / step_;
+    for (size_t i = 0; i < values_.size(); ++i) values_[i] -= drift_[i] / step_;
+  }
+
+ private:
+  static constexpr int kEpochs = 3;
+
+  std::vector<float> values_;
+  std::vector<double> drift_;
+  int step_ = 0;
+};
+
+constexpr float kMargin = 30;
+// At 1, the features of single words memorise the training set before the hook earns its weight.
+constexpr float kHookValue = 5;  // pparc
+
+// Teaches each word to score its own head above all others, by a margin.
+class ArcScorer {
+ public:
+  explicit ArcScorer(const Treebank& train) {
+    weights_.train(train, [&](const Sentence& sentence) { learn(sentence); });
   }
 
   Scores scores(const Sentence& sentence) const {
@@ -180,17 +222,12 @@ class Perceptron {
       scores[d][d] = -1e9f;
     }
     for (const auto [d, h, feature] : sentence.rows) {  // pparc
-      scores[d][h] += kHookValue * weights_[kFirstOfHook + feature];
+      scores[d][h] += kHookValue * weights_[Weights::kFirstOfHook + feature];
     }
     return scores;
   }
 
  private:
-  static constexpr int kEpochs = 3, kFirstOfHook = 1 << kHashBits;
-  static constexpr float kMargin = 30;
-  // At 1, the features of single words memorise the training set before the hook earns its weight.
-  static constexpr float kHookValue = 5;  // pparc
-
   void learn(const Sentence& sentence) {
     Scores all = scores(sentence);
     for (int d = 1; d < sentence.size(); ++d) {
@@ -201,23 +238,79 @@ class Perceptron {
       update(sentence, d, gold, 1);
       update(sentence, d, guess, -1);
     }
-    ++step_;
   }
 
   void update(const Sentence& sentence, int d, int h, float sign) {
-    const auto add = [&](size_t i, float amount) {
-      weights_[i] += amount;
-      drift_[i] += double{amount} * step_;
-    };
-    for_each_feature(sentence, d, h, [&](size_t i) { add(i, sign); });
-    for (const pparc_feature& row : sentence.rows) {  // pparc
-      if (row.dependent == d && row.head == h) add(kFirstOfHook + row.feature, sign * kHookValue);
+    for_each_feature(sentence, d, h, [&](size_t i) { weights_.add(i, sign); });
+    for (const auto [dependent, head, feature] : sentence.rows) {  // pparc
+      if (dependent == d && head == h)
+        weights_.add(Weights::kFirstOfHook + feature, sign * kHookValue);
     }
   }
 
-  std::vector<float> weights_ = std::vector<float>(kFirstOfHook + pparc_feature_count(PPARC_PP));
-  std::vector<double> drift_ = std::vector<double>(weights_.size());
-  int step_ = 0;
+  Weights weights_{1};
+};
+
+// LAS leaves subtypes aside, so that "obl:tmod" counts as "obl".
+std::string without_subtype(const std::string& relation) {
+  return relation.substr(0, relation.find(':'));
+}
+
+// Each feature has a run of weights, with one for each relation.
+class Labeller {
+ public:
+  explicit Labeller(const Treebank& train) : names_(relations_in(train)), weights_(names_.size()) {
+    weights_.train(train, [&](const Sentence& sentence) {
+      for (int d = 1; d < sentence.size(); ++d) learn(sentence, d);
+    });
+  }
+
+  const std::string& label(const Sentence& sentence, int d, int h) const {
+    const std::vector<float> all = scores(sentence, d, h);
+    return names_[std::ranges::max_element(all) - all.begin()];
+  }
+
+ private:
+  static std::vector<std::string> relations_in(const Treebank& train) {
+    std::set<std::string> names;
+    for (const Sentence& sentence : train) {
+      for (const Word& word : sentence.words) names.insert(without_subtype(word.relation));
+    }
+    return {names.begin(), names.end()};
+  }
+
+  // Calls `visit` with the start of each feature's run, and with the feature's value.
+  void for_each_run(const Sentence& sentence, int d, int h, auto visit) const {
+    for_each_feature(sentence, d, h, [&](size_t i) { visit(i, 1.f); });
+    for (const auto [dependent, head, feature] : sentence.rows) {  // pparc
+      const size_t start = Weights::kFirstOfHook + (feature + 1) * names_.size();
+      if (dependent == d && head == h) visit(start, kHookValue);
+    }
+  }
+
+  std::vector<float> scores(const Sentence& sentence, int d, int h) const {
+    std::vector<float> all(names_.size());
+    for_each_run(sentence, d, h, [&](size_t start, float value) {
+      for (size_t r = 0; r < all.size(); ++r) all[r] += value * weights_[start + r];
+    });
+    return all;
+  }
+
+  void learn(const Sentence& sentence, int d) {
+    const Word& word = sentence.words[d];
+    std::vector<float> all = scores(sentence, d, word.head);
+    const auto gold = std::ranges::find(names_, without_subtype(word.relation)) - names_.begin();
+    all[gold] -= kMargin;
+    const auto guess = std::ranges::max_element(all) - all.begin();
+    if (guess == gold) return;
+    for_each_run(sentence, d, word.head, [&](size_t start, float value) {
+      weights_.add(start + gold, value);
+      weights_.add(start + guess, -value);
+    });
+  }
+
+  std::vector<std::string> names_;
+  Weights weights_;
 };
 
 // In Universal Dependencies, it is an `obl` or an `nmod` with an adposition as its `case`.
@@ -230,23 +323,55 @@ bool is_object_of_pp(const Sentence& sentence, int position) {
          std::ranges::any_of(sentence.words, marks_it);
 }
 
-void report(const char* name, const Perceptron& parser, const Treebank& test) {
-  int words = 0, right_words = 0, pps = 0, right_pps = 0;
+// `parse` gives a copy of a sentence with predicted heads and relations.
+void report(const char* name, const Treebank& test, auto parse) {
+  int words = 0, attached = 0, labelled = 0, pps = 0, right_pps = 0;
   for (const Sentence& sentence : test) {
-    const std::vector<int> heads = best_tree(parser.scores(sentence));
+    const Sentence parsed = parse(sentence);
     for (int i = 1; i < sentence.size(); ++i) {
-      const bool is_right = heads[i] == sentence.words[i].head;
-      ++words, right_words += is_right;
+      const Word &wanted = sentence.words[i], &found = parsed.words[i];
+      const bool is_right = found.head == wanted.head;
+      ++words, attached += is_right;
+      labelled += is_right && without_subtype(found.relation) == without_subtype(wanted.relation);
       if (is_object_of_pp(sentence, i)) ++pps, right_pps += is_right;
     }
   }
-  std::printf("%s: UAS %.1f, PP accuracy %.1f (%d errors in %d)\n", name,
-              100.0 * right_words / words, 100.0 * right_pps / std::max(pps, 1), pps - right_pps,
-              pps);
+  std::printf("%s: LAS %.1f, UAS %.1f, PP accuracy %.1f (%d errors in %d)\n", name,
+              100.0 * labelled / words, 100.0 * attached / words,
+              100.0 * right_pps / std::max(pps, 1), pps - right_pps, pps);
+}
+
+void train_and_report(const char* name, const Treebank& train, const Treebank& test) {
+  const ArcScorer scorer(train);
+  const Labeller labeller(train);
+  report(name, test, [&](Sentence sentence) {
+    const std::vector<int> heads = best_tree(scorer.scores(sentence));
+    for (int d = 1; d < sentence.size(); ++d) {
+      sentence.words[d].head = heads[d];
+      sentence.words[d].relation = labeller.label(sentence, d, heads[d]);
+    }
+    return sentence;
+  });
+}
+
+// pparc: the model's own tree, for comparison.
+Sentence parse_with_model(pparc_context* context, Sentence sentence) {
+  const std::vector<const char*> forms = sentence.forms();
+  const pparc_word* tree;
+  if (pparc_parse(context, forms.data(), forms.size(), &tree) != PPARC_OK) {
+    throw std::runtime_error(pparc_error(context));
+  }
+  for (int d = 1; d < sentence.size(); ++d) {
+    sentence.words[d].head = tree[d - 1].head;
+    sentence.words[d].relation = tree[d - 1].relation;
+  }
+  return sentence;
 }
 
 int main(int argc, char** argv) try {
-  if (argc != 4) throw std::runtime_error("usage: graph_parser MODEL TRAIN.conllu TEST.conllu");
+  if (argc != 4 && argc != 5) {
+    throw std::runtime_error("usage: graph_parser MODEL TRAIN.conllu TEST.conllu [LANGUAGE]");
+  }
   Treebank train = read_conllu(argv[2]), test = read_conllu(argv[3]);
 
   char error[512];  // pparc, to the end of this paragraph
@@ -255,11 +380,18 @@ int main(int argc, char** argv) try {
   if (!model) throw std::runtime_error(error);
   const std::unique_ptr<pparc_context, decltype(&pparc_context_free)> context(
       pparc_context_new(model.get()), pparc_context_free);
+  if (argc == 5 && pparc_context_set_language(context.get(), argv[4]) != PPARC_OK) {
+    throw std::runtime_error(pparc_error(context.get()));
+  }
 
-  report("alone", Perceptron(train), test);
-  add_hook_features(context.get(), train);  // pparc
-  add_hook_features(context.get(), test);   // pparc
-  report("with the hook", Perceptron(train), test);
+  train_and_report("alone", train, test);
+  for (const unsigned stack : {0u, unsigned{PPARC_STACK}}) {  // pparc
+    add_hook_features(context.get(), PPARC_PP | stack, train);
+    add_hook_features(context.get(), PPARC_PP | stack, test);
+    train_and_report(stack ? "stacked" : "with the hook", train, test);
+  }
+  report("the model alone", test,
+         [&](const Sentence& sentence) { return parse_with_model(context.get(), sentence); });
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());
   return 1;
