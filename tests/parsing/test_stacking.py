@@ -130,9 +130,9 @@ def test_each_column_comes_from_the_better_source_and_suits_the_tag():
 
     own, opinion = sentence("NNN", "111"), sentence("NNV", "222", ["x", "y", "z"])
     chosen = Morphology().choosing([sentence("NNN", "221")], [own], [opinion])
-    assert chosen.predict([own], [opinion]) == ([["2", "2", "1"]], [["x", "y", "z"]])
+    assert chosen.predict([own], [opinion]) == ([[]], [["2", "2", "1"]], [["x", "y", "z"]])
     chosen = Morphology().choosing([sentence("NNN", "111")], [own], [opinion])
-    assert chosen.predict([own], [opinion])[0] == [["1", "1", "1"]]
+    assert chosen.predict([own], [opinion])[1] == [["1", "1", "1"]]
 
 
 def test_markup_keeps_the_lemmas_and_features_of_the_words_around_it(mapping):

@@ -101,13 +101,12 @@ class GreedyTagger {
     if (!input_.hints.empty()) {
       const auto [label, context] = input_.hints[at];
       // One copy would learn too slowly, and the features of single words would do its work.
-      for (int copy = 0; copy < 8; ++copy) add(label);
+      for (int copy = 0; copy < 6; ++copy) add(label), add(context);
       add(label, here.word);
       add(label, here.suffixes[1]);
       add(label, here.shape);
       add(label, context);
       add(label, context, here.word);
-      add(context);
       add(label, hinted_label(at - 1));
       add(label, hinted_label(at + 1));
     }
@@ -116,7 +115,7 @@ class GreedyTagger {
 
   const TaggerInput& input_;
   Classifier<Weight> classifier_;
-  std::array<Hash, 72> buffer_{};
+  std::array<Hash, 80> buffer_{};
   std::span<const Hash> features_;
   int begin_ = 0, end_ = 0;
 };

@@ -1,4 +1,4 @@
-"""The features and lemmas that a parser writes: its own, or its stacked model's."""
+"""The fine tags, features and lemmas that a parser writes: its own, or its stacked model's."""
 
 from __future__ import annotations
 
@@ -16,10 +16,12 @@ from pparc.text.tagging.tagger import Opinions
 
 Column = list[list[str]]  # For each sentence, a value for each word, or none at all.
 
+_COLUMNS = "fine_tags", "morphology", "lemmas"
+
 
 @dataclass(frozen=True)
 class Morphology:
-    """The parser's own features are its tagger's, and its own lemmas come from `lemma_table`.
+    """Its own fine tags and features are the tagger's, and its lemmas come from `lemma_table`.
 
     `from_model` names the columns in which the stacked model's values take their place.
     """
@@ -27,10 +29,11 @@ class Morphology:
     lemma_table: Arrays = field(default_factory=dict)
     from_model: tuple[str, ...] = ()
 
-    def predict(self, completed: list[Sentence], opinions: Opinions) -> tuple[Column, Column]:
-        """The features and the lemmas of sentences that the tagger has completed."""
-        features = self._mixed(
-            "morphology", [s.morphology or [] for s in completed], completed, opinions
+    def predict(self, completed: list[Sentence], opinions: Opinions) -> tuple[Column, ...]:
+        """Each of `_COLUMNS`, for sentences that the tagger has completed."""
+        fine_tags, features = (
+            self._mixed(name, [getattr(s, name) or [] for s in completed], completed, opinions)
+            for name in _COLUMNS[:2]
         )
         lemmas: Column = [[] for _ in completed]
         if self.lemma_table:
@@ -42,12 +45,12 @@ class Morphology:
             found = lemmatiser.lemmas(flatten(map(tagged_words, featured)))
             lemmas = unflatten(found, Batch(completed).starts)
         features = [list(map(without_demanded_features, own)) for own in features]
-        return features, self._mixed("lemmas", lemmas, completed, opinions)
+        return fine_tags, features, self._mixed("lemmas", lemmas, completed, opinions)
 
     def choosing(self, gold: list[Sentence], completed: list[Sentence], opinions: Opinions) -> Self:
         """A copy that takes each column from the model, unless its own is better on these words."""
         chosen = self
-        for place, name in enumerate(("morphology", "lemmas")):
+        for place, name in enumerate(_COLUMNS):
             rival = replace(chosen, from_model=(*chosen.from_model, name))
             wanted = [list(map(without_demanded_features, getattr(s, name) or ())) for s in gold]
             own, other = (

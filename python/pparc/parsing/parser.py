@@ -320,11 +320,13 @@ class Parser(BaseParser, Saveable):
         return _Arcs(heads, scores[: len(heads)], names.tolist())
 
     def _finish(self, batch: _Batch, arcs: _Arcs) -> list[Sentence]:
+        fine_tags, features, lemmas = self._morphology.predict(batch.completed, batch.opinions)
         tagged = tuple(
-            given.replace(tags=completed.tags, fine_tags=completed.fine_tags)
-            for given, completed in zip(batch.sentences, batch.completed, strict=True)
+            given.replace(tags=completed.tags, fine_tags=given.fine_tags or own or None)
+            for given, completed, own in zip(
+                batch.sentences, batch.completed, fine_tags, strict=True
+            )
         )
-        features, lemmas = self._morphology.predict(batch.completed, batch.opinions)
         return extension.models.label_trees(tagged, *arcs, batch.pins != FREE, features, lemmas)
 
     def _state(self) -> State:

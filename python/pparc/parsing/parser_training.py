@@ -22,6 +22,7 @@ from pparc.text.tagging.hashing import Hashes, Integers, flatten
 
 _PRUNER_EPOCHS, _PRUNER_FOLDS = 3, 3
 _BEAMS = {1: (6, 4.5), 2: (8, 6.0), 3: (8, 6.0)}  # by order; wider ones gain nothing
+_STACKED_BEAM = 3, 4.5  # A trusted model's own heads are searched too, and are mostly right.
 # The share of arcs that may need lifting in a treebank that counts as projective. At order 1
 # nothing penalises a crossing, so allowing them pays only where they are common.
 _MOST_LIFTED = {1: 0.04, 2: 0.005, 3: 0.005}
@@ -104,11 +105,12 @@ class ParserTrainer:
             projective = np.mean(lifted != train.heads) <= _MOST_LIFTED[config.order]
         self._targets = lifted if projective else train.heads
         pruner, *out_of_fold = self._train_pruners(pruners)
-        self._search = Search(config.order, bool(projective), [pruner], *_BEAMS[config.order])
-        self._training_search = self._search._replace(pruners=out_of_fold)
         proposed = train.corpus.opinions[:, 0]
         is_trusted = len(proposed) and np.mean(proposed == train.heads) >= _LEAST_AGREEMENT
         self._trust = _TRUST if is_trusted else (0.0, 0.0)
+        beam = _STACKED_BEAM if is_trusted else _BEAMS[config.order]
+        self._search = Search(config.order, bool(projective), [pruner], *beam)
+        self._training_search = self._search._replace(pruners=out_of_fold)
 
         bits = config.bits or self._bits(32, 22)
         self._tree = AveragedWeights(bits, seed=config.seed, **_TREE)
