@@ -17,6 +17,7 @@ from pparc.models.model import Model
 from pparc.models.training.folds import FOLDS
 from pparc.parsing.hook import MODES
 from pparc.parsing.parser import Parser
+from pparc.parsing.protocol import is_in_sample
 
 
 def register(commands: Commands) -> None:
@@ -92,6 +93,8 @@ def train_parser(options: Options) -> None:
     (kind, first), *_ = parser.dev_scores.items()
     for name in (name for name, own in parser.dev_scores.items() if own.defers):
         note(f"on {name} words the parser did not beat its model, so it gives the model's trees")
+    if any(is_in_sample(hook, dev or train) for hook in parser.hooks):
+        note("the model has learnt from the dev sentences, so these figures flatter it")
     figures = {"dev_input": kind, "dev_uas": first.uas, "dev_las": first.las}
     if first.model_las is not None:
         figures |= {"model_dev_uas": first.model_uas, "model_dev_las": first.model_las}

@@ -8,10 +8,8 @@ from typing import Self
 
 from pparc.base import extension
 from pparc.base.tensors import Arrays
-from pparc.corpus.batch import Batch
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.text.lemmas import tagged_words, without_demanded_features
-from pparc.text.tagging.hashing import flatten, unflatten
 from pparc.text.tagging.tagger import Opinions
 
 Column = list[list[str]]  # For each sentence, a value for each word, or none at all.
@@ -35,15 +33,7 @@ class Morphology:
             self._mixed(name, [getattr(s, name) or [] for s in completed], completed, opinions)
             for name in _COLUMNS[:2]
         )
-        lemmas: Column = [[] for _ in completed]
-        if self.lemma_table:
-            featured = (
-                s.replace(morphology=own or None)
-                for s, own in zip(completed, features, strict=True)
-            )
-            lemmatiser = extension.models.Lemmatiser(self.lemma_table)
-            found = lemmatiser.lemmas(flatten(map(tagged_words, featured)))
-            lemmas = unflatten(found, Batch(completed).starts)
+        lemmas = self._own_lemmas(completed, features)
         features = [list(map(without_demanded_features, own)) for own in features]
         return fine_tags, features, self._mixed("lemmas", lemmas, completed, opinions)
 
@@ -59,6 +49,16 @@ class Morphology:
             )
             chosen = rival if other >= own else chosen
         return chosen
+
+    def _own_lemmas(self, completed: list[Sentence], features: Column) -> Column:
+        """There are none for a sentence that was given its lemmas."""
+        if not self.lemma_table:
+            return [[] for _ in completed]
+        lemmatiser = extension.models.Lemmatiser(self.lemma_table)
+        return [
+            [] if s.lemmas else lemmatiser.lemmas(tagged_words(s.replace(morphology=own or None)))
+            for s, own in zip(completed, features, strict=True)
+        ]
 
     def _mixed(self, name: str, own: Column, tagged: list[Sentence], opinions: Opinions) -> Column:
         if name not in self.from_model or opinions is None:

@@ -10,7 +10,6 @@ from threading import Event
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pparc.base import extension
 from pparc.base.checkpoint import Checkpoint
@@ -35,11 +34,11 @@ from pparc.parsing.parser_training import (
     relations_of,
 )
 from pparc.parsing.protocol import Hook, feature_names_of, hook_rows, is_in_sample, stack_among
-from pparc.parsing.search import ParsingModel
+from pparc.parsing.search import Arcs, ParsingModel
 from pparc.parsing.views import Development, TreebankViews
 from pparc.text.lemmas import learn_lemmas
 from pparc.text.tagging.hashed_weights import FEWEST_BITS, MOST_BITS, check_count
-from pparc.text.tagging.hashing import Integers, flatten
+from pparc.text.tagging.hashing import Integers
 from pparc.text.tagging.tagger import Opinions, Tagger
 from pparc.text.tagging.word_clusters import WordClusters, WordVectors
 from pparc.text.tokenising.tokenizer import Tokenizer, learnt_tokenizers
@@ -53,12 +52,6 @@ class _Batch(NamedTuple):
     opinions: Opinions
     corpus: Corpus
     pins: Integers
-
-
-class _Arcs(NamedTuple):
-    heads: Integers
-    scores: NDArray[np.float32]  # for each word and relation
-    relations: list[str]
 
 
 class Parser(BaseParser, Saveable):
@@ -256,14 +249,15 @@ class Parser(BaseParser, Saveable):
         self.dev_scores, stack = {}, stack_among(self.hooks)  # Until the end, it does not defer.
         scores: dict[str, DevScore] = {}
         opinions = dev.reading and dev.reading.opinions
+        if opinions:
+            guessed = self._parts()[0].completed([s.bare() for s in dev.gold], opinions)
+            self._morphology = self._morphology.choosing(dev.gold, guessed, opinions)
         for kind, view in dev.views.items():
             pins = np.full(len(view.corpus.forms), FREE, np.int32)
             batch = _Batch(view.given, view.completed, opinions, view.corpus, pins)
             rival = opinions
             if stack and dev.reading and kind == "tagged" and not dev.reading.is_refitted:
                 rival = stack.trees(view.given, None)
-            if opinions and not scores:
-                self._morphology = self._morphology.choosing(dev.gold, view.completed, opinions)
             scores[kind] = DevScore.of(dev.gold, self._finish(batch, self._arcs(batch)), rival)
         self.dev_scores = scores
 
@@ -306,20 +300,17 @@ class Parser(BaseParser, Saveable):
         corpus = encoding.encode(completed, rows, opinions, self.relations)
         return _Batch(given, completed, opinions, corpus, pins)
 
-    def _arcs(self, batch: _Batch, poll: Callable[[int], object] | None = None) -> _Arcs:
+    def _arcs(self, batch: _Batch, poll: Callable[[int], object] | None = None) -> Arcs:
         stack = stack_among(self.hooks)
         if not (stack and batch.opinions and self._defers(batch.sentences[0])):
             model, threads = self._parts()[1], thread_count(self.threads)
-            return _Arcs(*model.parse(batch.corpus, batch.pins, threads, poll), model.relations)
+            return Arcs(*model.parse(batch.corpus, batch.pins, threads, poll), model.relations)
         trees = list(batch.opinions)
         if np.any(batch.pins != FREE) or any(s.tags for s in batch.sentences):
             trees = stack.trees(batch.sentences, batch.pins)
-        names, labels = np.unique(relations_of(trees) or ["root"], return_inverse=True)
-        scores = np.where(labels[:, None] == np.arange(len(names)), 0, -np.inf).astype(np.float32)
-        heads = np.array(flatten(tree.heads or () for tree in trees), np.int32)
-        return _Arcs(heads, scores[: len(heads)], names.tolist())
+        return Arcs.of(trees)
 
-    def _finish(self, batch: _Batch, arcs: _Arcs) -> list[Sentence]:
+    def _finish(self, batch: _Batch, arcs: Arcs) -> list[Sentence]:
         fine_tags, features, lemmas = self._morphology.predict(batch.completed, batch.opinions)
         tagged = tuple(
             given.replace(tags=completed.tags, fine_tags=given.fine_tags or own or None)

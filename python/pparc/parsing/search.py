@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pparc.base import extension
+from pparc.corpus.sentence import Sentence
 from pparc.parsing.encoding import Corpus
 from pparc.text.tagging.hashed_weights import WeightTable, check_count, restore_weights
-from pparc.text.tagging.hashing import Integers
+from pparc.text.tagging.hashing import Integers, column_of, flatten
 
 # `LabelUse` of cpp/parser/tagging/labeller.hpp.
 UNDER_WORD, UNDER_ROOT = 1, 2
@@ -23,6 +24,22 @@ class Search(NamedTuple):
     beam_heads: int  # the most that the pruner keeps for a word
     beam_width: float  # how far their log-probability may fall below the best
     trust: float = 0.0  # what an arc scores for being in the stacked model's tree
+
+
+class Arcs(NamedTuple):
+    """The trees of a batch, before their relations are chosen."""
+
+    heads: Integers
+    scores: NDArray[np.float32]  # for each word and relation
+    relations: list[str]
+
+    @classmethod
+    def of(cls, trees: list[Sentence]) -> Self:
+        """Scores that allow each word only the relation that it has."""
+        names, labels = np.unique([*column_of(trees, "relations"), "root"], return_inverse=True)
+        scores = np.where(labels[:-1, None] == np.arange(len(names)), 0, -np.inf)
+        heads = np.array(flatten(tree.heads or () for tree in trees), np.int32)
+        return cls(heads, scores.astype(np.float32), names.tolist())
 
 
 @dataclass(frozen=True)
