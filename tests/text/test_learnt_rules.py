@@ -8,7 +8,9 @@ import pparc
 from pparc.corpus.formats.conll import parse_sentence
 from pparc.corpus.multiword import SurfaceToken
 from pparc.corpus.sentence import Source
+from pparc.text.language import bundled_tokenizer
 from pparc.text.tokenising.learnt_rules import LearntRules
+from pparc.text.tokenising.tokenizer import learnt_tokenizers
 
 NOUNS = ["livre", "chat", "pont", "marché", "jardin", "train", "village", "bureau"]
 VERBS = ["parle", "vient", "rêve", "sort", "part", "rit", "vit", "meurt"]
@@ -102,6 +104,19 @@ def test_french_words(data):
         pparc.read_treebank(data / f"ud/fr_sequoia-ud-{p}.conllu") for p in ("train", "dev")
     )
     assert pparc.Tokenizer.learn(train[::3]).score(dev) > 98.5
+
+
+def test_a_small_treebank_keeps_the_bundled_tokeniser_unless_its_own_is_better(data):
+    train = pparc.read_treebank(data / "ud/fr_sequoia-ud-train.conllu")[::40]
+    assert learnt_tokenizers(train)[""] is bundled_tokenizer("fr")
+    spaced = [parse_sentence(Source(None, 1, cut_at_spaces(s.text))) for s in train]
+    (sentence,) = learnt_tokenizers(spaced)[""]("Il parle du livre")
+    assert sentence.words == ["Il", "parle", "du", "livre"]
+
+
+def cut_at_spaces(text):
+    rows = (f"{i}\t{word}" + "\t_" * 8 for i, word in enumerate(text.split(), 1))
+    return "\n".join([f"# text = {text}", *rows])
 
 
 def test_boundaries_are_found_between_known_words_in_a_new_order():

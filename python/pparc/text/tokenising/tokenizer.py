@@ -20,8 +20,10 @@ from pparc.text.language import (
     detect_language,
     lacks_spaces,
     language_code,
+    language_of,
     sample_text,
     settle_language,
+    trained_languages,
 )
 from pparc.text.markup.formats import find_markup
 from pparc.text.markup.parts import Markup
@@ -57,10 +59,9 @@ class Tokenizer(Saveable):
     @classmethod
     def learn(cls, treebank: Iterable[Sentence], language: str = "en") -> Self | None:
         """The tokeniser of a treebank; None if it has no `# text` lines, or they are no help."""
-        sentences = list(islice(filter(_has_text, treebank), _MOST_SENTENCES_LEARNT))
+        sentences, n_held_out = _with_text(treebank)
         if len(sentences) < _FEWEST_SENTENCES_LEARNT:
             return None
-        n_held_out = min(len(sentences) // 10, _MOST_SENTENCES_HELD_OUT)
         held_out = sentences[-n_held_out:]
         english = (
             cls().score(held_out) if detect_language(sample_text(sentences)) == ENGLISH else -1
@@ -108,9 +109,25 @@ class Tokenizer(Saveable):
 
 
 def learnt_tokenizers(treebank: Iterable[Sentence]) -> dict[str, Tokenizer]:
-    """What a model or a parser keeps in `tokenizers` after training on these sentences."""
-    learnt = Tokenizer.learn(treebank)
-    return {"": learnt} if learnt and learnt.rules else {}
+    """What a model or a parser keeps in `tokenizers` after training on these sentences.
+
+    That is the language's bundled tokeniser, unless the treebank's own cuts its words better.
+    """
+    sentences, n_held_out = _with_text(treebank)
+    learnt = Tokenizer.learn(sentences)
+    if not (learnt and learnt.rules):
+        return {}
+    language = language_of(sentences[0]) or detect_language(sample_text(sentences))
+    if language == ENGLISH or language not in trained_languages():
+        return {"": learnt}
+    bundled = bundled_tokenizer(language)
+    return {"": learnt if learnt.word_f1 > bundled.score(sentences[-n_held_out:]) else bundled}
+
+
+def _with_text(treebank: Iterable[Sentence]) -> tuple[list[Sentence], int]:
+    """The sentences to learn a tokeniser from, and how many of the last are to test it."""
+    sentences = list(islice(filter(_has_text, treebank), _MOST_SENTENCES_LEARNT))
+    return sentences, min(len(sentences) // 10, _MOST_SENTENCES_HELD_OUT)
 
 
 def choose_tokenizer(
