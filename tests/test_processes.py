@@ -1,7 +1,9 @@
 """Models in forked children and on a cluster, and how many threads they take."""
 
+import copy
 import multiprocessing
 import os
+import pickle
 import re
 import subprocess
 import sys
@@ -24,15 +26,30 @@ def test_a_model_that_has_used_threads_works_after_fork(sample):
 
 
 def test_the_manuals_dask_recipe_gives_what_one_process_does(sample, tmp_path):
-    manual = (Path(__file__).parents[1] / "docs" / "api.md").read_text("utf-8")
-    (recipe,) = re.findall(r"```py\n(from dask.*?)```", manual, re.S)
-    parts = {"dev.conllu": sample[:40], "test.conllu": sample[40:]}
-    for name, part in parts.items():
-        pparc.write_treebank(part, tmp_path / name)
-    subprocess.run([sys.executable, "-c", f"import pparc\n{recipe}"], cwd=tmp_path, check=True)
-    pparc.write_treebank(pparc.load_parser("fast").parse(sample), tmp_path / "whole")
-    joined = b"".join((tmp_path / f"{name}.parsed").read_bytes() for name in parts)
-    assert joined == (tmp_path / "whole").read_bytes()
+    pandas = pytest.importorskip("pandas")
+    pytest.importorskip("dask.dataframe")
+    manual = (Path(__file__).parents[1] / "docs" / "tables.md").read_text("utf-8")
+    (recipe,) = re.findall(r"```py\n(import dask.*?)```", manual, re.S)
+    reviews = pandas.DataFrame({"id": range(80), "text": [s.text for s in sample[:80]]})
+    (tmp_path / "reviews").mkdir()
+    for name, part in {"a": reviews[:40], "b": reviews[:0], "c": reviews[40:]}.items():
+        part.to_parquet(tmp_path / "reviews" / f"{name}.parquet")
+    (tmp_path / "recipe.py").write_text(recipe)
+    subprocess.run([sys.executable, "recipe.py"], cwd=tmp_path, check=True)
+    found = pandas.read_parquet(tmp_path / "pps")
+    wanted = pparc.attach_table(reviews, "fast", keep=["id"], columns=list(found)[1:])
+    assert found.to_dict("records") == wanted.to_dict("records") and len(found) > 20
+
+
+def test_a_bundled_model_pickles_as_its_name_until_it_is_changed():
+    model = pparc.load_model("fast", threads=1)
+    content = pickle.dumps(model)
+    assert len(content) < 200
+    first, second = pickle.loads(content), pickle.loads(content)
+    assert first is not second and first.predictor is second.predictor and first.threads == 1
+    assert len(pickle.dumps(first)) < 200 and copy.copy(model).predictor is model.predictor
+    first.pp_threshold = 0.9
+    assert (pickle.loads(pickle.dumps(first)).pp_threshold, second.pp_threshold) == (0.9, model.pp_threshold)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
-// The tokeniser's sentences, as the lists and strings that a Python `Sentence` is made of.
+// The tokeniser's sentences, as Python's `Sentence` objects.
+#include <pybind11/gil_safe_call_once.h>
 #include <pybind11/stl.h>
 
 #include <stdexcept>
 
+#include "bindings/attributes.hpp"
 #include "bindings/module.hpp"
 #include "text/folding.hpp"
 #include "text/tokenizer.hpp"
@@ -127,46 +129,128 @@ class SourceLines {
   std::u32string lines_;
 };
 
-class Sentences {
+// Makes the objects of pparc/corpus/sentence.py. Their constructors would take longer than the
+// tokeniser does, so they are not called.
+class SentenceMaker {
  public:
-  Sentences(const py::str& text, const Offsets& skipped, const Offsets& hidden,
-            const Offsets& whole, const Segmenter* segment, bool one_per_line, bool is_continued,
-            Py_ssize_t offset, size_t ordinal)
-      : text_(text),
-        original_(code_points(text)),
-        tokenizer_(Text(original_), {!segment, one_per_line, is_continued},
-                   {to_spans(skipped, size()), to_spans(hidden, size()), to_spans(whole, size())},
-                   segment ? *segment : Segmenter()),
-        source_(Text(original_)),
-        offset_(offset),
-        ordinal_(ordinal) {
+  static const SentenceMaker& shared() {
+    PYBIND11_CONSTINIT static py::gil_safe_call_once_and_store<SentenceMaker> maker;
+    return maker.call_once_and_store_result([] { return SentenceMaker(); }).get_stored();
+  }
+
+  const py::object& misc(int index) const { return misc_[index]; }
+
+  // `origin` is an `Origin` of pparc/text/tokenising/assembly.py.
+  py::object source(const py::tuple& origin, int line_breaks, const py::object& lines,
+                    size_t ordinal, Py_ssize_t start, const py::object& written) const {
+    const py::object document = origin[0], path = origin[1], language = origin[3], kept = origin[4];
+    const py::int_ line(origin[2].cast<Py_ssize_t>() + line_breaks);
+    const py::object excerpt = named_tuple(excerpt_, {document, py::int_(start), written, kept});
+    return named_tuple(source_, {path, line, lines, columns_, py::int_(ordinal), empty_, empty_,
+                                 excerpt, language});
+  }
+
+  py::object sentence(py::handle words, py::handle misc, py::handle spans,
+                      py::handle source) const {
+    const py::object made = allocated(sentence_, 0);
+    for (const py::handle name : fields_) py::setattr(made, name, py::none());
+    py::setattr(made, interned<"words">(), words);
+    py::setattr(made, interned<"misc">(), misc);
+    py::setattr(made, interned<"spans">(), spans);
+    py::setattr(made, interned<"source">(), source);
+    return made;
+  }
+
+ private:
+  SentenceMaker() {
+    const auto module = py::module_::import("pparc.corpus.sentence");
+    sentence_ = module.attr("Sentence"), source_ = module.attr("Source");
+    excerpt_ = module.attr("Excerpt"), columns_ = module.attr("CONLLU_COLUMNS");
+    fields_ = py::tuple(sentence_.attr("__dataclass_fields__"));
+    if (py::len(source_.attr("_fields")) != 9 || py::len(excerpt_.attr("_fields")) != 4) {
+      throw std::logic_error("bind_text.cpp must give Source and Excerpt all their fields");
+    }
     for (size_t i = 0; i < std::size(kMisc); ++i) misc_[i] = to_str(Text(kMisc[i]));
   }
 
-  py::tuple next() {
-    const Sentence* sentence = tokenizer_.next();
-    if (!sentence) throw py::stop_iteration();
-    const size_t count = sentence->words.size();
-    py::list words(count), spans(count), misc(count);
-    bool has_misc = false;
-    for (size_t i = 0; i < count; ++i) {
-      const Word& word = sentence->words[i];
-      const int note = word.words_in_token > 1 ? 0 : misc_of(word);
-      has_misc |= note != 0;
-      PyList_SET_ITEM(words.ptr(), i, composed(word.form).release().ptr());
-      PyList_SET_ITEM(spans.ptr(), i, to_tuple(word.span, offset_).release().ptr());
-      PyList_SET_ITEM(misc.ptr(), i, misc_[note].inc_ref().ptr());
+  static py::object allocated(py::handle cls, Py_ssize_t items) {
+    auto* const type = reinterpret_cast<PyTypeObject*>(cls.ptr());
+    return owned(type->tp_alloc(type, items));
+  }
+
+  static py::object named_tuple(py::handle cls, std::initializer_list<py::handle> items) {
+    py::object made = allocated(cls, std::ssize(items));
+    for (Py_ssize_t i = 0; const py::handle item : items) {
+      PyTuple_SET_ITEM(made.ptr(), i++, item.inc_ref().ptr());
     }
-    const Span span = sentence->span();
-    for (; counted_ < span.start; ++counted_) line_ += original_[counted_] == '\n';
-    return py::make_tuple(words, spans, has_misc ? py::object(misc) : py::none(),
-                          composed(source_.write(*sentence, ++ordinal_)), offset_ + span.start,
-                          owned(PyUnicode_Substring(text_.ptr(), span.start, span.end)), line_,
-                          sentence->was_cut);
+    PyObject_GC_UnTrack(made.ptr());  // It holds only plain data, so it is in no cycle.
+    return made;
+  }
+
+  py::object sentence_, source_, excerpt_, columns_, misc_[std::size(kMisc)];
+  py::tuple fields_;
+  py::str empty_;
+};
+
+Markup to_markup(const py::object& given, int size) {
+  if (given.is_none()) return {};
+  const auto [skipped, hidden, whole] = given.cast<std::tuple<Offsets, Offsets, Offsets>>();
+  return {to_spans(skipped, size), to_spans(hidden, size), to_spans(whole, size)};
+}
+
+class Sentences {
+ public:
+  Sentences(const py::str& text, const py::object& markup, const py::object& segment,
+            bool one_per_line, Py_ssize_t offset, size_t ordinal, py::tuple origin)
+      : text_(text),
+        original_(code_points(text)),
+        tokenizer_(Text(original_), {segment.is_none(), one_per_line, offset > 0},
+                   to_markup(markup, size()),
+                   segment.is_none() ? Segmenter() : segment.cast<const Segmenter&>()),
+        source_(Text(original_)),
+        origin_(std::move(origin)),
+        offset_(offset),
+        ordinal_(ordinal) {}
+
+  py::tuple take() {
+    constexpr size_t kMostAtOnce = 64;
+    py::list taken;
+    bool has_cut = false;
+    const Sentence* sentence = nullptr;
+    while (taken.size() < kMostAtOnce && (sentence = tokenizer_.next())) {
+      taken.append(to_python(*sentence));
+      has_cut |= sentence->was_cut;
+    }
+    return py::make_tuple(taken, has_cut, !sentence);
   }
 
  private:
   int size() const { return static_cast<int>(original_.size()); }
+
+  py::object to_python(const Sentence& sentence) {
+    const SentenceMaker& maker = SentenceMaker::shared();
+    const size_t count = sentence.words.size();
+    py::list words(count), spans(count), misc(count);
+    bool has_misc = false;
+    for (size_t i = 0; i < count; ++i) {
+      const Word& word = sentence.words[i];
+      const int note = word.words_in_token > 1 ? 0 : misc_of(word);
+      has_misc |= note != 0;
+      PyList_SET_ITEM(words.ptr(), i, composed(word.form).release().ptr());
+      PyList_SET_ITEM(spans.ptr(), i, to_tuple(word.span, offset_).release().ptr());
+      PyList_SET_ITEM(misc.ptr(), i, maker.misc(note).inc_ref().ptr());
+    }
+    // Strings and numbers make no cycles, and the collector would visit each of them many times.
+    for (const py::list* column : {&words, &spans, &misc}) PyObject_GC_UnTrack(column->ptr());
+
+    const Span span = sentence.span();
+    for (; counted_ < span.start; ++counted_) line_ += original_[counted_] == '\n';
+    const py::object lines = composed(source_.write(sentence, ordinal_ + 1));
+    const py::object written = owned(PyUnicode_Substring(text_.ptr(), span.start, span.end));
+    const py::object source =
+        maker.source(origin_, line_, lines, ordinal_++, offset_ + span.start, written);
+    return maker.sentence(words, has_misc ? py::object(misc) : py::none(), spans, source);
+  }
 
   // In NFC. A long run of marks is normalised in parts.
   py::object composed(Text text) const {
@@ -187,7 +271,7 @@ class Sentences {
   std::u32string original_;
   Tokenizer tokenizer_;
   SourceLines source_;
-  py::object misc_[std::size(kMisc)];
+  py::tuple origin_;
   Py_ssize_t offset_;
   size_t ordinal_;
   int line_ = 0, counted_ = 0;  // the line breaks in so many characters
@@ -198,12 +282,9 @@ class Sentences {
 void bind_text(py::module_& module) {
   module.attr("LONGEST_SENTENCE") = kLongestSentence;
   py::class_<Sentences>(module, "Sentences", py::module_local())
-      .def(py::init<const py::str&, const Offsets&, const Offsets&, const Offsets&,
-                    const Segmenter*, bool, bool, Py_ssize_t, size_t>(),
-           "text"_a, "skipped"_a, "hidden"_a, "whole"_a, "segment"_a, "one_per_line"_a,
-           "is_continued"_a, "offset"_a, "ordinal"_a)
-      .def("__iter__", [](const py::object& self) { return self; })
-      .def("__next__", &Sentences::next);
+      .def(py::init<const py::str&, const py::object&, const py::object&, bool, Py_ssize_t, size_t,
+                    py::tuple>())
+      .def("take", &Sentences::take);
 
   module.def("tokenize_utf8", [](const py::bytes& text) {
     py::list sentences;

@@ -157,6 +157,8 @@ void add_sentence_cells(Cells& cells) {
   add("sentence_index", [](auto& s) -> py::object {
     return s.source.is_none() ? py::int_(0) : attribute<"ordinal">(s.source);
   });
+  add("kept",
+      [](auto& s) { return s.excerpt.is_none() ? s.excerpt : attribute<"kept">(s.excerpt); });
   add("document", [](auto& s) {
     if (!s.excerpt.is_none()) return attribute<"document">(s.excerpt);
     return s.source.is_none() ? s.source : attribute<"path">(s.source);

@@ -86,6 +86,7 @@ bool read_morphology(py::handle sentence, std::span<InputWord> words,
 py::list list_of(int size, auto item) {
   py::list items(size);
   for (int i = 0; i < size; ++i) PyList_SET_ITEM(items.ptr(), i, item(i));
+  PyObject_GC_UnTrack(items.ptr());  // Strings and numbers make no cycles.
   return items;
 }
 

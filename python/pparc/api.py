@@ -4,6 +4,7 @@ from pparc.adapting.edited_rows import read_corrections
 from pparc.adapting.teaching import teach
 from pparc.attaching.evaluation import evaluate_from_text
 from pparc.attaching.phrases import Phrase
+from pparc.attaching.tables import attach_table
 from pparc.attaching.texts import attach, attach_many
 from pparc.base.errors import InputError, MissingExtra, ModelFileError, PparcError, PparcWarning
 from pparc.base.library import get_include, get_library
@@ -93,6 +94,7 @@ __all__ = [
     "apply_audit",
     "attach",
     "attach_many",
+    "attach_table",
     "audit",
     "compare",
     "compare_models",

@@ -73,9 +73,31 @@ def test_a_repeated_head_is_told_by_position_or_offsets_or_else_refused(fast, tm
         pparc.read_corrections(write(tmp_path / "r", [row]), fast)
 
 
+@pytest.mark.parametrize("lacking", [[], ["head_offsets"], ["head_offsets", "alternatives"]])
+@pytest.mark.parametrize("edit", [{"head": "soup"}, {"head_position": 4}, {"head": "soup", "head_position": 4}])
+def test_either_the_head_or_its_position_may_be_edited(edit, lacking, fast, phrases, tmp_path):
+    row = {key: cell for key, cell in phrases[0].as_dict().items() if key not in lacking}
+    assert triples(pparc.read_corrections(write(tmp_path / "r", [row | edit]), fast)) == [(4, 5, 7)]
+
+
+def test_a_row_with_no_head_counts_only_if_its_position_was_edited(fast, phrases, tmp_path):
+    unsure, *others = (pp.as_dict() for pp in pparc.attach(TEXT, fast, threshold=2))
+    rows = [unsure | {"head_position": 4}, *others, phrases[1].as_dict() | {"head": ""}]
+    assert triples(pparc.read_corrections(write(tmp_path / "r", rows), fast)) == [(4, 5, 7)]
+
+
+def test_a_head_that_no_rule_would_offer_is_learnt(fast, phrases, tmp_path):
+    path = write(tmp_path / "r", [phrases[0].as_dict() | {"head": "the", "head_position": 3}])
+    model, facts = correct(fast, pparc.read_corrections(path, fast))
+    assert (facts["not_learnt"], facts["training_accuracy_after"]) == ([], 100)
+    assert pparc.attach(TEXT, model)[0].attachment.head == 3
+
+
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
+        ({"head": "soup", "head_position": 1}, "head_position is that of 'She'"),
+        ({"head_position": 99}, "head_position is 99"),
         ({"head": "fork"}, "'fork' is no word"),
         ({"head": "spoon"}, "three words"),
         ({"head": "She"}, "another head"),

@@ -24,7 +24,7 @@ def read(tmp_path):
         documents = iter_documents(TextFile(tmp_path / name), None, None)
         return [
             (text.line, text.finding) if isinstance(text, InputError) else (identity, text)
-            for identity, _, text, _ in documents
+            for identity, _, text, *_ in documents
         ]
 
     return read

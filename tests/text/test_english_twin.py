@@ -11,6 +11,7 @@ import regex
 
 from pparc.base import extension
 from pparc.text.language import english_words
+from pparc.text.tokenising.assembly import Origin
 
 CLASSES = defaultdict(set)
 for path in (Path(__file__).parents[2] / "cpp/text/tables").glob("*lexicon.txt"):
@@ -103,10 +104,10 @@ def assert_same_words(text):
     def apart(words):
         return [part for word in words for part in regex.split(r"(?<=\p{L})(?=\.$)", word)]
 
-    (found,) = extension.text.Sentences(text, [], [], [], None, True, True, 0, 0)
-    if "Markup" not in "".join(found[2] or ()):
+    (found,), *_ = extension.text.Sentences(text, None, None, True, 1, 0, Origin()).take()
+    if "Markup" not in "".join(found.misc or ()):
         wanted = [word for chunk in mended(text).split() for word in cut(chunk)]
-        assert apart(found[0]) == apart(wanted), text
+        assert apart(found.words) == apart(wanted), text
 
 
 def test_the_words_of_real_sentences(sample):

@@ -1,40 +1,40 @@
 """The core's tokeniser. At run time this is `extension.text`; the file is for type checkers."""
 
 from collections.abc import Sequence
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pparc.corpus.sentence import Sentence
+from pparc.text.tokenising.assembly import Origin
+
 _Offsets: TypeAlias = tuple[int, int]
 _Packed: TypeAlias = NDArray[np.uint8]
 _Settings: TypeAlias = tuple[int, int, float, int]
-
-# words, spans, MISC, CoNLL-U lines, start, own text, line breaks before it, whether it was cut
-Found: TypeAlias = tuple[list[str], list[_Offsets], list[str] | None, str, int, str, int, bool]
 
 LONGEST_SENTENCE: int
 
 class Sentences:
     """Of a text that starts at `offset` in its document, after `ordinal` other sentences.
 
+    `markup` has the spans of each `Treatment`.
     `segment` gives the tokens of each paragraph, unless the text is English.
     """
 
     def __init__(
         self,
         text: str,
-        skipped: Sequence[_Offsets],
-        hidden: Sequence[_Offsets],
-        whole: Sequence[_Offsets],
+        markup: tuple[Sequence[_Offsets], ...] | None,
         segment: Segmenter | None,
         one_per_line: bool,
-        is_continued: bool,
         offset: int,
         ordinal: int,
+        origin: Origin,
+        /,
     ) -> None: ...
-    def __iter__(self) -> Self: ...
-    def __next__(self) -> Found: ...
+    def take(self) -> tuple[list[Sentence], bool, bool]:
+        """Some more sentences, whether one was too long and cut, and whether these are the last."""
 
 def tokenize_utf8(text: bytes) -> list[tuple[list[str], list[_Offsets]]]:
     """What C++ callers get: the words and spans of each sentence, without markup."""

@@ -1,21 +1,22 @@
-"""Reads the rows of `pparc attach` back, after a user has corrected their `head` or `role`."""
+"""Reads the rows of `pparc attach` back, after a user has corrected heads or roles."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pparc.attaching.columns import TABLE_COLUMNS
-from pparc.base.errors import InputError, warn
+from pparc.base.errors import InputError
 from pparc.base.files import StrPath, TextFile
 from pparc.base.kinds import Kind
 from pparc.catalogue.stored import as_model
 from pparc.corpus.conventions import PP
-from pparc.corpus.extraction import instances_of
+from pparc.corpus.batch import Batch, offsets_of
+from pparc.corpus.extraction import with_candidates
 from pparc.corpus.formats.records import read_records
 from pparc.corpus.formats.skipping import Skipped
 from pparc.corpus.formats.tables import has_columns
@@ -46,6 +47,7 @@ def read_corrections(
     """The rows of `attach`, as instances for a model's `fine_tune`. Each row counts as right.
 
     A row needs `preposition`, `object`, `head` and `sentence`. One with no head is passed over.
+    A head may be changed by editing `head`, `head_position` or both.
     Its `role` is learnt if it has one, and so is a `supersense` that belongs to that role.
 
     Args:
@@ -65,10 +67,11 @@ def read_corrections(
             if fault:
                 raise fault
             row = {name: unguarded(cell) for name, cell in fields.items()}
-            if row["head"] in (None, "") or row.get("relation") == "predicate":
+            is_undecided = row["head"] in (None, "") and not _has_moved_best_head(row)
+            if is_undecided or row.get("relation") == "predicate":
                 continue
             sentence = Sentence(_words(row, model), source=Source(file.name, number, ""))
-            new = _Correction(_pp(row, sentence), *_meaning(row))
+            new = _Correction(_pp(row, sentence, model), *_meaning(row))
             pps = found.setdefault(tuple(sentence.words), (sentence, {}))[1]
             old = pps.setdefault(new.pp.object, new)
             if old.pp.head != new.pp.head or old.role != new.role:
@@ -96,14 +99,16 @@ def _instances(
     model, _ = able_to_tag(model, sentences)
     sentences = _with_roles(model, model.tag(sentences), rows)
     in_order = [sorted((c.pp for c in own.values()), key=lambda pp: pp.preposition) for own in rows]
-    found = instances_of(sentences, in_order, model.candidate_rule, model.convention)
-    if len(beyond := np.flatnonzero(found.labels < 0)):
-        path, line = found[beyond[0]].sentence.place()
-        warn(
-            f"{path}: {len(beyond):,} of the rows cannot be learnt, first in the sentence at line"
-            f" {line}: the head is too far away, or the model takes it for a function word"
-        )
-    return replace(found, convention=model.convention)
+    batch, rule = Batch(sentences), model.candidate_rule
+    before = batch.starts[:-1].repeat(list(map(len, in_order))) - 1
+    heads, prepositions, objects = (np.array(list(chain(*in_order))) + before[:, None]).T
+    ruled = with_candidates(batch, prepositions, objects, rule, model.convention, stranded=True)
+    # A model remembers a corrected head, so that need not be one that its rule would offer.
+    offered = np.split(ruled.candidates, ruled.offsets[1:-1])
+    candidates = [np.union1d(own, [head]) for own, head in zip(offered, heads, strict=True)]
+    labels = [own.searchsorted(head) for own, head in zip(candidates, heads, strict=True)]
+    arrays = offsets_of(list(map(len, candidates))), np.concatenate(candidates), np.array(labels)
+    return Instances(batch, prepositions, objects, *arrays, convention=model.convention, candidate_rule=rule)
 
 
 def _with_roles(
@@ -158,14 +163,14 @@ def _words(row: Row, model: Model) -> list[str]:
     return list(chain.from_iterable(without_markup(sentence).words for sentence in sentences))
 
 
-def _pp(row: Row, sentence: Sentence) -> PP:
+def _pp(row: Row, sentence: Sentence, model: Model) -> PP:
     pairs = [
         (preposition, child)
         for preposition in _positions(row, "preposition", sentence)
         for child in _positions(row, "object", sentence)
     ]
     preposition, child = min(pairs, key=lambda pair: (pair[1] <= pair[0], abs(pair[1] - pair[0])))
-    heads = [head for head in _positions(row, "head", sentence) if head not in (preposition, child)]
+    heads = [head for head in _heads(row, sentence, child, model) if head not in (preposition, child)]
     if not heads or preposition == child:
         raise InputError("head, preposition and object must be three words", "correct the row")
     if len(heads) > 1:
@@ -174,17 +179,78 @@ def _pp(row: Row, sentence: Sentence) -> PP:
     return PP(heads[0], preposition, child)
 
 
+def _heads(row: Row, sentence: Sentence, child: int, model: Model) -> list[int]:
+    """The positions that the row may mean. If `head` and `head_position` differ, the edit counts."""
+    if row.get("head_position") in (None, ""):
+        return _positions(row, "head", sentence)
+    everywhere = list(range(1, len(sentence) + 1))
+    if not (stated := _stated(row, "head", everywhere)):
+        finding = f"head_position is {row['head_position']!r}"
+        raise InputError(finding, f"count the words of `sentence_words`, from 1 to {len(sentence)}")
+    if row["head"] in (None, ""):
+        return stated
+    if (named := _positions(row, "head", sentence)) == stated:
+        return stated
+    for original in _original_heads(row, sentence, child, model):
+        is_word_old = any(_is_same(sentence.words[i - 1], row["head"]) for i in original)
+        if is_word_old != (stated[0] in original):
+            return stated if is_word_old else named
+    finding = f"head is {row['head']!r}, but head_position is that of {sentence.words[stated[0] - 1]!r}"
+    raise InputError(finding, "make the two agree, or empty head_position")
+
+
+def _original_heads(row: Row, sentence: Sentence, child: int, model: Model) -> Iterator[list[int]]:
+    """Where the head may have been before any edit, by ever weaker evidence."""
+    everywhere = list(range(1, len(sentence) + 1))
+    if by_offset := _at_offset(row, "head", sentence, everywhere):
+        yield by_offset
+        return
+    alternatives = _alternatives(row)
+    yield [i for i in everywhere if sentence.words[i - 1] not in alternatives]
+    model, _ = able_to_tag(model, [sentence])
+    yield [pp.head for pp in model.attach(sentence) if pp.object == child]
+
+
+def _alternatives(row: Row) -> list[str]:
+    """The words in that column, which JSON has as objects, and a table as "soup 0.20, She 0.01"."""
+    others = row.get("alternatives")
+    if isinstance(others, list):
+        return [str(other.get("head")) for other in others if isinstance(other, dict)]
+    return re.findall(r"(\S+) \d\.\d\d", str(others or ""))
+
+
+def _has_moved_best_head(row: Row) -> bool:
+    """Whether `head_position` was edited in a row whose head `--threshold` had left out.
+
+    Such a row has no `head_tag`, and its position was that of the first alternative.
+    """
+    words, best = row.get("sentence_words"), _alternatives(row)[:1]
+    words = words.split() if isinstance(words, str) else words
+    if row.get("head_tag", "_") or not (best and isinstance(words, list)):
+        return False
+    stated = _stated(row, "head", range(1, len(words) + 1))
+    return bool(stated) and words[stated[0] - 1] != best[0]
+
+
+def _is_same(word: str, cell: object) -> bool:
+    return word.casefold() == str(cell or "").strip().casefold()
+
+
+def _stated(row: Row, part: str, positions: Iterable[int]) -> list[int]:
+    """Whichever of the positions the row gives for this word."""
+    return [i for i in positions if str(row.get(f"{part}_position")) in (str(i), f"{i}.0")]
+
+
 def _positions(row: Row, part: str, sentence: Sentence) -> list[int]:
     """Where the sentence has this word of the row; if the row says which is meant, only there."""
     word = str(row.get(part) or "").strip()
     found = [i for i, other in enumerate(sentence.words, 1) if other == word] or [
-        i for i, other in enumerate(sentence.words, 1) if other.casefold() == word.casefold()
+        i for i, other in enumerate(sentence.words, 1) if _is_same(other, word)
     ]
     if not found:
         remedy = "give a single word, as `sentence_words` spells it"
         raise InputError(f"the {part} {word!r} is no word of the sentence", remedy)
-    stated = [i for i in found if str(row.get(f"{part}_position")) in (str(i), f"{i}.0")]
-    return stated or _at_offset(row, part, sentence, found) or found
+    return _stated(row, part, found) or _at_offset(row, part, sentence, found) or found
 
 
 def _at_offset(row: Row, part: str, sentence: Sentence, positions: list[int]) -> list[int]:

@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain
 from pathlib import Path, PurePath
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeVar, cast
 
 from pparc.base import limits
 from pparc.base.errors import InputError
@@ -93,6 +93,12 @@ class _Guarded(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
+    def position(self) -> int:
+        """In the file as it is stored. It is 0 for a pipe."""
+        with suppress(OSError, ValueError):
+            return os.lseek(self._stream.fileno(), 0, os.SEEK_CUR)
+        return 0
+
     def readinto(self, buffer: Any) -> int:
         try:
             size = self._stream.readinto(buffer)
@@ -152,7 +158,7 @@ class TextFile:
         expected: str = "text",
         allow_nul: bool = False,
     ) -> None:
-        self.name, self.encoding = display_name(path), encoding
+        self.name, self.encoding, self.bytes_read = display_name(path), encoding, 0
         self._rest = self._read(path, expected, allow_nul)
         self._first = next(self._rest)
         self.start = self._first.replace("\r\n", "\n").replace("\r", "\n")
@@ -163,7 +169,9 @@ class TextFile:
             kind = None if is_wide(self.encoding, self.name) else binary_kind(stream.peek())
             if kind and not (allow_nul and kind is Kind.BINARY):
                 raise wrong_kind(self.name, kind, expected)
-            yield from decode(stream, self.name, self.encoding, "pparc.mark", newline="")
+            for piece in decode(stream, self.name, self.encoding, "pparc.mark", newline=""):
+                self.bytes_read = cast(_Guarded, stream.raw).position()
+                yield piece
 
     def _decoded(self, *, translate: bool) -> Iterator[str]:
         """Yield the decoded text in chunks, none of which ends inside a CRLF."""

@@ -44,7 +44,9 @@ def progress(
             "position": 0,  # Otherwise a nested bar would move the cursor.
             "disable": not logger.isEnabledFor(logging.INFO),
         }
-    return tqdm(iterable, total=total, desc=desc, unit=unit, leave=False, **how)
+    return tqdm(
+        iterable, total=total, desc=desc, unit=unit, unit_scale=unit == "B", leave=False, **how
+    )
 
 
 class _Notes(io.TextIOBase):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import functools
 import json
 import os
 from collections.abc import Iterator
@@ -96,6 +97,7 @@ def load_model(path: StrPath = ENGLISH_DEFAULT, *, threads: int | None = None) -
     if is_bundled(path):
         weights = json.loads(REPAIR_WEIGHTS.read_bytes())
         model.repair_weights = tuple(weights.get(path, model.repair_weights))
+        model.pickle_by_name(str(path), _unpickled)
     return model.set_params(threads=threads)
 
 
@@ -173,6 +175,16 @@ def read_saved(path: StrPath) -> Any:
 def _bundled(name: str) -> Model:
     """Even if a file of the user's has that name."""
     return load_model(name if is_bundled(name) else DATA / f"{name}.pparc")
+
+
+_opened_once = functools.cache(_bundled)
+
+
+def _unpickled(name: str, threads: int | None) -> Model:
+    """A worker reads a bundled model's file once, however many tasks bring it the name."""
+    model = copy.copy(_opened_once(name))
+    model.tokenizers = dict(model.tokenizers)
+    return model.set_params(threads=threads)
 
 
 def _analyser(model: Model) -> Analyser:

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from pparc.base.files import StrPath, atomic_write, open_binary, unless_erasing
+from pparc.attaching.output import as_one_list, write_lines
+from pparc.base.files import StrPath, open_binary, unless_erasing
 from pparc.base.kinds import Kind, binary_kind
 from pparc.base.progress import progress
 from pparc.base.terminal import printable
@@ -184,22 +185,12 @@ def counted(sentences: Iterable[Sentence], doing: str) -> Iterable[Sentence]:
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    with atomic_write("-") as stream:
-        for line in lines:
-            stream.write(printable(line) + "\n")
+    write_lines(lines, "-")
 
 
 def print_json_list(items: Iterable[dict[str, Any]]) -> None:
     """One item a line, as they come."""
-
-    def lines() -> Iterator[str]:
-        before = "["
-        for item in items:
-            yield before + json.dumps(item, ensure_ascii=False)
-            before = ","
-        yield "[]" if before == "[" else "]"
-
-    print_lines(lines())
+    print_lines(as_one_list(json.dumps(item, ensure_ascii=False) for item in items))
 
 
 def show(options: Options, result: Any) -> None:

@@ -30,9 +30,19 @@ _REPLACES = {
 }
 
 
+def is_output_folder(options: Options) -> bool:
+    """Whether `attach` has a folder as its output. A new name with no extension is one."""
+    path: str = options.output if options.command == "attach" else "-"
+    if path == "-" or os.path.exists(path):
+        return path != "-" and os.path.isdir(path)
+    return path.endswith(("/", os.sep)) or not Path(path).suffix
+
+
 def check_outputs(options: Options) -> None:
     """Refuse an output that cannot be written, or would replace an input with something else."""
     outputs = {name: path for name in _OUTPUTS if (path := vars(options).get(name))}
+    if is_output_folder(options):
+        del outputs["output"]
     for _, source in _inputs(options):
         if is_file_of(sys.stdout, source):
             finding = "this file is also an input, and the output is redirected to it"
@@ -57,7 +67,7 @@ def check_outputs(options: Options) -> None:
 def _inputs(options: Options) -> Iterator[tuple[str, str]]:
     """Each option with whatever might name a file, so that a new option needs no mention here."""
     for name, value in vars(options).items():
-        if name not in (*_OUTPUTS, "command", "folder"):
+        if name not in (*_OUTPUTS, "command", "folder", "keep", "columns"):
             for item in value if isinstance(value, list) else [value]:
                 if isinstance(item, str | Path):
                     yield name, str(item)

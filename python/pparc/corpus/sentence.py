@@ -40,6 +40,7 @@ class Excerpt(NamedTuple):
     document: str | int | None
     start: int
     text: str
+    kept: tuple[object, ...] = ()  # the fields of its document that go into each of its rows
 
     def at(self, start: int, end: int) -> str:
         """The characters between two offsets of the document."""
@@ -109,11 +110,7 @@ class Sentence:
                 raise InputError("a sentence needs a list of words", "split it with pparc.tokenize")
             self.words = list(self.words)
         length = len(self.words)
-        if length > MAX_SENTENCE_WORDS:
-            raise self.error(
-                f"the sentence has {length:,} words, and the limit is {MAX_SENTENCE_WORDS:,}",
-                "split it",
-            )
+        self.check_length()
         for name, column in zip(_COLUMN_NAMES, _columns_of(self), strict=True):
             if column is None or (type(column) is list and len(column) == length):
                 continue
@@ -125,6 +122,14 @@ class Sentence:
                 )
             if name != "states":
                 setattr(self, name, column.tolist() if hasattr(column, "tolist") else list(column))
+
+    def check_length(self) -> None:
+        """Raise `InputError` if the sentence has more words than any model takes."""
+        if (length := len(self.words)) > MAX_SENTENCE_WORDS:
+            raise self.error(
+                f"the sentence has {length:,} words, and the limit is {MAX_SENTENCE_WORDS:,}",
+                "split it",
+            )
 
     def __len__(self) -> int:
         return len(self.words)

@@ -10,10 +10,15 @@ from pparc.base.terminal import printable
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
-def write_tsv(heading: Sequence[str], rows: Iterable[Sequence[object]], path: StrPath) -> None:
+def write_tsv(
+    heading: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    path: StrPath,
+    dialect: type[csv.Dialect] = csv.excel_tab,
+) -> None:
     """Write one row a line. Text that a spreadsheet would run as a formula gets a leading '."""
     with atomic_write(path) as stream:
-        writer = csv.writer(stream, csv.excel_tab, lineterminator="\n")
+        writer = csv.writer(stream, dialect, lineterminator="\n")
         writer.writerow(map(_cell, heading))
         writer.writerows(map(_cell, row) for row in rows)
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self, TypeVar, overload
+from typing import Any, ClassVar, NamedTuple, Self, SupportsIndex, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,6 +59,7 @@ class Model(Estimator, Saveable):
     can_be_taught: ClassVar[bool] = False
     # A PP that is less likely is taken for a particle, or for a predicate as in "She is in Rome".
     pp_threshold = 0.3
+    _bundled = cast("_Bundled | None", None)
 
     tagger: Tagger | Model | bool = True
     seed: int = 0
@@ -74,6 +75,20 @@ class Model(Estimator, Saveable):
 
     def __getstate__(self) -> State:
         return vars(self) | {"fold_cache": {}}
+
+    def __copy__(self) -> Self:
+        other = object.__new__(type(self))
+        vars(other).update(self.__getstate__())
+        return other
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        if self._bundled and self._bundled.matches(self):
+            return self._bundled.reopen, (self._bundled.name, self.threads)
+        return _blank, (type(self),), self.__getstate__() | {"_bundled": None}
+
+    def pickle_by_name(self, name: str, reopen: Callable[[str, int | None], Model]) -> None:
+        """Until anything but `threads` changes, a pickle holds only a call of `reopen`."""
+        self._bundled = _Bundled(name, reopen, _Bundled.state_of(self))
 
     def fit(
         self,
@@ -369,6 +384,31 @@ class Model(Estimator, Saveable):
         model.pp_threshold = float(state.pop("pp_threshold"))
         model.predictor = cls._restore_predictor(state)
         return model
+
+
+def _blank(cls: type[M]) -> M:
+    return object.__new__(cls)
+
+
+class _Bundled(NamedTuple):
+    """A bundled model's name, and what the model was when it was opened."""
+
+    name: str
+    reopen: Callable[[str, int | None], Model]
+    state: State
+
+    @staticmethod
+    def state_of(model: Model) -> State:
+        caches = "threads", "fold_cache", "_with_given_tagger", "_bundled"
+        state = {name: value for name, value in vars(model).items() if name not in caches}
+        return state | {
+            "class": type(model),
+            "tokenizers": dict(model.tokenizers),
+            "languages": model.languages,
+        }
+
+    def matches(self, model: Model) -> bool:
+        return self.state_of(model) == self.state
 
 
 def labelled(data: Data, purpose: str) -> Instances:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -39,6 +40,8 @@ _TRAINING_SAMPLES = 4
 _FEWEST_FOREIGN_WORDS = 6
 ENOUGH_WORDS = 50  # to tell whether a model's commonest words are rare in a text
 _NOT_PROSE = regex.compile(r"(?<!\S)\S*?(?:[/\\@_=<>]|\w\.\w)\S*+")
+_MAY_HAVE_CODE = re.compile(r"[/\\@_=<>]|\.\S")  # These two are only quicker.
+_ASCII_WORD = re.compile("[A-Za-z]+")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+")
 _LATIN_WORD = regex.compile(r"\p{Latin}[\p{Latin}\p{M}]*+")
 _OTHER_WORD = regex.compile(r"[\p{L}--\p{Latin}][[\p{L}\p{M}]--\p{Latin}]*+", regex.V1)
@@ -171,8 +174,9 @@ def detect_language(text: str) -> str:
         return _identify(_LATIN_WORD.sub("", sample), 0)
     if _is_plainly_english(sample):
         return ENGLISH
-    sample = _NOT_PROSE.sub(" ", sample)
-    words = _LATIN_WORD.findall(sample)
+    if _MAY_HAVE_CODE.search(sample):
+        sample = _NOT_PROSE.sub(" ", sample)
+    words = (_ASCII_WORD if sample.isascii() else _LATIN_WORD).findall(sample)
     if not _looks_foreign(words):
         return ENGLISH
     # A few borrowed words after an English one, as in "Nice chili con carne", are still English.
@@ -292,7 +296,7 @@ def _looks_foreign(words: list[str]) -> bool:
     common = common or [word.lower() for word in words]
     # Many short words of other languages also occur in English text, so they do not count.
     telling = [word for word in common if len(word) > 2 or not word.isascii()] or common
-    unknown = sum(word not in english_words() for word in telling)
+    unknown = len(telling) - sum(map(english_words().__contains__, telling))
     return unknown >= _LEAST_UNKNOWN_SHARE * len(telling)
 
 

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from pparc.base.errors import InputError, located, warn_skipped
+from pparc.base.errors import InputError, warn_skipped
 from pparc.base.files import StrPath, TextFile, display_name, suffix_of
 from pparc.base.kinds import Kind, wrong_kind
 from pparc.corpus.formats.interchange import document_sentences
+from pparc.corpus.formats.parquet import ParquetFile, is_parquet
 from pparc.corpus.formats.records import is_named_as_records
 from pparc.corpus.formats.tables import has_columns
 from pparc.corpus.formats.treebank import sentences_in
@@ -33,6 +34,7 @@ from pparc.text.tokenising.tokenizer import Tokenizer, choose_tokenizer
 _EXPECTED = "text or a treebank"
 _RECORDS = (Kind.TABLE, Kind.JSON, Kind.INSTANCES)
 _SENT_ID = re.compile(r"# sent_id = \d+")
+_NOWHERE = Origin()
 _CHUNKS_SAMPLED, _SAMPLE_STEP, _SAMPLE_LENGTH = 256, 1 << 14, 300
 
 
@@ -48,10 +50,12 @@ class TextReader:
         raw: Read no file as a table or a treebank, and every file as plain text unless `format`
             names another.
         text_field: In JSON or a table. Naming any field marks a file of any name as such.
+        keep: Other fields, whose values each sentence's `Excerpt` gets.
         prepare: Called with each document's language. If it raises, the document is a bad one.
 
     Attributes:
         code_words: How many words have been left out as code so far.
+        skipped_documents: How many records have been skipped so far.
     """
 
     model: Any = None
@@ -64,19 +68,27 @@ class TextReader:
     text_field: str | None = None
     id_field: str | None = None
     language_field: str | None = None
+    keep: Sequence[str] = ()
     prepare: Callable[[str], object] | None = None
 
     def __post_init__(self) -> None:
         check_format(self.format)
         self.format = self.format or (PLAIN if self.raw else None)
         self.language = self.language and language_code(self.language)
-        self.code_words = 0
+        self.code_words = self.skipped_documents = self._bytes_before = 0
+        self._file: TextFile | ParquetFile | None = None
+        self._accepted: set[str] = set()
+
+    @property
+    def bytes_read(self) -> int:
+        """Of all files so far, as they are stored."""
+        return self._bytes_before + (self._file.bytes_read if self._file else 0)
 
     def text(self, text: Any) -> list[Sentence]:
         """The sentences of a string, or those that a spaCy or Stanza document already has."""
         if not isinstance(text, str) and (given := document_sentences(text)) is not None:
             return list(self._with_language(given, None))
-        return list(self._whole(text, self.format, Origin()))
+        return list(self._whole(text, self.format, _NOWHERE))
 
     def may_read_as_treebank(self, path: StrPath) -> bool:
         is_text = self.format or self.one_per_line or suffix_of(path) in FORMAT_OF_SUFFIX
@@ -105,13 +117,17 @@ class TextReader:
             raise InputError("found no file that can be read", "give text files", paths[0])
 
     def _is_named_as_records(self, path: StrPath) -> bool:
-        has_fields = any([self.text_field, self.id_field, self.language_field])
-        return not self.raw and (has_fields or is_named_as_records(path))
+        has_fields = any([self.text_field, self.id_field, self.language_field, self.keep])
+        return not self.raw and (has_fields or is_named_as_records(path) or is_parquet(path))
 
     def _documents(self, path: StrPath) -> Iterator[Sentence]:
         is_named = self._is_named_as_records(path)
-        file = TextFile(path, self.encoding, _EXPECTED, allow_nul=is_named)
-        is_page = file.kind is Kind.MARKUP and not self.format
+        self._bytes_before, self._file = self.bytes_read, None
+        if is_named and is_parquet(path):
+            self._file = ParquetFile(path)
+            return self._records(self._file)
+        file = self._file = TextFile(path, self.encoding, _EXPECTED, allow_nul=is_named)
+        is_page = file.kind is Kind.MARKUP and not (self.format or self.keep)
         format = "html" if is_page else self.format or FORMAT_OF_SUFFIX.get(suffix_of(path))
         # A pipe has no name, so `format` may be that of its records.
         may_hold_records = not format or (path == "-" and not self.raw)
@@ -134,7 +150,7 @@ class TextReader:
         language = settle_language(prose, origin.language or self.language, markup.language)
         tokenizer = self._tokenizer(language, prose, origin.path)
         self.code_words += markup.code_words
-        origin = origin._replace(language=language)
+        origin = Origin(origin.document, origin.path, origin.line, language, origin.kept)
         return tokenizer.stream(markup, self.one_per_line, origin, self.skip_invalid)
 
     def _plain(self, file: TextFile, path: StrPath) -> Iterator[Sentence]:
@@ -146,16 +162,17 @@ class TextReader:
         origin = Origin(file.name, file.name, language=language)
         return tokenizer.stream(file.chunks(), self.one_per_line, origin, self.skip_invalid)
 
-    def _records(self, file: TextFile) -> Iterator[Sentence]:
+    def _records(self, file: TextFile | ParquetFile) -> Iterator[Sentence]:
         fields = self.text_field, self.id_field, self.language_field
-        for identity, line, text, language in iter_documents(file, *fields):
+        for identity, line, text, language, kept in iter_documents(file, *fields, self.keep):
             try:
                 if isinstance(text, InputError):
                     raise text
-                origin = Origin(identity, file.name, line, language)
-                with located(file.name):
-                    sentences = list(self._whole(text, self.format, origin))
+                origin = Origin(identity, file.name, line, language, kept)
+                sentences = list(self._whole(text, self.format, origin))
             except InputError as error:
+                error.path = error.path or file.name
+                self.skipped_documents += 1
                 warn_skipped("document", identity, error)
             else:
                 yield from sentences
@@ -170,10 +187,13 @@ class TextReader:
         return stream
 
     def _accept(self, language: str, path: str | None) -> None:
+        if language in self._accepted:
+            return
         if self.model:
             check_language(self.model.languages, language, path)
         if self.prepare:
             self.prepare(language)
+        self._accepted.add(language)
 
 
 def _sample(path: StrPath, encoding: str) -> str:

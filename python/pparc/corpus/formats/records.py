@@ -53,11 +53,11 @@ def read_records(
     is_json = _JSON_START.match(file.start) or suffix_of(file.name) in _JSON_SUFFIXES
     records = json_records(file) if is_json else _table_records(file, required, wanted, remedy)
     for line, given, fault in records:
-        fields = dict(zip(_spelt_as(tuple(given), wanted), given.values(), strict=True))
+        fields = dict(zip(spelt_as(tuple(given), wanted), given.values(), strict=True))
         if is_json and not fault and (layout := _other_layout(fields, required)):
             fault = _wrong_layout(layout, file.name, line)
         if not fault and (missing := [name for name in required if name not in fields]):
-            advice = remedy(missing[0], _listed(given))
+            advice = remedy(missing[0], listed_names(given))
             fault = InputError(f"there is no field {missing[0]!r}", advice, file.name, line)
         for name in wanted:
             if is_damaged(fields.get(name)):
@@ -87,12 +87,12 @@ def _table_records(
 ) -> Iterator[Record]:
     if (heading := find_heading(file, required, wanted)) is None:
         return
-    names = _spelt_as(tuple(heading.names), wanted)
+    names = spelt_as(tuple(heading.names), wanted)
     for name in wanted:
         if (count := names.count(name)) > 1 or (not count and name in required):
             if is_damaged(heading.text):
                 raise undecodable(file.encoding, file.name, heading.line)
-            advice = "keep one of them" if count else remedy(name, _listed(heading.names))
+            advice = "keep one of them" if count else remedy(name, listed_names(heading.names))
             finding = f"{count or 'no'} columns are named {name!r}"
             raise InputError(finding, advice, file.name, heading.line)
     for line, cells in Table(file, heading, least_width=max(map(names.index, required)) + 1):
@@ -188,11 +188,11 @@ def _finding(error: Exception) -> str:
 
 
 @lru_cache(16)
-def _spelt_as(names: tuple[str, ...], wanted: tuple[str, ...]) -> list[str]:
+def spelt_as(names: tuple[str, ...], wanted: tuple[str, ...]) -> list[str]:
     """An exact match wins, so that `Text` and `text` can be told apart."""
     spellings = {column_key(name): name for name in wanted if name not in names}
     return [name if name in wanted else spellings.get(column_key(name), name) for name in names]
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed_names(names: Iterable[str]) -> str:
     return ", ".join(name[:30] for name in [*filter(None, names)][:10])

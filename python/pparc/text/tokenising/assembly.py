@@ -10,7 +10,7 @@ from pparc.base import extension
 from pparc.base.errors import InputError, warn
 from pparc.base.limits import MAX_SENTENCE_BYTES
 from pparc.corpus.formats.skipping import Skipped
-from pparc.corpus.sentence import CONLLU_COLUMNS, Excerpt, Sentence, Source
+from pparc.corpus.sentence import Sentence
 from pparc.text.markup.parts import Markup, Treatment
 
 MARKUP = "Markup=Yes"  # in the MISC of a token that models are not shown
@@ -20,12 +20,13 @@ _UNFINISHED_SENTENCES = 3  # at the end of what has been read, where more text m
 
 
 class Origin(NamedTuple):
-    """Where a text came from: its document's id, its file, its first line, and its language."""
+    """Where a text came from. The core reads these in this order."""
 
     document: str | int | None = None
     path: str | None = None
     line: int = 1
     language: str | None = None
+    kept: tuple[object, ...] = ()  # the document's fields that go into its rows
 
 
 def assemble(
@@ -39,14 +40,38 @@ def assemble(
 
     English needs no `segment`.
     """
-    markup = document if isinstance(document, Markup) else Markup("")
-    chunks = _pieces(document) if isinstance(document, Markup) else document
-    if one_per_line:
-        markup.skip_nothing()
-    left_out, hidden, whole = ([], [], []) if markup.is_plain else map(markup.spans, Treatment)
-    name, path, line, language = origin
+    if not isinstance(document, Markup):
+        found = _in_pieces(document, segment, one_per_line, origin)
+    elif document.is_plain and len(text := document.original) > PIECE:
+        pieces = (text[start : start + PIECE] for start in range(0, len(text), PIECE))
+        found = _in_pieces(pieces, segment, one_per_line, origin)
+    else:  # The offsets of markup count through the whole text, so that is not divided.
+        if one_per_line:
+            document.skip_nothing()
+        markup = None if document.is_plain else tuple(map(document.spans, Treatment))
+        cutter = extension.text.Sentences(
+            document.original, markup, segment, one_per_line, 0, 0, origin
+        )
+        found = _taken(cutter, origin)
+    return _within_limit(found, skip_invalid) if one_per_line else found
+
+
+def _taken(cutter: extension.text.Sentences, origin: Origin) -> Iterator[Sentence]:
+    is_finished = False
+    while not is_finished:
+        sentences, has_cut, is_finished = cutter.take()
+        if has_cut:
+            _warn_of_cut(origin)
+        yield from sentences
+
+
+def _in_pieces(
+    chunks: Iterable[str],
+    segment: extension.text.Segmenter | None,
+    one_per_line: bool,
+    origin: Origin,
+) -> Iterator[Sentence]:
     pending, offset, ordinal, awaited = "", 0, 0, 0
-    skipped = Skipped(skip_invalid, "sentences")
     for chunk, following in pairwise(chain(chunks, [None])):
         pending += chunk or ""
         is_last = following is None
@@ -55,45 +80,40 @@ def assemble(
         done = len(pending) if is_last else _last_break(pending, one_per_line)
         is_unbroken = not (done or one_per_line) and len(pending) >= PIECE
         piece = pending if is_unbroken else pending[:done]
-        found: Iterable[extension.text.Found] = extension.text.Sentences(
-            piece, left_out, hidden, whole, segment, one_per_line, offset > 0, offset, ordinal
+        cutter = extension.text.Sentences(
+            piece, None, segment, one_per_line, offset, ordinal, origin
         )
+        found: Iterable[Sentence] = _taken(cutter, origin)
         if is_unbroken:
             found = list(found)[:-_UNFINISHED_SENTENCES]
-            if found:
-                _, spans, *_ = found[-1]
-                done = spans[-1][1] - offset
+            if found and found[-1].spans:
+                done = found[-1].spans[-1][1] - offset
             elif piece.isspace():
                 done = len(piece) - 1
-        for words, spans, misc, lines, start, written, line_breaks, was_cut in found:
-            excerpt = Excerpt(name, start, written)
-            source = Source(
-                path, line + line_breaks, lines, CONLLU_COLUMNS, ordinal, "", "", excerpt, language
-            )
+        for sentence in found:
             ordinal += 1
-            if was_cut:
-                _warn_of_cut(origin)
-            try:
-                yield Sentence(words, misc=misc, spans=spans, source=source)
-            except InputError as error:
-                skipped.add(error)
+            yield sentence
 
-        line += pending.count("\n", 0, done)
+        origin = origin._replace(line=origin.line + pending.count("\n", 0, done))
         pending, offset = pending[done:], offset + done
         awaited = 0 if done else min(2 * len(pending), MAX_SENTENCE_BYTES)
         if len(pending) > MAX_SENTENCE_BYTES:
             finding = f"no sentence ends within {MAX_SENTENCE_BYTES >> 20} MiB"
             remedy = "split the text with full stops or blank lines"
-            raise InputError(finding, remedy, path, line + pending.count("\n", 0, 3))
+            raise InputError(finding, remedy, origin.path, origin.line + pending.count("\n", 0, 3))
+
+
+def _within_limit(lines: Iterator[Sentence], skip_invalid: bool) -> Iterator[Sentence]:
+    """The core cuts running text into sentences that are short enough, but leaves a line whole."""
+    skipped = Skipped(skip_invalid, "sentences")
+    for sentence in lines:
+        try:
+            sentence.check_length()
+        except InputError as error:
+            skipped.add(error)
+        else:
+            yield sentence
     skipped.report()
-
-
-def _pieces(document: Markup) -> list[str]:
-    """The offsets of markup count through the whole text, so only plain text is divided."""
-    text = document.original
-    if not document.is_plain:
-        return [text]
-    return [text[start : start + PIECE] for start in range(0, len(text), PIECE)]
 
 
 def _last_break(text: str, one_per_line: bool) -> int:
