@@ -49,7 +49,10 @@ def test_a_bundled_model_pickles_as_its_name_until_it_is_changed():
     assert first is not second and first.predictor is second.predictor and first.threads == 1
     assert len(pickle.dumps(first)) < 200 and copy.copy(model).predictor is model.predictor
     first.pp_threshold = 0.9
-    assert (pickle.loads(pickle.dumps(first)).pp_threshold, second.pp_threshold) == (0.9, model.pp_threshold)
+    assert (pickle.loads(pickle.dumps(first)).pp_threshold, second.pp_threshold) == (
+        0.9,
+        model.pp_threshold,
+    )
 
 
 @pytest.mark.parametrize(

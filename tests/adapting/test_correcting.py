@@ -74,7 +74,9 @@ def test_a_repeated_head_is_told_by_position_or_offsets_or_else_refused(fast, tm
 
 
 @pytest.mark.parametrize("lacking", [[], ["head_offsets"], ["head_offsets", "alternatives"]])
-@pytest.mark.parametrize("edit", [{"head": "soup"}, {"head_position": 4}, {"head": "soup", "head_position": 4}])
+@pytest.mark.parametrize(
+    "edit", [{"head": "soup"}, {"head_position": 4}, {"head": "soup", "head_position": 4}]
+)
 def test_either_the_head_or_its_position_may_be_edited(edit, lacking, fast, phrases, tmp_path):
     row = {key: cell for key, cell in phrases[0].as_dict().items() if key not in lacking}
     assert triples(pparc.read_corrections(write(tmp_path / "r", [row | edit]), fast)) == [(4, 5, 7)]

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -24,16 +25,17 @@ def test_every_figure_is_reported(run):
     assert result["peak_mb"] > 10 and result["load_seconds"] > 0
     assert result["pps_per_second"] == pytest.approx(result["words_per_second"] / result["words"])
     assert result["instruction_set"] in ("baseline", "avx2", "avx512")
-    for model in "hpcd", "tensor":
-        assert result["arithmetic"][f"{model}_training"]["share"] > 0
-        assert result["arithmetic"][f"{model}_scoring"]["pps_per_second"] > 0
+    assert result["text_words_per_cpu_second"] > 0 < result["words_per_cpu_second"]
 
 
 def test_timed_text_is_new_to_the_model_and_passes_stop_in_time(sample, monkeypatch):
     """Each reading of this clock is a second after the last, so no real time is measured."""
-    monkeypatch.setattr(benchmark, "time", SimpleNamespace(perf_counter=count().__next__))
-    monkeypatch.setattr(benchmark, "measure_arithmetic", lambda n_pps: "")
-    histories = []
+    clocks = SimpleNamespace(**vars(time) | {"perf_counter": count().__next__})
+    monkeypatch.setattr(benchmark, "time", clocks)
+    histories, texts = [], []
+    monkeypatch.setattr(
+        benchmark, "attach", lambda text, **how: texts.append(text) or pparc.attach(text, **how)
+    )
 
     def load():
         model, history = pparc.load_model(MODEL).set_params(tagger=pparc.load("fast")), []
@@ -43,8 +45,8 @@ def test_timed_text_is_new_to_the_model_and_passes_stop_in_time(sample, monkeypa
         return model
 
     result = benchmark.run_benchmark(load, lambda _: sample[1:], threads=1, seconds=10)
-    (_, _, *batched), (_, *texts), (_, *single) = histories
-    assert result.text_words_per_second > 0 and all(s.spans for batch in texts for s in batch)
+    (_, _, *batched), _, (_, *single) = histories
+    assert result.text_words_per_second > 0 and texts[1].startswith(sample[1].text)
     first_pass = [sentence.words for batch in batched[:2] for sentence in batch]
     assert first_pass == [sentence.words for sentence in sample[1 : len(first_pass) + 1]]
     assert result.words == sum(map(len, first_pass)) == 2 * result.words_per_second

@@ -14,8 +14,8 @@ from pparc.base.errors import InputError
 from pparc.base.files import StrPath, TextFile
 from pparc.base.kinds import Kind
 from pparc.catalogue.stored import as_model
-from pparc.corpus.conventions import PP
 from pparc.corpus.batch import Batch, offsets_of
+from pparc.corpus.conventions import PP
 from pparc.corpus.extraction import with_candidates
 from pparc.corpus.formats.records import read_records
 from pparc.corpus.formats.skipping import Skipped
@@ -108,7 +108,9 @@ def _instances(
     candidates = [np.union1d(own, [head]) for own, head in zip(offered, heads, strict=True)]
     labels = [own.searchsorted(head) for own, head in zip(candidates, heads, strict=True)]
     arrays = offsets_of(list(map(len, candidates))), np.concatenate(candidates), np.array(labels)
-    return Instances(batch, prepositions, objects, *arrays, convention=model.convention, candidate_rule=rule)
+    return Instances(
+        batch, prepositions, objects, *arrays, convention=model.convention, candidate_rule=rule
+    )
 
 
 def _with_roles(
@@ -170,7 +172,9 @@ def _pp(row: Row, sentence: Sentence, model: Model) -> PP:
         for child in _positions(row, "object", sentence)
     ]
     preposition, child = min(pairs, key=lambda pair: (pair[1] <= pair[0], abs(pair[1] - pair[0])))
-    heads = [head for head in _heads(row, sentence, child, model) if head not in (preposition, child)]
+    heads = [
+        head for head in _heads(row, sentence, child, model) if head not in (preposition, child)
+    ]
     if not heads or preposition == child:
         raise InputError("head, preposition and object must be three words", "correct the row")
     if len(heads) > 1:
@@ -180,7 +184,7 @@ def _pp(row: Row, sentence: Sentence, model: Model) -> PP:
 
 
 def _heads(row: Row, sentence: Sentence, child: int, model: Model) -> list[int]:
-    """The positions that the row may mean. If `head` and `head_position` differ, the edit counts."""
+    """The positions that the row may mean. Of `head` and `head_position`, the edited one counts."""
     if row.get("head_position") in (None, ""):
         return _positions(row, "head", sentence)
     everywhere = list(range(1, len(sentence) + 1))
@@ -195,7 +199,9 @@ def _heads(row: Row, sentence: Sentence, child: int, model: Model) -> list[int]:
         is_word_old = any(_is_same(sentence.words[i - 1], row["head"]) for i in original)
         if is_word_old != (stated[0] in original):
             return stated if is_word_old else named
-    finding = f"head is {row['head']!r}, but head_position is that of {sentence.words[stated[0] - 1]!r}"
+    finding = (
+        f"head is {row['head']!r}, but head_position is that of {sentence.words[stated[0] - 1]!r}"
+    )
     raise InputError(finding, "make the two agree, or empty head_position")
 
 

@@ -123,6 +123,8 @@ PHRASE_COLUMNS = tuple("tree" if name == "sentence" else name for name in _FIELD
 
 def phrases_of(rows: Rows) -> list[Phrase]:
     """The rows must have `PHRASE_COLUMNS`."""
+    if not rows:
+        return []
     columns = rows.columns | {
         "alternatives": [tuple(starmap(Alternative, own)) for own in rows.columns["alternatives"]],
         "attachment": map(Attachment._make, rows.columns["attachment"]),
@@ -131,7 +133,7 @@ def phrases_of(rows: Rows) -> list[Phrase]:
     phrases = []
     for row in zip(*map(columns.__getitem__, PHRASE_COLUMNS), strict=True):
         phrases.append(pp := object.__new__(Phrase))  # A frozen class's constructor is slow.
-        vars(pp).update(zip(_FIELDS, row, strict=True))
+        object.__setattr__(pp, "__dict__", dict(zip(_FIELDS, row, strict=True)))
     return phrases
 
 

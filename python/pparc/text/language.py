@@ -59,6 +59,7 @@ _FUNCTION_WORDS = _ONLY_ENGLISH.union(
 _FEWEST_WORDS, _LEAST_UNKNOWN_SHARE = 3, 0.25
 _ODDS_OF_ENGLISH = 10  # beforehand, against any other language
 _ODDS_OF_BORROWING, _LONGEST_BORROWING = 2_000, 8
+_NEGLIGIBLE = 1e-7  # as a probability, whatever the odds beforehand
 _LEAST_ODDS = 0.4  # Below this, the identifier has no real favourite.
 _ODDS_OF_TRAINED = 3  # of a language that `multilingual` learnt from, against one that it did not
 
@@ -186,8 +187,10 @@ def detect_language(text: str) -> str:
 
 
 def _identify(text: str, odds_of_english: float) -> str:
-    odds: dict[str, float] = {}
-    for label, probability in _identifier().rank(text):
+    odds = dict.fromkeys([ENGLISH, "pcm", "zxx"], 0.0)
+    for rank, (label, probability) in enumerate(_identifier().rank(text)):
+        if probability < _NEGLIGIBLE and rank > 2:
+            break
         code = _ALIASES.get(label, label)
         prior = _ODDS_OF_TRAINED if code in trained_languages() else 1
         odds[code] = odds.get(code, 0) + prior * probability

@@ -20,7 +20,6 @@ from pparc.loading.files import able_to_tag
 from pparc.models.model import Model
 from pparc.parsing.hook import PPArcHook
 from pparc.text.language import language_of
-from pparc.timing.arithmetic import Arithmetic, measure_arithmetic
 
 SECONDS = 20.0
 _MOST_WORDS = 200_000
@@ -32,6 +31,11 @@ class Rate(NamedTuple):
     words: int
     pps: int
     seconds: float
+    cpu_seconds: float  # of all threads together
+
+    @property
+    def words_per_cpu_second(self) -> float:
+        return self.words / max(self.cpu_seconds, time.get_clock_info("process_time").resolution)
 
     @property
     def words_per_second(self) -> float:
@@ -40,21 +44,22 @@ class Rate(NamedTuple):
 
 @dataclass(frozen=True)
 class Benchmark:
-    """Times are by the clock on the wall, but for `arithmetic`. Only one rate is from text."""
+    """Times are by the clock on the wall, unless they say CPU."""
 
     instruction_set: str
     threads: int
     words: int  # in the first pass
     tags: str  # "given" or "predicted"
     text_words_per_second: float  # from raw text to rows
+    text_words_per_cpu_second: float
     words_per_second: float
+    words_per_cpu_second: float
     pps_per_second: float
     sentence_ms: float
     sentence_p99_ms: float
     load_seconds: float
     peak_mb: float | None  # unknown on Windows
     words_per_second_by_threads: dict[int, float]
-    arithmetic: Arithmetic
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -62,9 +67,11 @@ class Benchmark:
     def __str__(self) -> str:
         rows = [
             ["From raw text to rows", f"{self.text_words_per_second:,.0f}", "words/s"],
+            ["", f"{self.text_words_per_cpu_second:,.0f}", "words/CPU s"],
             ["Loading, to the first answer", f"{self.load_seconds:.2f}", "s"],
             ["Peak memory", f"{self.peak_mb:,.0f}" if self.peak_mb else "-", "MB"],
             ["From words to PPs, over unseen text", f"{self.words_per_second:,.0f}", "words/s"],
+            ["", f"{self.words_per_cpu_second:,.0f}", "words/CPU s"],
             ["", f"{self.pps_per_second:,.0f}", "PPs/s"],
             ["One sentence at a time, median", f"{self.sentence_ms:.2f}", "ms"],
             ["  99th percentile", f"{self.sentence_p99_ms:.2f}", "ms"],
@@ -72,7 +79,7 @@ class Benchmark:
         for threads, rate in self.words_per_second_by_threads.items():
             rows.append([f"Later passes, threads: {threads}", f"{rate:,.0f}", "words/s"])
         setting = f"{self.words:,} words with {self.tags} tags; threads: {self.threads}"
-        return f"{setting}; {self.instruction_set}\n{format_table(rows)}\n\n{self.arithmetic}"
+        return f"{setting}; {self.instruction_set}\n{format_table(rows)}"
 
 
 def run_benchmark(
@@ -121,21 +128,21 @@ def run_benchmark(
     model, _ = able_to_tag(load().set_params(threads=threads), sentences)
     model.attach([probe])
     median, p99 = np.percentile(sentence_ms(PPArcHook(model), sentences, 0.2 * seconds), [50, 99])
-    note("timing the arithmetic of HPCD and of the tensor product")
     return Benchmark(
         extension.instruction_set(),
         threads,
         first.words,
         "predicted" if sentences[0].tags is None else "given",
         from_text.words_per_second,
+        from_text.words_per_cpu_second,
         first.words_per_second,
+        first.words_per_cpu_second,
         first.pps / first.seconds,
         float(median),
         float(p99),
         load_seconds,
         peak_mb,
         by_threads,
-        measure_arithmetic(n_pps=int(500 * min(seconds, SECONDS)) + 500),
     )
 
 
@@ -157,7 +164,7 @@ def _rate(
     count_pps: Callable[[list[Sentence]], int], parts: Iterable[list[Sentence]], seconds: float
 ) -> Rate:
     """Batch by batch, until they or the seconds run out."""
-    words, pps, spent = 0, 0, 0.0
+    words, pps, spent, cpu_started = 0, 0, 0.0, time.process_time()
     for batch in parts:
         started = time.perf_counter()
         pps += count_pps(batch)
@@ -165,7 +172,7 @@ def _rate(
         words += sum(map(len, batch))
         if spent >= seconds:
             break
-    return Rate(words, pps, spent)
+    return Rate(words, pps, spent, time.process_time() - cpu_started)
 
 
 def sentence_ms(hook: PPArcHook, sentences: Iterable[Sentence], seconds: float) -> list[float]:

@@ -165,7 +165,7 @@ def _other_layout(record: dict[str, Any], required: Sequence[str]) -> str | None
     """What an object seems to be, if it is a whole table and not one record."""
     if all(isinstance(record.get(name), str) for name in required):
         return None
-    for key, value in record.items():
+    for key, value in () if required[0] in record else record.items():
         first = value[0] if isinstance(value, list) and value else None
         if isinstance(first, dict) and required[0] in map(column_key, first):
             return f"an object that holds its records under {key[:30]!r}"
