@@ -1,9 +1,11 @@
 """PP F1 against words a second, from raw text on EWT test: the README's picture.
 
+    python bench/throughput.py attach-text
     python bench/frontier.py --spacy en_core_web_sm en_core_web_lg
 
-Each system runs in a new process on one thread, and reads the text once. The time is CPU time and
-includes tokenising. Start-up is from the first import to the first answer, with any cache filled.
+The speeds are those that the first command recorded. Here each system runs in a new process on one
+thread, for its F1 and its memory.
+Start-up is from the first import to the first answer, with any cache filled.
 """
 
 import argparse
@@ -19,6 +21,11 @@ from typing import Any
 from pparc.base.resources import peak_megabytes
 
 MODELS = ("fast", "balanced", "accurate")
+NAMES_IN_THE_RACE = {
+    "pparc fast": "pparc",
+    "spaCy en_core_web_sm": "spaCy, small",
+    "spaCy en_core_web_lg": "spaCy, large",
+}
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 Row = tuple[int, int]  # where a PP's object and its head start in their text
@@ -34,7 +41,7 @@ def ours(name: str) -> System:
     model = pparc.load_model(name, threads=1)
     return lambda texts: [
         [(pp.object_offsets[0], pp.head_offsets[0]) for pp in pps]
-        for pps in pparc.attach_many(texts, model)
+        for pps in pparc.attach_many(texts, model, language="en")
     ]
 
 
@@ -67,9 +74,8 @@ def work(kind: str, name: str) -> None:
     system(["She sent the parcel to a friend."])
     ready = time.process_time()
     rows = system(texts)
-    seconds = time.process_time() - ready
     peak = peak_megabytes()
-    json.dump({"rows": rows, "seconds": seconds, "start": ready - start, "peak": peak}, sys.stdout)
+    json.dump({"rows": rows, "start": ready - start, "peak": peak}, sys.stdout)
 
 
 def f1(rows: list[list[Row]], gold: list[Any]) -> float:
@@ -99,9 +105,8 @@ def measure(kind: str, name: str, gold: list[Any]) -> dict[str, Any]:
         check=True,
     )
     run = json.loads(done.stdout)
-    rows, seconds = run.pop("rows"), run.pop("seconds")
-    speed = sum(map(len, gold)) / seconds
-    return run | {"f1": f1(rows, gold), "words_per_second": speed}
+    rows = run.pop("rows")
+    return run | {"f1": f1(rows, gold)}
 
 
 def draw(systems: dict[str, dict[str, Any]], path: Path) -> None:
@@ -141,10 +146,18 @@ def main() -> None:
         return {"systems": list(systems.items())}
 
     systems = dict(Results("frontier").measure("ewt", everything)["systems"])
+    if not (race := Results("speed").all().get("attach-text")):
+        raise SystemExit("there are no speeds yet; run: python bench/throughput.py attach-text")
+    rates = {run["name"]: run["rate"] for run in race["runs"]}
+    systems = {
+        title: run | {"words_per_second": rates[name]}
+        for title, run in systems.items()
+        if (name := NAMES_IN_THE_RACE.get(title, title)) in rates
+    }
     table = [["System", "PP F1", "Words a second", "Start-up", "Peak memory"]]
     for title, run in systems.items():
         if run["f1"]:
-            speed = f"{round(run['words_per_second'], -2):,.0f}"
+            speed = f"{float(format(run['words_per_second'], '.3g')):,.0f}"
             costs = f"{run['start']:.1f} s", f"{run['peak']:.0f} MB"
             table.append([title, f"{run['f1']:.1f}", speed, *costs])
     publish("accuracy.md", "frontier", table)

@@ -1,7 +1,7 @@
 """pparc's speed beside PyTorch, UDPipe and spaCy, and how it scales.
 
     python bench/throughput.py                  # 5 to 20 minutes
-    python bench/throughput.py --ratios         # the rows of the summary; about three minutes
+    python bench/throughput.py --ratios         # the rows of the summary; about five minutes
     PPARC_ISA=avx2 python bench/throughput.py --ratios    # the peers are held to AVX2 too
     python bench/throughput.py hpcd attach      # rows by the start of their names
     python bench/throughput.py --quick --json
@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 
 from speed import instructions  # isort: skip (it must come before the libraries that it sets up)
@@ -25,7 +26,7 @@ import torch
 
 from common import ROOT, commit, hardware
 from pparc.base.resources import thread_count
-from speed import composition, context, parsing, report, scale, tensor
+from speed import calls, composition, context, parsing, report, scale, tensor, text
 from speed.race import Absent, Race
 from speed.setting import Setting
 
@@ -36,10 +37,11 @@ TABLES = {
         "tensor-training": tensor.training,
         "tensor-scoring": tensor.scoring,
         "hook-batch": context.alone_and_batched,
+        "hook-balanced": partial(context.alone_and_batched, model="balanced"),
     },
+    "raw-text": {"attach-text": text.english, "attach-german": text.german},
+    "gains": {"table-threads": text.threads, "table-dask": text.dask, "table-spark": text.spark},
     "pipelines": {
-        "attach-text": parsing.from_text,
-        "attach-corpus": context.corpus,
         "attach-encoder": parsing.with_encoder,
         "attach-plain": parsing.without_encoder,
         "parser-first-order": parsing.first_order,
@@ -48,6 +50,8 @@ TABLES = {
     },
     "first-pass": {"first-pass": scale.first_pass},
     "streaming": {"scale-streaming": scale.streaming},
+    "parquet": {"scale-parquet": text.to_parquet},
+    "calls": {"calls": calls.documented_calls},
 }
 ROWS = {name: row for rows in TABLES.values() for name, row in rows.items()}
 

@@ -11,7 +11,6 @@ from speed.setting import Setting, present
 
 _SPACY_TRANSFORMER = "en_core_web_trf"
 _TRANSFORMER_SENTENCES = 80
-_TEXT_PARTS = 12
 
 
 def _written(setting: Setting, name: str, sentences: Iterable[pparc.Sentence]) -> Path:
@@ -140,14 +139,3 @@ def with_encoder(setting: Setting) -> Race:
 
 def without_encoder(setting: Setting) -> Race:
     return _attaching(setting, "Words to PPs, `fast`", present(setting.parser), None)
-
-
-def from_text(setting: Setting) -> Race:
-    """Each round takes a part of the text that neither side has met, so no cache flatters them."""
-    sentences, source = setting.sentences("train", None, 600), setting.temporary / "text.txt"
-    source.write_text("\n".join(sentence.text for sentence in sentences), "utf-8")
-    job = Process("pparc_text", present(setting.parser), source, _TEXT_PARTS)
-    ours = Remote("pparc", job, _count(sentences) // _TEXT_PARTS, [1])
-    race = Race("Raw text to phrases, `fast`", "words", [ours])
-    _add_small_spacy(setting, race, "spacy_text", source, _TEXT_PARTS)
-    return race

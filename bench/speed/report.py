@@ -12,6 +12,7 @@ _HEADING = [
     *("Work", "Run by", "Per second", "Spread", "pparc is faster by", "Share of GEMM", "Peak MB"),
     *("Two threads", "Gain", "Commit"),
 ]
+_IN_THE_MANUAL = ("raw-text", "first-pass", "parquet")
 AVX2 = "@avx2"  # ends the name of a result for which everything was held to AVX2
 
 
@@ -68,32 +69,48 @@ def _from_strings(race: Figures) -> str:
     return f"{1 / _run(race, 'pparc, from strings')['ratio']:.0%}"
 
 
-def _of_command(race: Figures) -> str:
-    return f"{1 / _run(race, 'pparc attach --file --jsonl')['ratio']:.0%}"
+def _against_spacy(ours: str) -> Callable[[Figures], str]:
+    return lambda race: f"{_run(race, ours)['rate'] / _run(race, 'spaCy, small')['rate']:.1f}×"
 
 
 def _against(peer: str) -> Callable[[Figures], str]:
     return lambda race: f"{_run(race, peer)['ratio']:.1f}×"
 
 
+_ALONE = _against("pparc, one sentence at a time")
+
 RATIOS = [
     (
-        "`fast`, raw text to phrases, against spaCy's small model",
+        "`fast`, raw text to rows, against spaCy's small model",
         "attach-text",
-        _against("spaCy, small"),
+        _against_spacy("pparc"),
     ),
-    ("`pparc attach --file --jsonl`, share of the rate to rows", "attach-corpus", _of_command),
-    ("`fast` on a corpus, two threads against one", "attach-corpus", _two_threads),
+    ("The same through `attach_many`", "attach-text", _against_spacy("pparc attach_many")),
+    (
+        "The same through `pparc attach --file --jsonl`",
+        "attach-text",
+        _against_spacy("pparc attach --file --jsonl"),
+    ),
+    (
+        "`balanced`, raw text to rows, against spaCy's small model",
+        "attach-text",
+        _against_spacy("pparc balanced"),
+    ),
+    (
+        "`multilingual-fast`, raw German text to rows, against spaCy's small model",
+        "attach-german",
+        _against_spacy("pparc"),
+    ),
+    ("`fast` on a table, two threads against one", "table-threads", _two_threads),
+    ("`fast` on a table, two Dask workers against one", "table-dask", _two_threads),
+    ("`fast` on a table, two Spark workers against one", "table-spark", _two_threads),
     (
         "Parsing with `fast`, against spaCy's small model",
         "parser-bundled",
         _against("spaCy, small"),
     ),
-    (
-        "Cost of one sentence alone, against its cost in a batch",
-        "hook-batch",
-        _against("pparc, one sentence at a time"),
-    ),
+    ("One sentence through the hook of `fast`, against its cost in a batch", "hook-batch", _ALONE),
+    ("The same for `balanced`", "hook-balanced", _ALONE),
     ("HPCD training, share of GEMM", "hpcd-training", _share),
     ("Tensor training, share of GEMM", "tensor-training", _share),
     ("HPCD training, two threads against one", "hpcd-training", _two_threads),
@@ -137,9 +154,9 @@ def record(fresh: dict[str, Figures], groups: dict[str, list[str]]) -> None:
     with atomic_write(store.path) as file:
         file.write(json.dumps(results, indent=1, ensure_ascii=False) + "\n")
     for group, names in groups.items():
-        if found := [results[name] for name in names if name in results]:
+        if (found := [results[name] for name in names if name in results]) and group != "gains":
             publish(
-                "speed.md" if group == "first-pass" else "../bench/README.md", group, table(found)
+                "speed.md" if group in _IN_THE_MANUAL else "../bench/README.md", group, table(found)
             )
     publish("speed.md", "ratios", ratios(results))
 

@@ -57,8 +57,7 @@ def first_pass(setting: Setting) -> Figures:
     test = setting.sentences("test", None, 100)
     source.write_text("\n\n".join(sentence.text for sentence in test), "utf-8")
     columns = {
-        "text_words_per_second": "Words a second, text to rows",
-        "words_per_second": "Words to PPs",
+        "words_per_second": "Words a second, from words to PPs",
         "sentence_ms": "One sentence, median ms",
         "sentence_p99_ms": "99th percentile",
         "load_seconds": "Seconds to load",

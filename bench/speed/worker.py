@@ -7,13 +7,14 @@ with its wall seconds and CPU seconds. Jobs import only what they use.
 """
 
 import json
+import os
 import re
-import subprocess
 import sys
 import time
-from collections import deque
+import warnings
 from collections.abc import Callable, Iterator
-from itertools import cycle
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 Work = Callable[[int], object]
@@ -43,27 +44,83 @@ def _parts(source: str, count: str) -> Iterator[list[str]]:
     return cycle([lines[first :: int(count)] for first in range(int(count))])
 
 
-def pparc_text(model: str, source: str, count: str) -> Work:
+def _first_parts(source: str, count: str) -> list[list[str]]:
+    return list(islice(_parts(source, count), int(count)))
+
+
+def pparc_table(model: str, source: str, count: str) -> Work:
+    import pyarrow
+
     import pparc
 
-    ranker, parts = pparc.load_model(model, threads=1), _parts(source, count)
-    return lambda _: list(pparc.attach_many(next(parts), model=ranker))
+    tables = cycle([pyarrow.table({"text": part}) for part in _first_parts(source, count)])
+    return lambda _: pparc.attach_table(next(tables), model, threads=1, skip_invalid=True)
 
 
-def pparc_corpus(model: str, source: str) -> Work:
-    from pparc.attaching.texts import iter_phrases
-    from pparc.loading.model_choice import ModelChoice
+def pparc_many(model: str, source: str, count: str) -> Work:
+    import pparc
 
-    def work(threads: int) -> None:
-        choice = ModelChoice(model, threads=threads)
-        deque(iter_phrases(choice, choice.reader().corpus([source])), maxlen=0)
+    parts = _parts(source, count)
+    return lambda _: list(pparc.attach_many(next(parts), model, threads=1, skip_invalid=True))
 
+
+def pparc_jsonl(model: str, source: str, count: str) -> Work:
+    """The command, but for starting Python and loading the model."""
+    commands = []
+    for number, part in enumerate(_first_parts(source, count)):
+        path = Path(f"{source}.{number}.jsonl")
+        path.write_text("".join(json.dumps({"text": text}) + "\n" for text in part), "utf-8")
+        flags = "--model", model, "--threads", "1", "--skip-invalid", "--jsonl", "-o", os.devnull
+        commands.append(pparc_command("attach", "--file", str(path), *flags))
+    waiting = cycle(commands)
+    return lambda threads: next(waiting)(threads)
+
+
+def pparc_threads(model: str, folder: str) -> Work:
+    import pyarrow.parquet
+
+    import pparc
+
+    table = pyarrow.parquet.read_table(folder)
+    return lambda threads: pparc.attach_table(table, model, language="en", threads=threads)
+
+
+def _attacher(model: str) -> Callable[..., object]:
+    """The function of the manual's recipes."""
+    import pparc
+
+    columns = ["head", "phrase", "role", "probability"]
+    return partial(
+        pparc.attach_table, model=model, keep=["id"], columns=columns, language="en", threads=1
+    )
+
+
+def pparc_dask(model: str, folder: str) -> Work:
+    import dask.dataframe
+    from dask.distributed import Client
+
+    reviews, attach = dask.dataframe.read_parquet(folder), _attacher(model)
+    pps = reviews.map_partitions(attach, meta=attach(reviews.head(0)))
+    local = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    clients = {count: Client(n_workers=count, set_as_default=False, **local) for count in (1, 2)}
+    clients[2].compute(pps).result()
+    return lambda workers: clients[workers].compute(pps).result()
+
+
+def pparc_spark(model: str, folder: str) -> Work:
+    os.environ |= {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    from pyspark.sql import SparkSession
+
+    session = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false")
+    reviews, attach = session.getOrCreate().read.parquet(folder), _attacher(model)
+    schema = "id long, head string, phrase string, role string, probability double"
+
+    def work(workers: int) -> None:
+        pps = reviews.repartition(workers).mapInArrow(lambda batches: map(attach, batches), schema)
+        pps.write.format("noop").mode("overwrite").save()
+
+    work(2)
     return work
-
-
-def pparc_process(*arguments: str) -> Work:
-    command = [sys.executable, "-m", "pparc", *arguments, "--threads", "1"]
-    return lambda _: subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
 
 
 def spacy_text(model: str, source: str, count: str) -> Work:
@@ -127,6 +184,7 @@ def spacy(model: str, source: str, target: str, *pipes: str) -> Work:
 
 def serve(job: str, *arguments: str) -> None:
     answers, sys.stdout = sys.stdout, sys.stderr
+    warnings.simplefilter("ignore")  # A few short sentences look foreign, and are skipped.
     work = globals()[job](*arguments)
     for line in sys.stdin:
         wall, cpu = time.perf_counter(), time.process_time()

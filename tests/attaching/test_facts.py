@@ -137,6 +137,8 @@ def abroad(language, text):
         ("fr", "ne/go/advmod/Polarity=Neg go//root pas/go/advmod/Polarity=Neg", True, False),
         ("fr", "ne/go/advmod/Polarity=Neg go//root qu'/Rome/advmod", False, False),
         ("fr", "ne/peut/advmod/Polarity=Neg peut//root go/peut/xcomp", True, False),
+        ("fr", "Pont//root go/Pont/acl/Tense=Past|VerbForm=Part", False, True),
+        ("ru", "Most//root go/Most/acl/Tense=Past|VerbForm=Part|Voice=Act", False, False),
         ("cs", "go//root/Polarity=Neg|Voice=Pass", True, True),
         ("cs", "Nemoc/go/nsubj/Polarity=Neg se/go/expl:pass go//root", False, True),
         ("fi", "ei/go/aux/Polarity=Neg go//root", True, False),

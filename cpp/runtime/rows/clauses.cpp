@@ -84,9 +84,11 @@ bool Clauses::is_passive(int predicate) const {
   const bool is_participle = is_english_ ? words_.fine_tag(predicate) == "VBN"
                                          : has_feature(predicate, "VerbForm=", "Part");
   if (!is_participle || child(predicate, {aux, nsubj})) return false;
-  // A participle shares the auxiliary of "has come and gone". A bare one is passive in English.
+  // A participle shares the auxiliary of "has come and gone". A bare past one is passive.
   const int first = tree_[predicate].base() == conj ? tree_[predicate].head : 0;
-  return child(first, {aux}) ? is_passive(first) : is_english_;
+  if (child(first, {aux})) return is_passive(first);
+  return is_english_ || (has_feature(predicate, "Tense=", "Past") &&
+                         feature_value(words_.features(predicate), "Voice=").empty());
 }
 
 int Clauses::subject(int predicate) const {

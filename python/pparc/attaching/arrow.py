@@ -82,4 +82,16 @@ def _as_text(value: object) -> str | None:
 
 
 def _encodings(schema: Any) -> dict[str, Any]:
-    return {"compression": "zstd", "compression_level": _COMPRESSION_LEVEL}
+    """Dictionaries would hide from the compressor that one sentence has several rows."""
+    offsets = [
+        name for name in schema.names if name in TABLE_COLUMNS and name.endswith(("_start", "_end"))
+    ]
+    return {
+        "use_dictionary": False,
+        "column_encoding": {
+            name: "DELTA_BINARY_PACKED" for name in offsets if schema.field(name).type == "int64"
+        }
+        or None,
+        "compression": "zstd",
+        "compression_level": _COMPRESSION_LEVEL,
+    }

@@ -132,7 +132,7 @@ class _PandasSource(_ArrowSource):
 
 class _PolarsSource(_ArrowSource):
     def texts(self, name: str) -> Iterator[Any]:
-        return iter(self.table[name])
+        yield from self.table[name]
 
     def joined(self, keep: list[str], documents: NDArray[np.int64], rows: Any) -> Any:
         polars = sys.modules["polars"]
