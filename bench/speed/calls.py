@@ -63,6 +63,7 @@ def documented_calls(setting: Setting) -> Figures:
         "score": (list, lambda given: pparc.score(given, given)),
         "evaluate": (list, lambda given: pparc.evaluate(model, given)),
     }
+    pparc.tokenize("Die Katze schläft im Garten.")  # This loads the language identifier.
     singles, rows = [[tree] for tree in trees[:: len(trees) // _SINGLES]], []
     for name, (prepare, call) in calls.items():
         call(prepare(trees[:20]))
