@@ -69,11 +69,11 @@ def german(setting: Setting) -> Race:
     return Race("Raw German text to rows, `multilingual-fast`", "words", runners)
 
 
-def _corpus(setting: Setting) -> tuple[Path, int]:
+def _corpus(setting: Setting, copies: int) -> tuple[Path, int]:
     """A folder of Parquet files with a sentence in each row, and its number of words."""
     import pyarrow.parquet
 
-    sentences = setting.sentences("train", _CORPUS_SENTENCES, 400)
+    sentences = setting.sentences("train", _CORPUS_SENTENCES, 400) * copies
     (folder := setting.temporary / "corpus").mkdir(exist_ok=True)
     for number in range(_CORPUS_FILES):
         texts = [sentence.text for sentence in sentences[number::_CORPUS_FILES]]
@@ -82,11 +82,11 @@ def _corpus(setting: Setting) -> tuple[Path, int]:
     return folder, sum(map(len, sentences))
 
 
-def _in_parallel(setting: Setting, title: str, job: str, library: str) -> Race:
+def _in_parallel(setting: Setting, title: str, job: str, library: str, copies: int = 1) -> Race:
     """Only the gain from a second thread or worker is published, since the text is repeated."""
     if not _is_installed(library):
         raise Absent(f"{library} is not installed")
-    folder, words = _corpus(setting)
+    folder, words = _corpus(setting, copies)
     runner = Remote("pparc", Process(job, present(setting.parser), folder), words)
     return Race(title, "words", [runner], with_gemm=True)
 
@@ -100,7 +100,8 @@ def dask(setting: Setting) -> Race:
 
 
 def spark(setting: Setting) -> Race:
-    return _in_parallel(setting, "A table, on Spark's workers", "pparc_spark", "pyspark")
+    """Each of its jobs takes about a second to start, so it gets more text."""
+    return _in_parallel(setting, "A table, on Spark's workers", "pparc_spark", "pyspark", copies=4)
 
 
 def to_parquet(setting: Setting) -> Figures:
