@@ -13,6 +13,7 @@ import pparc
 import supersenses
 from common import cached_model, released_model
 from output_layers import with_calibrated_roles, with_morphology, with_roles
+from pparc.base.network_arrays import string_array
 from pparc.corpus.roles import gold_supersenses
 from pparc.models.training.supervision import Supervision
 from streusle import ewt_with_supersenses
@@ -79,6 +80,8 @@ def fast(work: Path) -> pparc.Model:
         return model.fine_tune(gold, epochs=4, taught=_taught(work, FAST_WORDS))
 
     model = cached_model(work / "fast-student.pparc", student)
+    model.metadata.languages = ("en",)  # The released file did not name its language.
+    model.predictor = model.predictor.with_arrays(string_array("languages", ["en"]))
     model.predictor = model.predictor.calibrated(pparc.extract(ewt_with_supersenses("dev")), 1)
     return _calibrated(model)
 

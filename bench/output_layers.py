@@ -14,7 +14,7 @@ from pparc.analysers.model import counted_arrays
 from pparc.analysers.targets import Targets
 from pparc.analysers.transformer.loss import Loss
 from pparc.analysers.transformer.torch_modules import TrainableOutputLayers
-from pparc.base.network_arrays import scaled_layer, string_array
+from pparc.base.network_arrays import matrix_in, scaled_layer, string_array
 from pparc.corpus.batch import Batch
 from pparc.corpus.roles import SUPERSENSE_NUMBERS, SUPERSENSES, gold_supersenses
 from pparc.corpus.sentence import batches
@@ -93,9 +93,12 @@ def with_calibrated_roles(model: pparc.Model, dev: Treebank) -> pparc.Model:
     """With the temperature under which these PPs' supersenses are likeliest."""
     network = model.predictor.network
     inputs, wanted = _labelled_states(model, dev)
-    with torch.no_grad():
-        logits = _role_logits(_layers(model, Labels.in_network(network)), inputs)
-    factor = fit_class_weight(logits.numpy(), wanted.numpy().astype(np.int32))
+
+    def layer(name: str, rows: np.ndarray) -> np.ndarray:
+        return rows @ matrix_in(network, name).T + network[f"{name}.bias"]
+
+    logits = layer("supersenses", np.maximum(layer("role_hidden", inputs.numpy()), 0))
+    factor = fit_class_weight(logits, wanted.numpy().astype(np.int32))
     model.predictor = model.predictor.with_arrays(scaled_layer(network, "supersenses", factor))
     return model
 

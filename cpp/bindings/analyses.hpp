@@ -1,4 +1,4 @@
-// Runs the runtime over a batch, and gives Python its answers as columns.
+// Reads Python's requests, and gives the runtime's answers back as columns.
 #pragma once
 
 #include <optional>

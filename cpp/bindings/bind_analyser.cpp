@@ -35,17 +35,16 @@ std::vector<int> distance_buckets() {
   return buckets;
 }
 
-class BoundNetwork {
+class BoundRuntime {
  public:
-  BoundNetwork(const py::dict& arrays, py::dict word_classes, const std::string& kernels)
+  BoundRuntime(const py::dict& arrays, py::dict word_classes, const std::string& kernels)
       : arrays_(arrays),
         network_(arrays_.views(), kernels_named(kernels)),
         codec_(network_.label_set(), network_.decoder.labeller(), std::move(word_classes)) {}
 
   py::tuple decide(const py::tuple& sentences, py::handle asked) {
     const Request request(asked);
-    // Corrections are found by lemmas, so they too depend on the columns that were given.
-    auto text = codec_.read(sentences, request.options.tree || !network_.corrections.empty());
+    auto text = read(sentences, request.options.tree);
     request.pin_heads(text);
     std::vector<runtime::Analysis> analyses(text.sentences.size());
     run(text, request.threads, [&](runtime::Analyser& analyser, size_t s) {
@@ -60,7 +59,8 @@ class BoundNetwork {
     const Request request(asked);
     const RowRequest wanted(asked_of_rows, request.options.threshold);
     check(request.options.tree, "rows need trees");
-    const auto text = codec_.read(sentences, true);
+    auto text = read(sentences, true);
+    request.pin_heads(text);
     std::vector<std::string> languages;
     for (const py::handle sentence : sentences) languages.push_back(language_of(sentence));
 
@@ -83,7 +83,7 @@ class BoundNetwork {
 
   // A row for each candidate of the given PPs; and each word's logit of being a preposition.
   py::tuple logits(const py::tuple& sentences, const GivenPPs::Arrays& arrays, int threads) {
-    const auto text = codec_.read(sentences, false);
+    const auto text = read(sentences, false);
     const GivenPPs given(arrays, text.starts);
     std::vector<Index> firsts{0};
     for (const auto& pps : given.of_sentence) {
@@ -106,7 +106,7 @@ class BoundNetwork {
   }
 
   Floats states(const py::tuple& sentences, int threads) {
-    const auto text = codec_.read(sentences, false);
+    const auto text = read(sentences, false);
     const Index width = network_.encoder->width();
     Floats states({Index{text.starts.back()}, width});
     float* const all = states.mutable_data();
@@ -119,6 +119,11 @@ class BoundNetwork {
   }
 
  private:
+  // Corrections are looked up by lemma, so the given lemmas and features are read for them too.
+  SentenceCodec::Words read(const py::tuple& sentences, bool for_trees) {
+    return codec_.read(sentences, for_trees || !network_.corrections.empty());
+  }
+
   // Calls work(analyser, index) for each sentence that has words, with the GIL released.
   void run(const SentenceCodec::Words& text, int threads, auto work) {
     const std::span sentences(text.sentences);
@@ -146,13 +151,13 @@ class BoundNetwork {
 void bind_analyser(py::module_& module) {
   module.attr("DISTANCE_BUCKETS") = distance_buckets();
   module.def("kernel_names", &kernel_names);
-  py::class_<BoundNetwork>(module, "Runtime", py::module_local())
+  py::class_<BoundRuntime>(module, "Runtime", py::module_local())
       .def(py::init<const py::dict&, py::dict, const std::string&>(), "arrays"_a, "word_classes"_a,
            "kernels"_a)
-      .def("decide", &BoundNetwork::decide, "sentences"_a, "request"_a)
-      .def("rows", &BoundNetwork::rows, "sentences"_a, "request"_a, "wanted"_a)
-      .def("logits", &BoundNetwork::logits, "sentences"_a, "pps"_a, "threads"_a)
-      .def("states", &BoundNetwork::states, "sentences"_a, "threads"_a);
+      .def("decide", &BoundRuntime::decide, "sentences"_a, "request"_a)
+      .def("rows", &BoundRuntime::rows, "sentences"_a, "request"_a, "wanted"_a)
+      .def("logits", &BoundRuntime::logits, "sentences"_a, "pps"_a, "threads"_a)
+      .def("states", &BoundRuntime::states, "sentences"_a, "threads"_a);
 }
 
 }  // namespace pparc

@@ -15,6 +15,7 @@ bool has_bits(int leaf, int reg, unsigned bits) {
   __cpuidex(registers, leaf, 0);
   return (static_cast<unsigned>(registers[reg]) & bits) == bits;
 }
+// The states 0x6 and 0xe6 are the YMM and the ZMM registers. Bit 27 is OSXSAVE, 12 FMA and 5 AVX2.
 bool system_saves(unsigned state) {
   return has_bits(1, 2, 1u << 27) && (_xgetbv(0) & state) == state;
 }

@@ -89,7 +89,8 @@ std::string Analyser::lemma_of(int position, std::string_view features,
   if (!word.lemma.empty()) return std::string(word.lemma);
   if (!network_.lemmatiser) return "_";
   const LabelSet& label_set = network_.label_set();
-  TaggedWord tagged{word.form, "", features, ""};
+  const std::string own_features = without_demanded_features(features);
+  TaggedWord tagged{word.form, "", own_features, ""};
   if (!label_set.tags.empty()) {
     tagged.tag =
         label_set.tags[word.tag_number >= 0 ? word.tag_number : analysis.tags[position - 1]];

@@ -7,7 +7,7 @@
 namespace pparc::runtime {
 namespace {
 
-constexpr float kLargestFloat = 1e4f;
+constexpr float kLargestMagnitude = 1e4f;
 constexpr int64_t kMostRows = 1 << 24, kWidestRow = 1 << 14;
 
 }  // namespace
@@ -39,8 +39,8 @@ std::vector<T> NamedArrays::copy(const std::string& name, std::string_view type,
 
 std::vector<float> NamedArrays::floats(const std::string& name, int64_t size) const {
   auto values = copy<float>(name, "F32", size);
-  require(std::ranges::all_of(values, [](float x) { return std::abs(x) <= kLargestFloat; }), name,
-          "has a value that is too large or not a number");
+  require(std::ranges::all_of(values, [](float x) { return std::abs(x) <= kLargestMagnitude; }),
+          name, "has a value that is too large or not a number");
   return values;
 }
 

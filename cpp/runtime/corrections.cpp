@@ -1,5 +1,7 @@
 #include "runtime/corrections.hpp"
 
+#include <cstdlib>
+
 #include "runtime/hash.hpp"
 
 namespace pparc::runtime {
@@ -7,6 +9,9 @@ namespace {
 
 // Below 1, so that a correction does not make the model certain.
 constexpr float kCorrectedProbability = 0.9f;
+
+// Any word of a preposition such as "in front of" stands for the same PP.
+constexpr int kWordsInAPreposition = 3;
 
 // Makes one choice the likeliest. The others keep their proportions.
 void favour(auto& choices, auto& chosen, auto probability) {
@@ -27,8 +32,11 @@ void favour_head(PP& pp, int head) {
 // The PP of these two words. If the network found none, a new one replaces any that has either.
 PP& pp_of(int preposition, int object, std::vector<PP>& pps) {
   const auto found = std::ranges::find(pps, object, &PP::object);
-  if (found != pps.end()) return *found;  // The words of "out of" share an object.
-  std::erase_if(pps, [=](const PP& pp) { return pp.preposition == preposition; });
+  if (found != pps.end() && std::abs(found->preposition - preposition) < kWordsInAPreposition) {
+    return *found;
+  }
+  std::erase_if(pps,
+                [=](const PP& pp) { return pp.preposition == preposition || pp.object == object; });
   const auto place = std::ranges::lower_bound(pps, preposition, {}, &PP::preposition);
   return *pps.insert(place, PP{.preposition = preposition, .object = object});
 }

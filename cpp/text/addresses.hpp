@@ -7,7 +7,7 @@ namespace pparc::text {
 
 constexpr int kLongestName = 64;
 
-inline bool is_word(char32_t c) { return is(c, kWordCharacter); }
+inline bool is_word_character(char32_t c) { return is(c, kWordCharacter); }
 
 // Past any number of ".word".
 int skip_dotted_parts(Text chunk, int at, std::u32string_view also = {});

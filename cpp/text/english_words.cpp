@@ -23,7 +23,7 @@ int abbreviation(Text chunk, int at) {
   if (letters > 1) return next == end + 2 ? 0 : end;
   const uint32_t wanted = kAbbreviation | kConnective | (is(chunk[at], kUpper) ? kTitle : 0u) |
                           (is(chunk[end + 1], kDigit) && end > at + 1 ? kNumbering : 0u);
-  const bool goes_on = next > end + 1 && chunk[next] == '.' && is_word(chunk[next + 1]);
+  const bool goes_on = next > end + 1 && chunk[next] == '.' && is_word_character(chunk[next + 1]);
   return classes_of(chunk[{at, end}]) & wanted && !goes_on ? end : 0;
 }
 
@@ -45,10 +45,12 @@ int handle(Text chunk, int at) {
 }
 
 int fixed_form(Text chunk, int at) {
-  if (is_word(chunk[at - 1])) return 0;
+  if (is_word_character(chunk[at - 1])) return 0;
   for (const std::u32string_view form : {U"c++", U"c#", U"b/c", U"w/o", U"w/out", U"n/a", U"w/"}) {
     const int end = at + static_cast<int>(form.size());
-    if (chunk.has_at(at, form) && !(is_word(form.back()) && is_word(chunk[end]))) return end;
+    if (chunk.has_at(at, form) &&
+        !(is_word_character(form.back()) && is_word_character(chunk[end])))
+      return end;
   }
   return 0;
 }
@@ -69,7 +71,7 @@ int phone_or_date(Text chunk, int at) {
       end += found;
       return found || part == '9';
     });
-    if (fits && !is_word(chunk[end])) return end;
+    if (fits && !is_word_character(chunk[end])) return end;
   }
   return 0;
 }
@@ -79,7 +81,7 @@ int elision(Text chunk, int at) {
   if (!is_apostrophe(chunk[at])) return 0;
   const int end = chunk.skip(at + 1, kWordCharacter, {}, 4);
   const Text rest = chunk[{at + 1, end}];
-  if (rest.skip(0, kDigit) == 2 && !is_word(chunk[at - 1])) {
+  if (rest.skip(0, kDigit) == 2 && !is_word_character(chunk[at - 1])) {
     return rest.size() == 2 + rest.has_at(2, U"s") ? end : 0;
   }
   const bool is_known = rest.spells(U"s") || rest.spells(U"em") || rest.spells(U"til");
@@ -89,7 +91,7 @@ int elision(Text chunk, int at) {
 int number(Text chunk, int at) {
   if (chunk[at] == '.' && is(chunk[at + 1], kDigit)) {
     const char32_t before = chunk[at - 1];
-    return is_word(before) || before == '.' ? 0 : chunk.skip(at + 1, kDigit);
+    return is_word_character(before) || before == '.' ? 0 : chunk.skip(at + 1, kDigit);
   }
   int end = chunk.skip(at, kDigit);
   if (end == at) return 0;
@@ -104,11 +106,12 @@ int number(Text chunk, int at) {
 int word(Text chunk, int at) {
   int end = skip_word(chunk, at);
   if (end == at) return 0;
-  if (chunk[end] == '-' && is_word(chunk[end + 1]) && classes_of(chunk[{at, end}]) & kPrefix) {
+  if (chunk[end] == '-' && is_word_character(chunk[end + 1]) &&
+      classes_of(chunk[{at, end}]) & kPrefix) {
     end = skip_word(chunk, end + 1);
   }
-  while (is_word(chunk[end + 1]) &&
-         (is_apostrophe(chunk[end]) || (chunk[end] == '&' && !is_word(chunk[end + 2])))) {
+  while (is_word_character(chunk[end + 1]) &&
+         (is_apostrophe(chunk[end]) || (chunk[end] == '&' && !is_word_character(chunk[end + 2])))) {
     end = skip_word(chunk, end + 1);
   }
   return end;
@@ -177,7 +180,7 @@ int clitic_length(Text word) {
     return 0;
   }
   const int start = apostrophe - is_negation;
-  return is_word(word[start - 1]) ? word.size() - start : 0;
+  return is_word_character(word[start - 1]) ? word.size() - start : 0;
 }
 
 // The length of the second word in "cannot", or in a contraction that lacks its apostrophe.
@@ -223,7 +226,7 @@ int emoticon_length(Text text) {
     const int eye = text.skip(1, 0, U"_");
     end = text[eye] == '^' ? eye + 1 : 0;
   }
-  return is_word(text[end]) || text[end] == '/' ? 0 : end;
+  return is_word_character(text[end]) || text[end] == '/' ? 0 : end;
 }
 
 std::vector<Token> cut_english(Text prose) {

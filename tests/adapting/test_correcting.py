@@ -173,6 +173,28 @@ def test_each_corrected_sentence_keeps_its_own_answer_and_the_later_one_counts(f
     assert head_in(corrected(model, (first, 2, 4, 6)), first) == 2
 
 
+def test_a_second_correction_withdraws_the_first_from_other_sentences(fast):
+    text, other = "She saw the man in the park with a lens", "He saw a man in that park with a lens"
+    first = corrected(fast, (text, 4, 8, 10))
+    assert head_in(first, other) == 4
+    assert head_in(corrected(first, (text, 7, 8, 10)), other) == 7
+
+
+def test_a_correction_does_not_go_to_another_preposition_of_its_object(fast):
+    words = "She put the book on the table in the kitchen"
+    pps = corrected(fast, (words, 4, 5, 10)).attach(pparc.Sentence(words.split()))
+    assert [pp[:3] for pp in pps if pp.object == 10] == [(4, 5, 10)]
+
+
+def test_given_pps_are_scored_with_the_corrections_to_their_lemmas(fast):
+    def given(noun):
+        words, lemmas = (f"She saw the {each} with a lens".split() for each in (noun, "x"))
+        (tagged,) = fast.tag([pparc.Sentence(words, lemmas=lemmas)])
+        return instances_of([tagged], [[PP(4, 5, 7)]], "wide", fast.convention)
+
+    assert copy.copy(fast).fine_tune(given("man")).predict_proba(given("men"))[0][-1] > 0.9
+
+
 def test_a_pp_that_the_model_misses_is_added_to_its_tree(fast):
     words = "They looked the number up Tuesday"
     assert not [pp for pp in fast.attach(pparc.Sentence(words.split())) if pp.object == 4]

@@ -72,6 +72,15 @@ def test_features_suit_a_tag_that_is_given(bilingual):
     assert "Tense" not in tree.morphology[1]
 
 
+def test_a_given_extpos_or_typo_does_not_change_a_lemma():
+    words, model = ["according", "to", "there", "friends"], pparc.load_model("balanced")
+    plain = ["VerbForm=Ger", "_", "Case=Gen|Number=Plur|Person=3|Poss=Yes|PronType=Prs", "_"]
+    marked = [f"ExtPos=ADP|{plain[0]}", "Typo=Yes", f"{plain[2]}|Typo=Yes", "_"]
+    tags = ["VERB", "ADP", "PRON", "NOUN"]
+    first, second = (parsed(model, words, tags=tags, morphology=own) for own in (plain, marked))
+    assert first.lemmas == second.lemmas and first.lemmas[0] == "accord"
+
+
 def test_a_model_whose_treebank_had_neither_column_leaves_them_blank(ranker, sample):
     bare = [sentence.replace(morphology=None, lemmas=None) for sentence in sample[:30]]
     tree = parsed(ranker.clone(epochs=1).fit(bare), sample[0].words)

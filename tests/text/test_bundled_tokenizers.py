@@ -74,7 +74,15 @@ def test_words(code, text, wanted):
 
 @pytest.mark.parametrize("code", ["en", "de", "ru", "he", "und"])
 def test_addresses_are_one_token_in_every_language(code):
-    addresses = ["https://a.org/b?c=1", "jo@a.org", "/usr/bin/env", "docs/a-b.yml", "plan.pptx"]
+    addresses = [
+        "https://a.org/b?c=1",
+        "s3://bucket/a",
+        "git+ssh://host/a",
+        "jo@a.org",
+        "/usr/bin/env",
+        "docs/a-b.yml",
+        "plan.pptx",
+    ]
     assert words(" , ".join(addresses), code)[::2] == addresses
 
 

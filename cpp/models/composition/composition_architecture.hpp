@@ -10,16 +10,19 @@
 namespace pparc {
 
 enum class PhraseForm {
-  object,    // HC
-  pair,      // HPCT: [preposition; object]
-  composed,  // tanh([preposition; object] · Bottom + bias)
-  tied,      // HPC: composed, with Bottom and Top one matrix
+  object,    // The object alone, as in the paper's Head-Child model (HC).
+  pair,      // [preposition; object], as in Head-Prep-Child-Ternary (HPCT).
+  composed,  // tanh([preposition; object] · Bottom + bias).
+  tied,      // The same, with Bottom and Top one matrix, as in Head-Prep-Child (HPC).
 };
 
 class CompositionArchitecture {
  public:
   struct Shape {
-    Index dim, n_bits, n_positions, n_relearned;
+    Index dim;
+    Index n_bits;       // The binary features that extend a word's vector.
+    Index n_positions;  // There is a Top matrix for each.
+    Index n_relearned;  // The words whose vectors training may shift.
     PhraseForm form;
     bool next_word;
   };

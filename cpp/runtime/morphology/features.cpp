@@ -59,6 +59,17 @@ std::string with_demanded_features(std::string_view features, const Features& de
   return all.empty() ? "_" : all;
 }
 
+std::string without_demanded_features(std::string_view features) {
+  std::string kept;
+  for (size_t at = 0, end = 0; at < features.size(); at = end + 1) {
+    end = std::min(features.find('|', at), features.size());
+    const std::string_view value = features.substr(at, end - at);
+    if (value.starts_with(kExternalTag) || value == kTypo) continue;
+    kept.append(kept.empty() ? "" : "|").append(value);
+  }
+  return kept.empty() ? "_" : kept;
+}
+
 FeatureDecoder::FeatureDecoder(const NamedArrays& arrays, const LabelSet& label_set)
     : values_(label_set.features), n_tags_(label_set.tags.size()) {
   const size_t n_languages = std::max<size_t>(label_set.languages.size(), 1);

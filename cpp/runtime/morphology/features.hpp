@@ -13,6 +13,9 @@ std::string_view feature_value(std::string_view features, std::string_view prefi
 // "_" if there are none at all.
 std::string with_demanded_features(std::string_view features, const Features& demanded);
 
+// The opposite. Lemmas are learnt and looked up without those two.
+std::string without_demanded_features(std::string_view features);
+
 // Chooses a word's features from its logits. Each feature has a softmax of its own, over its values
 // and one more choice, whose logit is zero: that the word lacks the feature.
 class FeatureDecoder {
@@ -31,7 +34,7 @@ class FeatureDecoder {
   const std::vector<std::string>& values_;
   size_t n_tags_;
 
-  // For each language and then for no language, and for each tag: the numbers of the values.
+  // The allowed values, in a row for each language and tag. An unknown language has the last rows.
   std::vector<std::vector<int>> allowed_;
 };
 

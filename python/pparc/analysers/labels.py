@@ -47,11 +47,9 @@ class Labels(NamedTuple):
         return cls(*(strings_in(network, _array_name(layer)) for layer in cls._fields))
 
     def union(self, other: Labels) -> Labels:
-        tags, fine_tags, relations, features, _ = (
-            sorted({*own, *more}) for own, more in zip(self, other, strict=True)
-        )
+        merged = Labels(*(sorted({*own, *more}) for own, more in zip(self, other, strict=True)))
         supersenses = self.supersenses or other.supersenses
-        return Labels(tags, fine_tags, relations, _in_order(features), supersenses)
+        return merged._replace(features=_in_order(merged.features), supersenses=supersenses)
 
     def arrays(self) -> Arrays:
         arrays: Arrays = {"tag_classes": word_classes(self.tags).astype(np.int32)}

@@ -20,7 +20,7 @@ from pparc.models.training.supervision import TrainingSet
 from pparc.models.training.trainer import Trainer
 from pparc.text.lemmas import learn_lemmas
 
-_KEPT_IN_FURTHER_TRAINING = ("corrections", "lemma_", "lower_case")
+_PREFIXES_KEPT_IN_FURTHER_TRAINING = ("corrections", "lemma_", "lower_case")
 
 
 @dataclass(eq=False, repr=False)
@@ -56,7 +56,7 @@ class AnalyserModel(Model):
 
 
 def labels_of(data: TrainingSet, *, knows_roles: bool) -> Labels:
-    """Those of the gold data. If that has no features, a teacher's serve."""
+    """The labels of the gold data. If it has no features, the teacher's are used."""
     labels = Labels.of(data.train.sentences, knows_roles=knows_roles)
     if labels.tags and not labels.features:
         return labels._replace(features=Labels.of(_with_column(data, "morphology")).features)
@@ -70,7 +70,9 @@ def counted_arrays(labels: Labels, data: TrainingSet, earlier: Arrays) -> Arrays
     """
     languages, sentences = data.metadata.languages, data.train.sentences
     featured = _with_column(data, "morphology")
-    kept = {k: array for k, array in earlier.items() if k.startswith(_KEPT_IN_FURTHER_TRAINING)}
+    kept = {
+        k: array for k, array in earlier.items() if k.startswith(_PREFIXES_KEPT_IN_FURTHER_TRAINING)
+    }
     return {
         **kept,
         **labels.arrays(),

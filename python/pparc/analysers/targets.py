@@ -21,7 +21,10 @@ _PP_WEIGHT = 3  # of the arc that attaches a PP, against any other
 
 
 class WordTargets(NamedTuple):
-    """Targets for each word. Labels are numbers into `Labels`, or `UNKNOWN`."""
+    """Targets for each word. Labels are numbers into `Labels`, or `UNKNOWN`.
+
+    The transformer's `TargetBatch` has the same fields, except `words`.
+    """
 
     words: list[str]
     tags: Indices

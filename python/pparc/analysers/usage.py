@@ -32,7 +32,7 @@ def usage_arrays(
     feature_uses.update(_feature_uses(earlier))
 
     rows: dict[str | None, int] = dict(numbered(languages).items())
-    tags, _, relations, features, _ = map(numbered, labels)
+    tags, relations, features = map(numbered, (labels.tags, labels.relations, labels.features))
     used_relations = np.zeros((len(rows) or 1, len(relations)), np.uint8)
     used_features = np.zeros((len(rows) or 1, len(tags), len(features)), np.uint8)
     for language, relation in relation_uses:

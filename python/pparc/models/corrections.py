@@ -23,6 +23,7 @@ Entry = tuple[int, int, int, int, int, int]  # a row of the table
 
 _ENTRY_SIZE = 6
 _NO_SUPERSENSE = -1
+_WITHDRAWN = -1  # in place of an entry's head
 
 
 def are_single_pps(corrections: Instances) -> bool:
@@ -34,10 +35,12 @@ def corrections_to(decisions: Decisions, corrected: Instances) -> Indices:
     """The table for these PPs, given what the model now decides about their sentences.
 
     Every PP is remembered in its own sentence. One that the model gets wrong is also remembered by
-    its three words, and by their lemmas, so that the correction reaches other sentences.
+    its three words, and by their lemmas, so that the correction reaches other sentences. An
+    earlier correction to the head that the model gave is withdrawn.
     """
     answers, knows_roles = decisions.attachments(), decisions.supersenses is not None
     entries: list[Entry] = []
+    withdrawals: list[Entry] = []
     for number, pp, given_supersense in labelled_pps(corrected):
         sentence = decisions.instances.sentences[number]
         supersense = given_supersense if knows_roles else None
@@ -48,12 +51,17 @@ def corrections_to(decisions: Decisions, corrected: Instances) -> Indices:
             entries.append(word_entry(sentence.words, pp, changed))
             if sentence.lemmas and all(sentence.lemmas[word - 1] != BLANK for word in pp):
                 entries.append(word_entry(sentence.lemmas, pp, changed))
-    return entry_table(entries)
+        if answer and answer.head != pp.head:
+            for words in filter(None, (sentence.words, sentence.lemmas)):
+                low, high, *_ = word_entry(words, pp._replace(head=answer.head), None)
+                withdrawals.append((low, high, 0, 0, _WITHDRAWN, _NO_SUPERSENSE))
+    return entry_table(withdrawals + entries)
 
 
 def merged_tables(earlier: Indices | None, later: Indices) -> Indices:
     """Where both tables have an entry for one PP, the later counts."""
-    return entry_table([*([] if earlier is None else earlier.tolist()), *later.tolist()])
+    table = entry_table([*([] if earlier is None else earlier.tolist()), *later.tolist()])
+    return table[table[:, 4] != _WITHDRAWN]
 
 
 def check_table(table: Indices) -> None:

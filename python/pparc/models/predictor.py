@@ -53,7 +53,7 @@ class Predictor(ABC):
     @property
     @abstractmethod
     def knows_heads(self) -> bool:
-        """Whether it has a head for every word."""
+        """Whether it predicts a head for every word, and not only for PPs."""
 
     @property
     @abstractmethod
@@ -78,16 +78,18 @@ class Predictor(ABC):
         """Find the PPs and attach them."""
 
     def rows(self, sentences: Sequence[Sentence], request: Request, wanted: RowRequest) -> Rows:
-        """What `attach` lists. Trees that the sentences came with are not read."""
+        """The rows that `attach` lists. Any tree that a sentence came with is ignored."""
         if not request.trees:
             sentences = [sentence.replace(heads=None, relations=None) for sentence in sentences]
         decisions = self.decide(sentences, request)
         return rows_of(decisions, wanted, self.metadata.convention, request.threshold)
 
     def states(self, batch: Batch, threads: int) -> Floats:
+        """Each word's vector in its context."""
         raise InputError(*_NO_ENCODER)
 
     def word_vectors(self, words: Sequence[str] | None) -> Vectors:
+        """Each word's vector without a context."""
         raise InputError(*_NO_ENCODER)
 
 

@@ -100,7 +100,7 @@ class RecurrentModel(ContextSettings, AnalyserModel):
         model._train(start, _gold_then_taught(data), data, trainer, Phase.AFTER_TEACHING)
         # The network may have seen this gold data before. The mean of its weights from before and
         # after is less sure of itself than the later ones alone (Wortsman et al., 2022).
-        network = start.arrays((taught_values + start.weights.values) / 2)
+        network = start.arrays((taught_values + start.weights.values) * np.float32(0.5))
         return replace(old, metadata=data.metadata, network=network, inputs=None, prior=None)
 
     def _fit_new(

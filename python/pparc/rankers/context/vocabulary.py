@@ -17,6 +17,7 @@ from pparc.corpus.batch import Indices
 from pparc.corpus.instances import Instances, WordTuples
 from pparc.models.segments import Floats
 
+# The channel `detail` holds fine tags. For word tuples, it holds the next word's tag.
 WIDTHS = {"form": 32, "ending": 16, "shape": 8, "tag": 16, "detail": 24}
 
 _MOST_SYMBOLS = 20_000
