@@ -35,7 +35,7 @@ from pparc.parsing.parser_training import (
 )
 from pparc.parsing.protocol import Hook, feature_names_of, hook_rows, is_in_sample, stack_among
 from pparc.parsing.search import Arcs, ParsingModel
-from pparc.parsing.views import Development, TreebankViews
+from pparc.parsing.training_views import Development, TreebankViews
 from pparc.text.lemmas import learn_lemmas
 from pparc.text.tagging.hashed_weights import FEWEST_BITS, MOST_BITS, check_count
 from pparc.text.tagging.hashing import Integers

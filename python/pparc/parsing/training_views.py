@@ -18,7 +18,7 @@ class View(NamedTuple):
 
 
 class Development(NamedTuple):
-    gold: list[Sentence]
+    gold: list[Sentence]  # The trees are gold. With `predicted_tags`, the tags are predicted.
     reading: Reading | None
     views: dict[str, View]  # "bare", "tagged" or both; the first chooses the epoch
 
@@ -35,7 +35,8 @@ class TreebankViews:
     ) -> tuple[Trees, Development]:
         """The first `size` sentences to learn from, and the rest to choose on.
 
-        Those get out-of-fold features too, as a hook may have learnt from them.
+        The held-out sentences get out-of-fold features too, since a hook may have learnt from them.
+        Their bare view has the same features, for which a hook may have read the treebank's tags.
         """
         opinions = reading and reading.opinions
         guessed = None if self.predicted_tags is False else self._guessed(sentences, reading, size)
@@ -50,9 +51,9 @@ class TreebankViews:
             self.hooks, sentences, out_of_fold=True, known=reading and reading.features
         )
         corpus = self._encode(self.encoding.completed(sentences, opinions), rows, reading)
-        train, other = corpus.cut(0, size), None
+        train, guessed_analyses = corpus.cut(0, size), None
         if guessed and not self.predicted_tags:
-            other = self.encoding.analyses(guessed[:size], train.forms)
+            guessed_analyses = self.encoding.analyses(guessed[:size], train.forms)
 
         first = min(size, len(sentences) - 1)  # A single sentence has to serve as both.
         gold, held_out = sentences[first:], corpus.cut(first, len(sentences))
@@ -62,7 +63,8 @@ class TreebankViews:
             completed = self.encoding.completed(given, reading and reading.opinions)
             analyses = self.encoding.analyses(completed, held_out.forms)
             views[kind] = View(given, completed, held_out._replace(analyses=analyses))
-        return Trees.of(sentences[:size], train, other), Development(gold, reading, views)
+        trees = Trees.of(sentences[:size], train, guessed_analyses)
+        return trees, Development(gold, reading, views)
 
     def of_dev(self, gold: list[Sentence], reading: Reading | None) -> Development:
         """For a development set of its own."""
@@ -71,7 +73,8 @@ class TreebankViews:
             completed = self.encoding.completed(given, reading and reading.opinions)
             rows = hook_rows(self.hooks, completed, known=reading and reading.features)
             views[kind] = View(given, completed, self._encode(completed, rows, reading))
-        self.encoding.check_input(completed, views[kind].corpus)
+        fullest = views.get("tagged") or views["bare"]
+        self.encoding.check_input(fullest.completed, fullest.corpus)
         return Development(gold, reading, views)
 
     def _inputs(self, gold: list[Sentence]) -> dict[str, list[Sentence]]:
