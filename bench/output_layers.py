@@ -63,8 +63,7 @@ def with_morphology(
     _descend(layers, rates, cost, order.split(BATCH_WORDS))
     metadata = replace(model.metadata, languages=tuple(languages))
     data = TrainingSet(metadata, pparc.Instances.none_in(Batch(trees)))
-    without_usage = {name: array for name, array in network.items() if "relation_names" not in name}
-    arrays = _arrays_of(layers, fitted) | counted_arrays(labels, data, without_usage)
+    arrays = _arrays_of(layers, fitted) | counted_arrays(labels, data, {})
     model.predictor = replace(model.predictor.with_arrays(arrays), metadata=metadata)
     return model
 
