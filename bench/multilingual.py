@@ -77,8 +77,8 @@ def bare(gold: Treebank, treebank: str) -> Treebank:
 def weight(model: str, _: str) -> Figures:
     """The least weight that moves few enough gold PPs, in Sequoia and in the other dev sets."""
     moved = []
-    for treebanks, count in (["fr_sequoia"], None), (trained_treebanks(), DEV_SENTENCES):
-        parts = {name: dev_set(name)[:count] for name in treebanks}
+    for treebanks, count in (["fr_sequoia"], 0), (trained_treebanks(), DEV_SENTENCES):
+        parts = {name: dev_set(name)[-count:] for name in treebanks}
         gold = [sentence for part in parts.values() for sentence in part]
         words = [sentence for name, part in parts.items() for sentence in bare(part, name)]
         answers = Answers(gold, bundled(model).attach(words))

@@ -40,8 +40,9 @@ def all_trees() -> Treebank:
 
 
 def dev_trees(sentences_each: int) -> Treebank:
+    """Release 0.2.0's `multilingual` learnt from all but the last 20 sentences of each dev set."""
     return [
-        s for name in trained_treebanks() for s in _prepared(name, dev_set(name)[:sentences_each])
+        s for name in trained_treebanks() for s in _prepared(name, dev_set(name)[-sentences_each:])
     ]
 
 

@@ -16,12 +16,12 @@ from teaching import most_instructive, taught_file
 from teaching_text import foreign_shards
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-FIXED_STATE_WORDS, FURTHER_WORDS = 800_000, 750_000
+FIXED_STATE_WORDS, FURTHER_WORDS, REFITTED_WORDS = 800_000, 750_000, 600_000
 GOLD_WORDS, TAUGHT_WORDS = 1_000_000, 2_000_000
 SHARDS = 2  # of each language
 # These have little gold data and no near relative, so they get more of the teacher's.
 MORE_SHARDS = {"ar": 6, "zh": 5, "de": 4}
-DEV_SENTENCES = 15  # of each treebank, to calibrate on
+DEV_SENTENCES = 20  # of each treebank, to calibrate on
 
 
 def with_subtypes(work: Path) -> pparc.Model:
@@ -32,11 +32,7 @@ def with_subtypes(work: Path) -> pparc.Model:
 
     def build() -> pparc.Model:
         model = released_model("multilingual", work).set_params(threads=1)
-        trees, sample = (
-            multilingual_data.all_trees(),
-            multilingual_data.sample(FIXED_STATE_WORDS, 0),
-        )
-        return with_morphology(model, trees, sample, sorted(multilingual_data.by_language()), 3)
+        return _with_fitted_features(model, FIXED_STATE_WORDS, seed=0)
 
     return cached_model(work / "multilingual-subtypes.pparc", build)
 
@@ -64,7 +60,7 @@ def multilingual(work: Path) -> pparc.Model:
 
     def build() -> pparc.Model:
         model = cached_model(work / "multilingual-parser.pparc", parser).set_params(threads=1)
-        return _counted_on_all_trees(with_english_roles(model))
+        return _with_fitted_features(with_english_roles(model), REFITTED_WORDS, seed=3)
 
     return cached_model(work / "multilingual.pparc", build)
 
@@ -131,6 +127,11 @@ def _follows_guidelines(record: dict) -> bool:
             *map(record.get, ("words", "tags", "relations")), strict=True
         )
     )
+
+
+def _with_fitted_features(model: pparc.Model, words: int, seed: int) -> pparc.Model:
+    trees, sample = multilingual_data.all_trees(), multilingual_data.sample(words, seed)
+    return with_morphology(model, trees, sample, sorted(multilingual_data.by_language()), epochs=3)
 
 
 def _counted_on_all_trees(model: pparc.Model) -> pparc.Model:

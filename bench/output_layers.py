@@ -34,7 +34,7 @@ def with_morphology(
 
     The layers learn from `sample`. Lemmas, and what each language uses, come from all the `trees`.
     """
-    network, old = model.predictor.network, Labels.in_network(model.predictor.network)
+    old = Labels.in_network(model.predictor.network)
     labels = Labels.of(trees).union(old)._replace(tags=old.tags, fine_tags=old.fine_tags)
     fitted = ("features", *(RELATION_LAYERS if labels.relations != old.relations else ()))
     targets = Targets(labels, model.convention)

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -52,6 +53,19 @@ def test_accurate_merges_with_its_base_once(data):
     assert "roberta-base" in model.describe()["encoder"]
     assert model.tag([pparc.Sentence(["on", "Monday"])])[0].tags == ["ADP", "PROPN"]
     assert pparc.evaluate_from_text(model, pparc.read_data("ewt:dev")[:150]).f1 > 88
+
+
+def test_offline_german_is_pointed_to_the_small_model(tmp_path):
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "PPARC_CACHE": str(tmp_path)}
+    command = [sys.executable, "-m", "pparc", "attach", "Sie wohnt in Bonn.", "--language", "de"]
+
+    def run(*more):
+        return subprocess.run([*command, *more], env=os.environ | offline, capture_output=True)
+
+    refused, done = run(), run("--model", "multilingual-fast", "--jsonl")
+    assert refused.returncode and refused.stderr.count(b"multilingual-fast") == 2
+    row = json.loads(done.stdout)
+    assert (row["head"], row["head_lemma"], row["object"]) == ("wohnt", "wohnen", "Bonn")
 
 
 def test_offline_accurate_says_what_to_download(tmp_path):

@@ -26,12 +26,11 @@ from pparc.catalogue import migration
 from pparc.corpus.batch import Indices
 from pparc.models.corrections import check_table
 from pparc.models.model import Model
-from pparc.text.language import ENGLISH, trained_languages
 from pparc.text.tagging.tagger import Tagger
 
 DATA = Path(__file__).parents[1] / "data"
 REPAIR_WEIGHTS = DATA / "repair_weights.json"  # of the bundled models; bench/treebanks.py writes it
-BUNDLED = ("fast", "balanced", "accurate", "multilingual")
+BUNDLED = ("fast", "balanced", "accurate", "multilingual", "multilingual-fast")
 ENGLISH_DEFAULT = "balanced"
 _UNFETCHED = (Kind.GIT_LFS, Kind.MARKUP, Kind.COMPRESSED)  # perhaps the right model, got wrongly
 
@@ -89,11 +88,6 @@ def load_model(path: StrPath = ENGLISH_DEFAULT, *, threads: int | None = None) -
             raise ModelFileError(f"this {read_saved(file).kind} holds no PP model", remedy, path)
     if tagger and not model.has_tagger:
         model.tagger = tagger
-    if Path(file).parent == DATA and not model.languages:
-        is_multilingual = Path(file).stem == "multilingual"
-        model.metadata.languages = (
-            (*sorted(trained_languages()),) if is_multilingual else (ENGLISH,)
-        )
     if is_bundled(path):
         weights = json.loads(REPAIR_WEIGHTS.read_bytes())
         model.repair_weights = tuple(weights.get(path, model.repair_weights))
@@ -125,21 +119,26 @@ def self_contained_path(name: StrPath, model: Model) -> Path:
     `model` is the one that `name` holds. Unless that file will do, this one is in pparc's cache.
     """
     analyser, file = _analyser(model), DATA / f"{name}.pparc" if is_bundled(name) else Path(name)
-    is_merged = not (isinstance(analyser, TransformerAnalyser) and analyser.changes)
+    has_encoder = not (isinstance(analyser, TransformerAnalyser) and analyser.changes)
     is_plain_file = file.is_file() and file.suffix not in COMPRESSED_SUFFIXES
     if (
         is_plain_file
-        and is_merged
+        and has_encoder
         and not any(read_parts(file, Changes, migration.RetiredOutputLayers))
     ):
         return file
-    if isinstance(analyser, TransformerAnalyser) and not is_merged:
+    if isinstance(analyser, TransformerAnalyser) and not has_encoder:
         if is_bundled(name):
             return analyser.merged_path()
         model = copy.copy(model)
         model.predictor = replace(analyser, network=analyser.arrays, changes=None)
     cached_model(key := content_checksum(model)[:32], lambda: model)
     return cached_model_path(key)
+
+
+def awaits_encoder(model: Model) -> bool:
+    """Whether its first use will fetch a pretrained encoder, and merge its own changes with it."""
+    return isinstance(model.predictor, TransformerAnalyser) and not model.predictor.is_merged
 
 
 def is_bundled(path: object) -> bool:

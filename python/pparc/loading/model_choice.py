@@ -11,14 +11,15 @@ from typing import Any, TypeVar
 
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath
-from pparc.catalogue.stored import ENGLISH_DEFAULT, as_model, is_bundled, load_model
+from pparc.base.progress import note
+from pparc.catalogue.stored import ENGLISH_DEFAULT, as_model, awaits_encoder, is_bundled, load_model
 from pparc.corpus.sentence import Sentence, batches
 from pparc.models.model import Model
 from pparc.parsing.model_parser import ModelParser
 from pparc.text.language import ENGLISH, document_language, in_language, language_code, language_of
 from pparc.text.reading import TextReader
 
-MULTILINGUAL = "multilingual"
+MULTILINGUAL, SMALL_MULTILINGUAL = "multilingual", "multilingual-fast"
 _REQUESTS_SAMPLED = 20
 
 T = TypeVar("T")
@@ -59,12 +60,19 @@ class ModelChoice:
         if (name := default_model(language)) not in self._tried:
             self._tried[name] = None
             try:
-                self.for_language(language).decide(Sentence(["."]))
+                model = self.for_language(language)
+                if awaits_encoder(model):
+                    note(f"the model {SMALL_MULTILINGUAL} needs no download, but is less accurate")
+                model.decide(Sentence(["."]))
             except InputError as error:
                 self._tried[name] = error
         if fault := self._tried[name]:
             finding = f"the text is in {language!r}, and {fault.finding}"
-            raise InputError(finding, f"{fault.remedy}; or if it is English, pass --language en")
+            others = (
+                f"use the model {SMALL_MULTILINGUAL}, which needs no download;"
+                " or if the text is English, pass --language en"
+            )
+            raise InputError(finding, f"{fault.remedy}; or {others}")
 
     def for_language(self, language: str | None) -> Model:
         return self.model or self._opened(default_model(language or ENGLISH))

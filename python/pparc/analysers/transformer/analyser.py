@@ -43,6 +43,11 @@ class TransformerAnalyser(Analyser):
     def encoder(self) -> FloatEncoder:
         return self.changes.encoder() if self.changes else FloatEncoder.in_network(self.network)
 
+    @property
+    def is_merged(self) -> bool:
+        """Whether the whole encoder is at hand, in this model or in the cache."""
+        return not self.changes or cached_model_path(self._cache_name).exists()
+
     def merged_path(self) -> Path:
         """The file in the cache, which is made now if it is not there."""
         cached_model(self._cache_name, self._merged_model)
