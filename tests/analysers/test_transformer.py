@@ -69,7 +69,7 @@ def with_role(sentence):
 
 def role_accuracy(model):
     gold = planted.sentences(40, seed=1)
-    wanted = ["means" if sentence.heads[5] == 2 else "other" for sentence in gold]
+    wanted = ["means" if sentence.heads[5] == 2 else "companion" for sentence in gold]
     found = [pp.role for pps in model.attach(bare(gold)) for pp in pps if pp.preposition == 4]
     return np.mean(np.equal(found, wanted))
 

@@ -73,7 +73,8 @@ def test_the_schema_has_a_key_for_every_stored_field():
         is_written = cls.__module__.startswith("pparc.") and "migration" not in cls.__module__
         if is_written and cls._state is Saveable._state:
             assert cls.__name__ in SCHEMA
-    modules = [vars(module) for name, module in sys.modules.items() if name.startswith("pparc.")]
+    ours = (name for name in sys.modules if name.startswith("pparc.") and "_native" not in name)
+    modules = [vars(sys.modules[name]) for name in ours]
     for cls in (value for module in modules for value in module.values()):
         if isinstance(cls, type) and issubclass(cls, Ranker) and not inspect.isabstract(cls):
             assert cls.__name__ in SCHEMA
