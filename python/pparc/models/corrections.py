@@ -61,7 +61,7 @@ def corrections_to(decisions: Decisions, corrected: Instances) -> Indices:
 def merged_tables(earlier: Indices | None, later: Indices) -> Indices:
     """Where both tables have an entry for one PP, the later counts."""
     table = entry_table([*([] if earlier is None else earlier.tolist()), *later.tolist()])
-    return table[table[:, 4] != _WITHDRAWN]
+    return np.delete(table, table[:, 4] == _WITHDRAWN, axis=0)
 
 
 def check_table(table: Indices) -> None:
