@@ -66,7 +66,11 @@ def german(setting: Setting) -> Race:
         Remote(name, Process(*job, source, _GERMAN_PARTS), amount, [1])
         for name, job in jobs.items()
     ]
-    return Race("Raw German text to rows, `multilingual-fast`", "words", runners)
+    if not setting.quick:
+        large = Process("pparc_table", "multilingual", source, _GERMAN_PARTS)
+        runners.insert(1, Remote("pparc multilingual", large, amount, [1]))
+    title = "Raw German text to rows; `multilingual-fast` unless another model is named"
+    return Race(title, "words", runners)
 
 
 def _corpus(setting: Setting, copies: int) -> tuple[Path, int]:
