@@ -328,6 +328,13 @@ def test_a_treebank_adapts_it_to_new_labels(model, tmp_path):
     assert role_accuracy(adapted) >= 0.95
 
 
+def test_a_model_that_began_from_a_trained_one_is_not_refitted(model):
+    """Its file names only the pretrained encoder, so a refit would lose the earlier training."""
+    train = planted.sentences(30)
+    assert model.needs_refit(planted.sentences())
+    assert not untrained(model, epochs=1).fit(train).needs_refit(train)
+
+
 def test_a_model_without_roles_gains_them_from_edited_rows(encoder, tmp_path):
     model = untrained(encoder).fit(planted.sentences())
     phrases = [pparc.attach(sentence.text, model)[0] for sentence in planted.sentences(30, 2)]

@@ -6,39 +6,23 @@ from pathlib import Path
 
 import pytest
 
-import pparc
-from pparc.loading import model_choice
-from pparc.text.reading import TextReader
-
 CODE = "Go to bed.\n\n```\nwait for it\n```\n"
 PAGE = "<!doctype html><script>wait for it</script>\n\nGo to bed."
-ABOUT_WORDS = ("false-pp", "lost-pp")
 
 
-def test_the_awkward_documents(run, inputs, monkeypatch):
-    """A foreign document is checked as far as its words, since `multilingual` is a download."""
-
-    def load(name, threads=None):
-        assert name != "multilingual"
-        return pparc.load_model(name)
-
-    monkeypatch.setattr(model_choice, "_bundled", load)
+def test_the_awkward_documents(run, inputs):
+    """Foreign documents are read by `multilingual-fast`, since the default is a download."""
     for case in map(json.loads, (inputs / "documents.jsonl").read_text("utf-8").splitlines()):
-        if case["kind"] in ABOUT_WORDS:
-            continue
         Path(case["name"]).write_text(case["content"], "utf-8")
-        if "language" in case:
-            sentences = list(TextReader().file(case["name"]))
-            assert {s.source.language for s in sentences} == {case["language"]}, case
-            assert set(case["objects"]) <= {word for s in sentences for word in s.words}, case
-            continue
-        result = run(f"attach --jsonl --file {case['name']}")
+        model = "multilingual-fast" if "language" in case else "balanced"
+        result = run(f"attach --jsonl --file {case['name']} --model {model}")
         if "refused" in case:
             assert result.status == 2 and case["refused"] in result.err, case
             continue
         rows = list(map(json.loads, result.out.splitlines()))
         objects = {row["object"] for row in rows}
         assert result.status == 0 and objects >= set(case["objects"]), case
+        assert {row["language"] for row in rows} <= {case.get("language", "en")}, case
         assert not case.get("only") or objects == set(case["objects"]), case
         assert {row["document"] for row in rows} == set(case.get("documents", [])) or (
             "documents" not in case

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import pparc
-from pparc.loading.files import DATA
+from pparc.loading.files import BUNDLED, DATA
 
 
 def test_the_weights_stay_small_enough_for_the_wheel():
@@ -46,6 +46,11 @@ def test_fast_keeps_its_accuracy(data):
 def test_a_bundled_model_is_never_refitted_for_a_parser_of_ewt(data, name):
     model, train = pparc.load(name), pparc.read_data("ewt:train")[:50]
     assert model.metadata.has_seen(train) and not model.needs_refit(train)
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_no_bundled_model_is_refitted_from_its_pretrained_encoder(name):
+    assert not pparc.load(name).predictor.can_refit
 
 
 def test_accurate_merges_with_its_base_once(data):

@@ -79,7 +79,7 @@ class TransformerModel(TransformerSettings, AnalyserModel):
         analyser = TransformerAnalyser(
             metadata=data.metadata,
             network=network | (changes.encoder() if changes else trained).arrays(),
-            is_refittable=data.taught is None and not is_gentle,
+            is_refittable=data.taught is None and start is None,
         )
         if start and is_gentle:
             analyser = replace(analyser, calibration=start.calibration)
