@@ -339,7 +339,8 @@ def test_a_model_without_roles_gains_them_from_edited_rows(encoder, tmp_path):
     model = untrained(encoder).fit(planted.sentences())
     phrases = [pparc.attach(sentence.text, model)[0] for sentence in planted.sentences(30, 2)]
     assert {(pp.role, pp.role_probability, pp.supersense) for pp in phrases} == {(None,) * 3}
-    rows = [pp.as_dict() | {"role": "means" if pp.relation == "obl" else "other"} for pp in phrases]
+    roles = {"obl": "means", "nmod": "companion"}
+    rows = [pp.as_dict() | {"role": roles[pp.relation]} for pp in phrases]
     (tmp_path / "rows").write_text(json.dumps(rows))
     assert role_accuracy(model.fine_tune(pparc.read_corrections(tmp_path / "rows", model), 2)) == 1
 
