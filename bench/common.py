@@ -145,10 +145,6 @@ def change(run: dict[str, Any], measure: str) -> str:
     return f"{run['before'][measure]:.1f} → {run['after'][measure]:.1f}"
 
 
-def p_values(run: dict[str, Any]) -> str:
-    return f"{run['p_value']:.1g} / {run['uas_p_value']:.1g}"
-
-
 def publish(page: str, name: str, rows: list[list[str]]) -> None:
     """Replace the table that follows the line `<!-- name -->` on a page of the manual."""
     path = ROOT / "docs" / page

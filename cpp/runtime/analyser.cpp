@@ -73,14 +73,19 @@ void Analyser::add_morphology(Analysis& analysis) {
   }
 }
 
+// A tag that the word came with counts, if the network knows it.
+int Analyser::tag_of(int position, const Analysis& analysis) const {
+  const int given = sentence_.words[position - 1].tag_number;
+  return given >= 0 ? given : analysis.tags[position - 1];
+}
+
 std::string Analyser::features_of(int position, const Analysis& analysis) {
   const InputWord& word = sentence_.words[position - 1];
   if (sentence_.has_features) return std::string(word.morphology);
   if (network_.label_set().features.empty()) return "_";
-  const int tag = word.tag_number >= 0 ? word.tag_number : analysis.tags[position - 1];
   const float* const logits =
       network_.output_layers.feature_logits(states_[position - 1], output_workspace_);
-  return network_.feature_decoder.decode(logits, tag, sentence_.language);
+  return network_.feature_decoder.decode(logits, tag_of(position, analysis), sentence_.language);
 }
 
 std::string Analyser::lemma_of(int position, std::string_view features,
@@ -91,10 +96,7 @@ std::string Analyser::lemma_of(int position, std::string_view features,
   const LabelSet& label_set = network_.label_set();
   const std::string own_features = without_demanded_features(features);
   TaggedWord tagged{word.form, "", own_features, ""};
-  if (!label_set.tags.empty()) {
-    tagged.tag =
-        label_set.tags[word.tag_number >= 0 ? word.tag_number : analysis.tags[position - 1]];
-  }
+  if (!label_set.tags.empty()) tagged.tag = label_set.tags[tag_of(position, analysis)];
   if (label_set.languages.size() > 1 && sentence_.language != kNoLanguage) {
     tagged.language = label_set.languages[sentence_.language];
   }

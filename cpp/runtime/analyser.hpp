@@ -37,6 +37,7 @@ class Analyser {
 
   // These compute one word's column, for a caller that needs only a few. What the word was given is
   // kept, and "_" stands for none. The analysis needs its tags, and no tree.
+  int tag_of(int position, const Analysis& analysis) const;
   std::string features_of(int position, const Analysis& analysis);
   std::string lemma_of(int position, std::string_view features, const Analysis& analysis) const;
 

@@ -22,10 +22,6 @@ def model():
     return pparc.load_model(Path(__file__).parents[1] / "formats" / "2" / "transformer.pparc")
 
 
-def bare(sentences):
-    return [pparc.Sentence(sentence.words) for sentence in sentences]
-
-
 @pytest.mark.parametrize("kernels", extension.models.kernel_names()[1:])
 def test_every_instruction_set_gives_the_states_of_the_plain_code(model, kernels):
     sentences = tuple(random_sentences(12, 70))
@@ -55,7 +51,7 @@ def test_any_words_give_a_tree(model):
 
 
 def test_works_in_a_forked_child(model):
-    sentences = bare(planted.sentences(200, 2))
+    sentences = [sentence.bare() for sentence in planted.sentences(200, 2)]
     threaded = pickle.loads(pickle.dumps(model)).set_params(threads=2)
     expected = threaded.attach(sentences)
     child = multiprocessing.get_context("fork").Process(
@@ -68,7 +64,7 @@ def test_works_in_a_forked_child(model):
 
 def test_damaged_arrays_are_refused_or_harmless(model):
     network, random, refused = model.predictor.network, np.random.default_rng(0), 0
-    text = bare(planted.sentences(2))
+    text = [sentence.bare() for sentence in planted.sentences(2)]
     for name, array in network.items():
         noise = np.frombuffer(random.bytes(array.nbytes), array.dtype).reshape(array.shape)
         huge = np.full_like(array, 1e4 if array.dtype == np.float32 else 1)

@@ -119,21 +119,20 @@ def self_contained_path(name: StrPath, model: Model) -> Path:
     `model` is the one that `name` holds. Unless that file will do, this one is in pparc's cache.
     """
     analyser, file = _analyser(model), DATA / f"{name}.pparc" if is_bundled(name) else Path(name)
-    has_encoder = not (isinstance(analyser, TransformerAnalyser) and analyser.changes)
-    is_plain_file = file.is_file() and file.suffix not in COMPRESSED_SUFFIXES
-    if (
-        is_plain_file
-        and has_encoder
-        and not any(read_parts(file, Changes, migration.RetiredOutputLayers))
-    ):
-        return file
-    if isinstance(analyser, TransformerAnalyser) and not has_encoder:
+    if isinstance(analyser, TransformerAnalyser) and analyser.changes:
         if is_bundled(name):
             return analyser.merged_path()
         model = copy.copy(model)
         model.predictor = replace(analyser, network=analyser.arrays, changes=None)
+    elif _is_in_present_form(file):
+        return file
     cached_model(key := content_checksum(model)[:32], lambda: model)
     return cached_model_path(key)
+
+
+def _is_in_present_form(file: Path) -> bool:
+    is_plain = file.is_file() and file.suffix not in COMPRESSED_SUFFIXES
+    return is_plain and not any(read_parts(file, Changes, migration.RetiredOutputLayers))
 
 
 def awaits_encoder(model: Model) -> bool:

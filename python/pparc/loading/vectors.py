@@ -9,6 +9,7 @@ from pparc.base.files import StrPath
 from pparc.catalogue.stored import is_bundled, load_model
 from pparc.rankers.english_vectors import SOURCE, bundled_vectors
 from pparc.vectors.files.formats import read_vectors
+from pparc.vectors.files.selection import check_limit
 from pparc.vectors.table import Vectors
 
 
@@ -39,8 +40,7 @@ def load_vectors(
             path, words=words, limit=limit, encoding=encoding, trust_pickle=trust_pickle
         )
     require_list(words, "words")
-    if limit is not None and limit < 0:
-        raise InputError(f"cannot load {limit} words", "give a limit of 0 or more")
+    check_limit(limit)
     if path == SOURCE:
         vectors = bundled_vectors()
         return (

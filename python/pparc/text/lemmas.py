@@ -47,18 +47,16 @@ def learn_lemmas(
         table = dict(old) | {key: value + shift for key, value in table.items()}
         rewrites = known + rewrites
     keys = sorted(table)
-    folding = {} if earlier else string_array("lemma_folding", folding_table())
-    if earlier and is_folded:
-        folding = {"lemma_folding": earlier["lemma_folding"]}
-    return (
-        string_array("lemma_rewrites", rewrites)
-        | folding
-        | {
-            "lemma_keys": np.array(keys, np.int32),
-            "lemma_values": np.array([table[key] for key in keys], np.int32),
-            "lower_case": capitals,
-        }
-    )
+    arrays = string_array("lemma_rewrites", rewrites)
+    if not earlier:
+        arrays |= string_array("lemma_folding", folding_table())
+    elif is_folded:
+        arrays["lemma_folding"] = earlier["lemma_folding"]
+    return arrays | {
+        "lemma_keys": np.array(keys, np.int32),
+        "lemma_values": np.array([table[key] for key in keys], np.int32),
+        "lower_case": capitals,
+    }
 
 
 def tagged_words(

@@ -19,12 +19,16 @@ T = TypeVar("T")
 _ESCAPED_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")
 
 
+def check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 0:
+        raise InputError(f"cannot load {limit} words", "give a limit of 0 or more")
+
+
 class RowSelection:
     """Keeps the first `limit` words of a file and any spelling of `words`; by default, all."""
 
     def __init__(self, path: str, words: Iterable[str] | None, limit: int | None) -> None:
-        if limit is not None and limit < 0:
-            raise InputError(f"cannot load {limit} words", "give a limit of 0 or more")
+        check_limit(limit)
         self.path = path
         self._limit = limit if limit is not None else math.inf if words is None else 0
         self._wanted = {fold(form) for word in words or () for form in (word, *stand_ins(word))}
