@@ -3,6 +3,7 @@
 #include "bindings/sentences.hpp"
 #include "models/lemma_table.hpp"
 #include "runtime/corrections.hpp"
+#include "runtime/morphology/features.hpp"
 
 namespace pparc {
 namespace {
@@ -48,6 +49,14 @@ class BoundLemmatiser {
   runtime::Lemmatiser lemmatiser_;
 };
 
+py::list without_demanded_features(const py::list& cells) {
+  py::list kept;
+  for (const py::handle cell : cells) {
+    kept.append(string_of(runtime::without_demanded_features(utf8_of(cell))));
+  }
+  return kept;
+}
+
 uint64_t correction_key(const py::list& words) {
   std::vector<std::string_view> forms;
   for (const py::handle word : words) forms.push_back(utf8_of(word));
@@ -61,6 +70,7 @@ void bind_lemmas(py::module_& module) {
   py::class_<BoundLemmatiser>(module, "Lemmatiser", py::module_local())
       .def(py::init<const py::dict&>(), "arrays"_a)
       .def("lemmas", &BoundLemmatiser::lemmas, "words"_a);
+  module.def("without_demanded_features", &without_demanded_features, "cells"_a);
   module.def("correction_key", &correction_key, "words"_a);
 }
 

@@ -25,7 +25,7 @@ py::tuple cut_words(const SubwordTokenizer& tokenizer, const py::list& words) {
   return py::make_tuple(ids, casings);
 }
 
-// The four arrays of `runtime::Windows`, for one sentence.
+// The arrays of `runtime::Windows`, for one sentence.
 py::tuple windows_of(const SubwordTokenizer& tokenizer, const py::list& words, int longest) {
   check(longest >= runtime::Windows::kShortestWindow, "the encoder has too few positions");
   std::vector<runtime::InputWord> given(words.size());
@@ -34,7 +34,7 @@ py::tuple windows_of(const SubwordTokenizer& tokenizer, const py::list& words, i
   windows.add(given);
   const auto array = [](const Indices& all) { return Ints(std::ssize(all), all.data()); };
   return py::make_tuple(array(windows.subwords), array(windows.casings), array(windows.starts),
-                        array(windows.firsts));
+                        array(windows.firsts), array(windows.words));
 }
 
 }  // namespace

@@ -47,7 +47,8 @@ PYBIND11_MODULE(core, module) {
   pparc::bind_subwords(models);
   pparc::bind_trees(models);
   pparc::bind_rows(models);
-  pparc::bind_features(models);
+  pparc::bind_vocabulary(models);
+  pparc::bind_arc_features(models);
   pybind11::module_ trees = module.def_submodule("trees");
   pparc::bind_dependency_tree(trees);
   pybind11::module_ text = module.def_submodule("text");

@@ -16,7 +16,8 @@ void bind_subwords(pybind11::module_& module);
 void bind_trees(pybind11::module_& module);
 void bind_dependency_tree(pybind11::module_& module);
 void bind_rows(pybind11::module_& module);
-void bind_features(pybind11::module_& module);
+void bind_vocabulary(pybind11::module_& module);
+void bind_arc_features(pybind11::module_& module);
 
 namespace text {
 

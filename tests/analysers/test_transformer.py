@@ -116,7 +116,9 @@ def test_the_runtime_gives_the_states_that_transformers_does(kind, tmp_path):
     elif kind == "no epsilon":
         config.write_text(config.read_text().replace("layer_norm_eps", "unused"))
     encoder, words = pretrained.read_encoder(name, None), ["She", "ate", "soups"] * 7
-    subwords, _, _, firsts = extension.models.SubwordTokenizer(encoder.tokenizer).windows(words, 48)
+    subwords, _, _, firsts, _ = extension.models.SubwordTokenizer(encoder.tokenizer).windows(
+        words, 48
+    )
     assert (len(subwords), firsts[:4].tolist()) == (30, [1, 2, 3, 5])
     with torch.no_grad():
         expected = original(torch.tensor(subwords)[None]).last_hidden_state[0, firsts]
@@ -124,14 +126,37 @@ def test_the_runtime_gives_the_states_that_transformers_does(kind, tmp_path):
     assert_allclose(found, expected, atol=0.1)
 
 
+@pytest.mark.parametrize("word_layers", [0, 1, 2, 3])
+def test_word_layers_read_the_mean_of_each_words_subwords(word_layers, tmp_path):
+    from pparc.analysers.transformer.minibatches import SubwordBatch, windows_of
+    from pparc.analysers.transformer.torch_modules import TrainableEncoder
+
+    original = tiny_encoder(tmp_path, **ODD_SIZES)
+    encoder = replace(pretrained.read_encoder(str(tmp_path), None), word_layers=word_layers)
+    short, long = ["soupss", "she", "forks"], ["she", "ates", "soupsss"] * 15
+    windows = windows_of(encoder, [short, long, short])
+    assert windows[0].words.tolist() == [0, 1, 1, 1, 2, 3, 3, 4]
+    assert len(windows[1].starts) > 2
+    with torch.no_grad():
+        states = original.embeddings(torch.tensor(windows[0].subwords)[None].long())
+        for number, layer in enumerate(original.encoder.layer):
+            if number == 3 - word_layers:
+                states = torch.stack([x.mean(1) for x in states.split([1, 3, 1, 2, 1], 1)], 1)
+            states = layer(states)
+        trainable = TrainableEncoder.of(encoder).eval()(SubwordBatch.of(windows))
+    expected = states[0, [1, 2, 3] if word_layers else [1, 4, 5]]
+    assert_allclose(trainable[[0, 2], :3], [expected, expected], atol=1e-4)
+    found = runtime_of(encoder).states(tuple(map(pparc.Sentence, (short, long, short))), 1)
+    assert_allclose(found, np.vstack([expected, trainable[1], expected]), atol=0.1)
+
+
 @pytest.mark.parametrize("kernels", extension.models.kernel_names()[1:])
-@pytest.mark.parametrize("has_two_bits", [False, True])
-def test_every_instruction_set_gives_the_same_bits(kernels, has_two_bits, tmp_path):
+@pytest.mark.parametrize("is_small", [False, True])
+def test_every_instruction_set_gives_the_same_bits(kernels, is_small, tmp_path):
     tiny_encoder(tmp_path, **ODD_SIZES)
-    encoder = replace(
-        pretrained.read_encoder(str(tmp_path), None), has_two_bit_subwords=has_two_bits
-    )
-    sentences = tuple(planted.random_sentences(12, 70))
+    encoder = pretrained.read_encoder(str(tmp_path), None)
+    encoder = replace(encoder, has_two_bit_subwords=is_small, word_layers=2 * is_small)
+    sentences = (*planted.random_sentences(12, 70), pparc.Sentence(["soupss", "forks"]))
     plain = runtime_of(encoder, "plain")
     alone = np.concatenate([plain.states((sentence,), 1) for sentence in sentences])
     assert np.array_equal(runtime_of(encoder, kernels).states(sentences, 2), alone)
@@ -164,7 +189,7 @@ def test_running_agrees_with_the_network_that_trains(model, isa):
 
 @pytest.mark.parametrize("kind", ["whole", "changes"])
 def test_a_saved_model_runs_without_pytorch(encoder, kind, tmp_path):
-    model = untrained(encoder, storage=kind).fit(planted.sentences())
+    model = untrained(encoder, storage=kind, word_layers=2).fit(planted.sentences())
     model.save(tmp_path / "model")
     test = bare(planted.sentences(20, 1))
     assert pparc.load(tmp_path / "model").attach(test) == model.attach(test)
@@ -264,11 +289,44 @@ def test_further_training_adds_a_round_of_changes_only_if_it_is_gentle(changed):
     assert len(model.fine_tune(train, epochs=1).predictor.changes.rounds) == 2
 
 
-def test_an_interrupted_fit_resumes_to_the_same_bytes(encoder, tmp_path, monkeypatch):
+@pytest.mark.parametrize("storage", ["whole", "changes"])
+def test_a_trained_model_gains_and_loses_layers(encoder, storage):
+    train = planted.sentences(20)
+    start = untrained(encoder, layers=2, word_layers=1, storage=storage, epochs=10).fit(train)
+    learnt, base = start.predictor.encoder(), pretrained.read_encoder(encoder, None)
+    for layers, word_layers in (3, 2), (1, 0):
+        still = untrained(start, layers=layers, storage=storage, epochs=1, learning_rate=1e-9)
+        found = still.fit(train).fine_tune(train, epochs=1).predictor.encoder()
+        assert (found.layers, found.word_layers) == (layers, word_layers)
+        for layer, source in enumerate([learnt, learnt, base][:layers]):
+            name = f"layers.{layer}.mix.weight"
+            assert_allclose(found.parameters[name], source.parameters[name], atol=0.004)
+            is_learnt = np.abs(found.parameters[name] - base.parameters[name]).max() > 0.008
+            assert is_learnt == (source is learnt)
+
+
+def test_only_a_cut_vocabulary_is_trained(encoder):
+    def vectors(**settings):
+        model = untrained(encoder, **settings).fit(planted.sentences(100))
+        return model.word_vectors(["fork", "zzz"]).matrix
+
+    assert np.array_equal(vectors(epochs=1), vectors(epochs=3))
+    early, late = (vectors(epochs=epochs, vocabulary=99) for epochs in (1, 3))
+    assert np.any(early != late, axis=1).tolist() == [True, False]
+    assert len(np.unique(late[0])) == 4
+
+
+def test_muon_learns_too(encoder):
+    model = untrained(encoder, optimiser="muon", word_layers=3).fit(planted.sentences())
+    assert model.score(pparc.extract(planted.sentences(60, 1))) >= 95
+
+
+@pytest.mark.parametrize("settings", [{}, {"optimiser": "muon", "vocabulary": 99}])
+def test_an_interrupted_fit_resumes_to_the_same_bytes(encoder, settings, tmp_path, monkeypatch):
     from pparc.analysers.transformer import finetuning
 
     train, checkpoint = planted.sentences(60), tmp_path / "checkpoint"
-    untrained(encoder).fit(train).save(tmp_path / "straight")
+    untrained(encoder, **settings).fit(train).save(tmp_path / "straight")
     steps, step = [], finetuning.FineTuner._step
 
     def interrupted(*arguments):
@@ -280,8 +338,8 @@ def test_an_interrupted_fit_resumes_to_the_same_bytes(encoder, tmp_path, monkeyp
     monkeypatch.setattr(finetuning, "_SECONDS_BETWEEN_CHECKPOINTS", -1)
     monkeypatch.setattr(finetuning.FineTuner, "_step", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        untrained(encoder).fit(train, checkpoint=checkpoint)
-    untrained(encoder).fit(train, checkpoint=checkpoint).save(tmp_path / "resumed")
+        untrained(encoder, **settings).fit(train, checkpoint=checkpoint)
+    untrained(encoder, **settings).fit(train, checkpoint=checkpoint).save(tmp_path / "resumed")
     assert len(steps) == 4 * 4 + 1
     assert (tmp_path / "straight").read_bytes() == (tmp_path / "resumed").read_bytes()
 
@@ -356,7 +414,9 @@ def test_serves_as_a_hook_out_of_fold(model):
     ("settings", "message"),
     [
         ({"layers": 9}, "has no layer 9"),
-        ({"frozen_layers": 9}, "up to 3 frozen layers"),
+        ({"frozen_layers": 9}, "frozen_layers is too high.* up to 3"),
+        ({"word_layers": 4}, "word_layers is too high"),
+        ({"optimiser": "sgd"}, "use adamw or muon"),
         ({"storage": "changes", "inner_width": 8}, "use storage=whole"),
         ({"storage": "some"}, "use whole or changes"),
         ({"device": "abacus"}, "cannot use the device"),

@@ -25,7 +25,7 @@ def opened(monkeypatch):
         model.metadata.languages += ("de",) * (name == "multilingual")
         return model
 
-    monkeypatch.setattr(model_choice, "_bundled", load)
+    monkeypatch.setattr(model_choice, "shared_model", load)
     monkeypatch.setattr(auditing, "load_model", load)
     return names
 
@@ -47,7 +47,7 @@ def german(tmp_path):
 
 
 def test_each_model_reads_its_own_sentences_once_and_the_order_is_kept(monkeypatch):
-    monkeypatch.setattr(model_choice, "_bundled", lambda name, threads: sys.intern(name))
+    monkeypatch.setattr(model_choice, "shared_model", lambda name, threads: sys.intern(name))
     monkeypatch.setattr(model_choice.ModelChoice, "prepare", lambda *_: None)
     choice, calls = model_choice.ModelChoice(), []
     texts = [ENGLISH, GERMAN, "Le chat dort sur la table.", ENGLISH]
@@ -133,7 +133,7 @@ def test_a_document_whose_model_cannot_be_had_is_skipped(monkeypatch, tmp_path, 
             raise pparc.InputError("the hub is out of reach", "connect")
         return pparc.load_model("fast")
 
-    monkeypatch.setattr(model_choice, "_bundled", load)
+    monkeypatch.setattr(model_choice, "shared_model", load)
     (tmp_path / "c.tsv").write_text("\n".join(["text", ENGLISH, GERMAN, GERMAN, ENGLISH]), "utf-8")
     assert main(["attach", "--file", str(tmp_path / "c.tsv"), "--jsonl"]) == 3
     out, err = capsys.readouterr()

@@ -19,7 +19,7 @@ struct InputWord {
   WordClass word_class = WordClass::other;
   Upos tag = Upos::none;
   std::string_view lemma, morphology;  // as they were given, or empty
-  Features features;
+  ValidatedFeatures features;
   int pinned_head = -1;
 };
 

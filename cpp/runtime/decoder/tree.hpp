@@ -69,7 +69,7 @@ struct Convention {
 };
 
 // What the rules of UD ask of a word's morphological features, lemma and spacing.
-struct Features {
+struct ValidatedFeatures {
   Upos external_tag = Upos::none;  // ExtPos: the tag of a whole fixed expression
   bool is_negation = false, is_possessive = false, is_typo = false;
   bool may_continue_typo = true;  // It has no features or lemma, and follows a space.
@@ -86,7 +86,7 @@ struct TreeWord {
 
   WordClass word_class = WordClass::other;
   Upos tag = Upos::none;
-  Features features;
+  ValidatedFeatures features;
   int head = 0;
   bool is_pinned = false;  // Its head was given, and must stay.
   const Relation* relation = &Relation::blank();

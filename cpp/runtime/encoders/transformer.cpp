@@ -19,6 +19,9 @@ TransformerEncoder::TransformerEncoder(const NamedArrays& arrays, const Kernels&
        prefix = "layers." + std::to_string(blocks_.size()) + ".") {
     blocks_.push_back(read_block(arrays, prefix));
   }
+  word_layers_ = arrays.has("word_layers") ? arrays.integers("word_layers", 1).front() : 0;
+  NamedArrays::require(0 <= word_layers_ && word_layers_ <= std::ssize(blocks_), "word_layers",
+                       "is not a number of layers");
 }
 
 TransformerEncoder::LayerNorm TransformerEncoder::read_norm(const NamedArrays& arrays,
@@ -48,8 +51,8 @@ TransformerEncoder::Block TransformerEncoder::read_block(const NamedArrays& arra
   return block;
 }
 
-// Between its steps, `states_` has a row of floats for each subword, and `bytes_` the same rows as
-// the next product needs them.
+// Between its steps, `states_` has a row of floats for each subword or word, and `bytes_` the same
+// rows as the next product needs them.
 class TransformerEncoder::TransformerWorker final : public Worker {
  public:
   explicit TransformerWorker(const TransformerEncoder& encoder)
@@ -63,9 +66,11 @@ class TransformerEncoder::TransformerWorker final : public Worker {
     for (const InputSentence& sentence : sentences) windows_.add(sentence.words);
     embed();
     normalise(encoder_.embedding_norm_);
+    auto layers_left = std::ssize(encoder_.blocks_);
     for (const Block& block : encoder_.blocks_) {
+      if (layers_left == encoder_.word_layers_) pool_words();
       attend(block.qkv);
-      if (&block == &encoder_.blocks_.back()) keep_first_subwords();
+      if (--layers_left == 0) keep_rows_of_words();
       normalise(block.attention_norm, block.mix.apply(bytes_, outputs_), block.mix.stride());
       normalise(block.norm, feed_forward(block), block.contract.stride());
     }
@@ -94,7 +99,7 @@ class TransformerEncoder::TransformerWorker final : public Worker {
                                bytes_);
   }
 
-  // Replaces `bytes_` with what each subword gathers from its window.
+  // Replaces `bytes_` with what each row gathers from its window.
   void attend(const Layer& qkv) {
     const float* const rows = qkv.apply(bytes_, outputs_);
     for (size_t window = 1; window < windows_.starts.size(); ++window) {
@@ -114,8 +119,28 @@ class TransformerEncoder::TransformerWorker final : public Worker {
     return block.contract.apply(hidden_bytes, outputs_);
   }
 
-  // A word's state is that of its first subword. After the last attention, no other row matters.
-  void keep_first_subwords() {
+  // Replaces the rows of each word's subwords with their mean, and numbers the windows to match.
+  void pool_words() {
+    const std::vector<int32_t>& words = windows_.words;
+    float* const states = states_.data();
+    for (ptrdiff_t first = 0, end = 0; first < std::ssize(words); first = end) {
+      float* const mean = states + ptrdiff_t{words[first]} * row_length_;
+      std::copy_n(states + first * row_length_, row_length_, mean);
+      for (end = first + 1; end < std::ssize(words) && words[end] == words[first]; ++end) {
+        const float* const row = states + end * row_length_;
+        for (int i = 0; i < row_length_; ++i) mean[i] += row[i];
+      }
+      const float share = 1.f / static_cast<float>(end - first);
+      for (int i = 0; i < row_length_; ++i) mean[i] *= share;
+    }
+    for (int32_t& row : windows_.firsts) row = words[row];
+    for (int32_t& row : windows_.starts) row = row ? words[row - 1] + 1 : 0;
+    bytes_.count = windows_.starts.back();
+    kernels_.quantise(states, row_length_, bytes_);
+  }
+
+  // After the last attention, only the row that gives each word its state matters.
+  void keep_rows_of_words() {
     float* const states = states_.data();
     bytes_.count = 0;
     for (const ptrdiff_t row : windows_.firsts) {

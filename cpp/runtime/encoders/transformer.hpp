@@ -1,6 +1,9 @@
 // A transformer encoder of the BERT family (Devlin et al., 2019), with its products in 8 bits.
 // analysers/transformer/torch_modules.py trains it, and is its twin in floats.
 //
+// A word's state is that of its first subword. If there are `word_layers`, so many of the highest
+// layers read one row for each word instead, which begins as the mean of its subwords' rows.
+//
 // The subwords of several sentences go through each product together, with no padding. Each row is
 // quantised with a scale of its own, so a sentence's states do not depend on its neighbours.
 #pragma once
@@ -44,7 +47,7 @@ class TransformerEncoder final : public Encoder {
   const Kernels& kernels_;
   SubwordTokenizer tokenizer_;
   SubwordEmbedding embedding_;
-  int heads_;
+  int heads_, word_layers_;
   LayerNorm embedding_norm_, final_norm_;
   std::vector<Block> blocks_;
 };

@@ -19,11 +19,14 @@ class Windows {
   void clear();
 
   // Adds one window for the sentence or, if it does not fit, several that overlap by half.
-  void add(std::span<const InputWord> words);
+  void add(std::span<const InputWord> sentence);
 
   std::vector<int32_t> subwords, casings;  // The casing is that of the subword's whole word.
   std::vector<int32_t> starts{0};          // of each window, and then the end of the last
   std::vector<int32_t> firsts;             // for each word, the subword whose state is its own
+  // For each subword, the number of its word among those of all the windows. A special subword
+  // counts as a word.
+  std::vector<int32_t> words;
 
  private:
   // Reads the words from `start` to `end`, and gives states to those from `first` to `last`.

@@ -50,7 +50,7 @@ std::string_view feature_value(std::string_view features, std::string_view prefi
   return {};
 }
 
-std::string with_demanded_features(std::string_view features, const Features& demanded) {
+std::string with_demanded_features(std::string_view features, const ValidatedFeatures& demanded) {
   std::string all(features == "_" ? "" : features);
   if (demanded.external_tag != Upos::none) {
     insert_feature(all, std::string(kExternalTag).append(name_of(demanded.external_tag)));

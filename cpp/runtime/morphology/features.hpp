@@ -11,7 +11,7 @@ std::string_view feature_value(std::string_view features, std::string_view prefi
 
 // The features, with ExtPos and Typo added in their places if the word's tree demands them. Gives
 // "_" if there are none at all.
-std::string with_demanded_features(std::string_view features, const Features& demanded);
+std::string with_demanded_features(std::string_view features, const ValidatedFeatures& demanded);
 
 // The opposite. Lemmas are learnt and looked up without those two.
 std::string without_demanded_features(std::string_view features);

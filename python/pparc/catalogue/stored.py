@@ -175,14 +175,16 @@ def _bundled(name: str) -> Model:
     return load_model(name if is_bundled(name) else DATA / f"{name}.pparc")
 
 
-_opened_once = functools.cache(_bundled)
+@functools.cache
+def shared_model(name: str, threads: int | None) -> Model:
+    """A bundled model that is opened once in each process. Copy it before changing it."""
+    return _bundled(name).set_params(threads=threads)
 
 
 def _unpickled(name: str, threads: int | None) -> Model:
-    """A worker reads a bundled model's file once, however many tasks bring it the name."""
-    model = copy.copy(_opened_once(name))
+    model = copy.copy(shared_model(name, threads))
     model.tokenizers = dict(model.tokenizers)
-    return model.set_params(threads=threads)
+    return model
 
 
 def _analyser(model: Model) -> Analyser:

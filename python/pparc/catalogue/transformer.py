@@ -55,9 +55,9 @@ class ArcScoresModel(TransformerSettings, RankerModel):
 class TransformerRanker(EitherFamily, TransformerSettings):
     """A fine-tuned encoder, whose one pass over bare words gives a sentence's whole analysis.
 
-    A word's state x is the last layer's, at the word's first subword. Over those states stands the
-    biaffine parser of Dozat and Manning (2017, section 3.1), with a tagger and a detector of
-    prepositions:
+    A word's state x is the last layer's, at the word's first subword, or at the word itself if
+    there are `word_layers`. Over those states stands the biaffine parser of Dozat and Manning
+    (2017, section 3.1), with a tagger and a detector of prepositions:
 
         P(head of i is j) = softmax(U relu(W xᵢ) · relu(V xⱼ) + distance term)
         P(i is the preposition of a PP with object j) = σ(w · xᵢ) P(the arc between i and j)
@@ -70,14 +70,20 @@ class TransformerRanker(EitherFamily, TransformerSettings):
         encoder: The hub name or folder of an encoder of the BERT family; or a trained
             `TransformerRanker` to start from.
         layers: How many of a pretrained encoder's layers to keep. By default, twelve or more lose
-            their last two, which serve the guessing of masked words.
+            their last two, which serve the guessing of masked words. A trained model that has
+            fewer gains the next layers of its pretrained encoder.
+        word_layers: How many of the highest layers read one row for each word, which begins as the
+            mean of its subwords' rows. By default, none, or those of the trained model.
         inner_width: How many units of each feed-forward layer to keep. By default, all.
-        vocabulary: How many subwords to keep, at two bits a value. By default, all, at eight.
+        vocabulary: How many subwords to keep and train, at two bits a value. By default, all are
+            kept as they are, at eight.
         frozen_layers: How many of the lowest layers are left as they are.
         epochs: Passes over the training data.
         taught_epochs: Passes over a teacher's decisions, spread over those epochs.
         batch_size: In subwords.
         learning_rate: The encoder's, at its peak.
+        optimiser: "adamw", or "muon", which learns more from each word where the encoder must
+            change greatly, as a student's does. It needs batches of some thousands of subwords.
         storage: "whole" keeps the encoder in the model, at a byte a weight. "changes" keeps only
             what training added, at two bits a weight, and needs `encoder` again on first use.
         device: PyTorch's, for training. "auto" takes a GPU if there is one.

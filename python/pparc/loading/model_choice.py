@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -12,7 +11,13 @@ from typing import Any, TypeVar
 from pparc.base.errors import InputError
 from pparc.base.files import StrPath
 from pparc.base.progress import note
-from pparc.catalogue.stored import ENGLISH_DEFAULT, as_model, awaits_encoder, is_bundled, load_model
+from pparc.catalogue.stored import (
+    ENGLISH_DEFAULT,
+    as_model,
+    awaits_encoder,
+    is_bundled,
+    shared_model,
+)
 from pparc.corpus.sentence import Sentence, batches
 from pparc.models.model import Model
 from pparc.parsing.model_parser import ModelParser
@@ -23,8 +28,6 @@ MULTILINGUAL, SMALL_MULTILINGUAL = "multilingual", "multilingual-fast"
 _REQUESTS_SAMPLED = 20
 
 T = TypeVar("T")
-
-_bundled = functools.lru_cache(maxsize=8)(load_model)
 
 
 def default_model(language: str) -> str:
@@ -111,5 +114,5 @@ class ModelChoice:
             is_as_asked = self.threads in (None, model.threads)
             return model if is_as_asked else copy.copy(model).set_params(threads=self.threads)
         if is_bundled(model):
-            return _bundled(str(model), threads=self.threads)
+            return shared_model(str(model), self.threads)
         return as_model(model).set_params(threads=self.threads)

@@ -9,7 +9,7 @@ from typing import Self
 from pparc.base import extension
 from pparc.base.tensors import Arrays
 from pparc.corpus.sentence import BLANK, Sentence
-from pparc.text.lemmas import tagged_words, without_demanded_features
+from pparc.text.lemmas import tagged_words
 from pparc.text.tagging.tagger import Opinions
 
 Column = list[list[str]]  # For each sentence, a value for each word, or none at all.
@@ -34,7 +34,7 @@ class Morphology:
             for name in _COLUMNS[:2]
         )
         lemmas = self._own_lemmas(completed, features)
-        features = [list(map(without_demanded_features, own)) for own in features]
+        features = list(map(extension.models.without_demanded_features, features))
         return fine_tags, features, self._mixed("lemmas", lemmas, completed, opinions)
 
     def choosing(self, gold: list[Sentence], completed: list[Sentence], opinions: Opinions) -> Self:
@@ -42,7 +42,9 @@ class Morphology:
         chosen = self
         for place, name in enumerate(_COLUMNS):
             rival = replace(chosen, from_model=(*chosen.from_model, name))
-            wanted = [list(map(without_demanded_features, getattr(s, name) or ())) for s in gold]
+            wanted = [
+                extension.models.without_demanded_features(getattr(s, name) or []) for s in gold
+            ]
             own, other = (
                 _agreements(wanted, option.predict(completed, opinions)[place])
                 for option in (chosen, rival)

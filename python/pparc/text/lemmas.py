@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import repeat
 
 import numpy as np
@@ -14,7 +13,6 @@ from pparc.base.tensors import Arrays
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.text.language import language_of
 
-_DEMANDED_FEATURES = ("ExtPos=", "Typo=")
 _PARTS_OF_REWRITE = 4
 
 
@@ -64,12 +62,10 @@ def tagged_words(
 ) -> Iterator[tuple[str, str, str, str]]:
     """What decides each word's lemma: its form, tag, features and, among several, language."""
     language = language_of(sentence) if len(languages) > 1 else None
-    features = map(without_demanded_features, sentence.morphology or repeat(BLANK))
-    return zip(sentence.words, sentence.tags or repeat(""), features, repeat(language or ""))
-
-
-@lru_cache(maxsize=1 << 16)
-def without_demanded_features(features: str) -> str:
-    """Leave out ExtPos and Typo, which the decoder adds where the tree demands them."""
-    kept = (item for item in features.split("|") if not item.startswith(_DEMANDED_FEATURES))
-    return "|".join(kept) or BLANK
+    features = extension.models.without_demanded_features(sentence.morphology or [])
+    return zip(
+        sentence.words,
+        sentence.tags or repeat(""),
+        features or repeat(BLANK),
+        repeat(language or ""),
+    )

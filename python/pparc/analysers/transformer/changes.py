@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from pparc.analysers.transformer import pretrained
-from pparc.analysers.transformer.encoder import FloatEncoder, Parameters
+from pparc.analysers.transformer.encoder import FloatEncoder
 from pparc.base import quantisation
 from pparc.base.errors import InputError, ModelFileError
 from pparc.base.modelfile import Saveable, checksum
@@ -41,16 +41,18 @@ class EncoderChanges(Saveable):
     base_checksum: str
     tokenizer_checksum: str | None
     rounds: list[Arrays]
+    word_layers: int = 0
 
     @classmethod
-    def none_to(cls, base: str, encoder: FloatEncoder) -> Self:
-        """`encoder` is the base itself."""
-        return cls(base, encoder.layers, _checksum(encoder), _tokenizer_checksum(base), [])
+    def none_to(cls, base: str, layers: int) -> Self:
+        encoder = pretrained.read_encoder(base, layers)
+        return cls(base, layers, _checksum(encoder), _tokenizer_checksum(base), [])
 
-    def with_round(self, before: Parameters, after: Parameters) -> Self:
-        """`before` is what these changes give."""
+    def with_round(self, trained: FloatEncoder) -> Self:
+        """With one more round, which leads from these changes to the trained encoder."""
+        before = self.encoder().parameters
         changes: Arrays = {"levels": _TWO_BIT_LEVELS}
-        for name, value in after.items():
+        for name, value in trained.parameters.items():
             if np.array_equal(value, before[name]):
                 continue
             if name.startswith("layers") and value.ndim == 2:
@@ -58,7 +60,7 @@ class EncoderChanges(Saveable):
                 changes[name] = quantisation.pack(codes, 2)
             else:
                 changes[name] = (value - before[name]).astype(np.float16)
-        return replace(self, rounds=[*self.rounds, changes])
+        return replace(self, rounds=[*self.rounds, changes], word_layers=trained.word_layers)
 
     def encoder(self) -> FloatEncoder:
         """The base with the changes. It is downloaded unless it is on this machine."""
@@ -69,6 +71,7 @@ class EncoderChanges(Saveable):
                 f"{self.base} is not the encoder that this model was trained from",
                 "restore or download it again, or train the model again",
             )
+        encoder = replace(encoder, word_layers=self.word_layers)
         try:
             return functools.reduce(FloatEncoder.with_changes, self.rounds, encoder)
         except (LookupError, ValueError) as error:

@@ -17,7 +17,7 @@ Parameters = dict[str, Floats]  # under the names that the modules in PyTorch gi
 N_CASINGS = 4
 
 _TABLES = ("subword_vectors", "positions", "casings")
-_PREFIXES = ("subword", "positions", "casings", "embedding_norm", "layers.", "attention_heads")
+_PREFIXES = ("subword", "positions", "casings", "embedding_norm", "layers.")
 
 
 @dataclass(eq=False, frozen=True)
@@ -27,6 +27,7 @@ class FloatEncoder:
     attention_heads: int
     epsilon: float  # of the layer norms
     has_two_bit_subwords: bool = False
+    word_layers: int = 0  # So many of the highest layers read the mean of each word's subwords.
 
     @classmethod
     def in_network(cls, network: Arrays) -> FloatEncoder:
@@ -38,9 +39,10 @@ class FloatEncoder:
         return cls(
             parameters,
             {name: array for name, array in own.items() if name.startswith("subwords.")},
-            int(own["attention_heads"][0]),
+            int(network["attention_heads"][0]),
             float(own["embedding_norm.epsilon"][0]),
             has_two_bits,
+            int(network["word_layers"][0]) if "word_layers" in network else 0,
         )
 
     @property
@@ -56,6 +58,18 @@ class FloatEncoder:
         """The most subwords that it can read at once."""
         return len(self.parameters["positions.weight"])
 
+    def with_as_many_layers_as(self, other: FloatEncoder) -> FloatEncoder:
+        """Drops its highest layers, or takes those that it lacks from `other`."""
+        in_layers = {k: v for k, v in other.parameters.items() if k.startswith("layers.")}
+        kept = {
+            name: value
+            for name, value in self.parameters.items()
+            if name in in_layers or not name.startswith("layers.")
+        }
+        below_words = self.layers - self.word_layers
+        word_layers = max(other.layers - below_words, 0) if self.word_layers else 0
+        return replace(self, parameters=in_layers | kept, word_layers=word_layers)
+
     def with_changes(self, changes: Arrays) -> FloatEncoder:
         """After one round of `EncoderChanges`."""
         parameters = dict(self.parameters)
@@ -67,13 +81,10 @@ class FloatEncoder:
             parameters[name] = parameters[name] + change
         return replace(self, parameters=parameters)
 
-    def stored_subword_vectors(self) -> Floats:
-        """The table of subwords as the runtime will read it."""
-        return subword_rows(self.arrays(), slice(None))
-
     def arrays(self) -> Arrays:
         parameters = dict(self.parameters)
-        arrays = self.tokenizer | {"attention_heads": np.array([self.attention_heads], np.int32)}
+        sizes = {"attention_heads": self.attention_heads, "word_layers": self.word_layers}
+        arrays = self.tokenizer | {name: np.array([size], np.int32) for name, size in sizes.items()}
         if self.has_two_bit_subwords:
             codes, scales = quantisation.quantise(parameters.pop("subword_vectors.weight"), 4)
             arrays["subword_codes"] = quantisation.pack(codes, 2).view(np.int8)

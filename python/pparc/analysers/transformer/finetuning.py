@@ -15,6 +15,7 @@ from pparc.analysers.targets import Targets, WordTargets, perturbed
 from pparc.analysers.transformer.encoder import FloatEncoder
 from pparc.analysers.transformer.loss import Loss, TargetBatch
 from pparc.analysers.transformer.minibatches import SubwordBatch, Windows, by_length, windows_of
+from pparc.analysers.transformer.optimiser import Optimiser, Rates
 from pparc.analysers.transformer.torch_modules import (
     Dropout,
     Logits,
@@ -28,8 +29,6 @@ from pparc.base.progress import progress
 from pparc.base.tensors import Arrays
 from pparc.models.training.trainer import Epoch, Trainer
 
-_WARM_UP = 0.06
-_MOST_GRADIENT_NORM = 2.0
 _OUTPUT_DROPOUT = 0.1
 _SECONDS_BETWEEN_CHECKPOINTS = 300
 
@@ -38,8 +37,8 @@ Minibatch = tuple[list[WordTargets], list[Windows]]
 
 @dataclass(frozen=True)
 class FineTuningConfig:
-    encoder_rate: float
-    output_rate: float
+    rates: Rates
+    uses_muon: bool
     batch_subwords: int
     dropout: float
     frozen_layers: int
@@ -47,7 +46,7 @@ class FineTuningConfig:
 
 
 class FineTuner:
-    """AdamW, with a rate that rises briefly and then falls to zero, so the last epoch is kept."""
+    """Its learning rates fall to zero, so the last epoch is the one that is kept."""
 
     def __init__(
         self,
@@ -68,13 +67,8 @@ class FineTuner:
         self._output = TrainableOutputLayers.of(
             start.width, targets.labels, earlier, trainer.random(), dropout
         ).to(self._device)
-        groups = [
-            [value for value in module.parameters() if value.requires_grad and value.numel()]
-            for module in (self._encoder, self._output)
-        ]
-        self._trained = [value for group in groups for value in group]
-        self._optimiser = torch.optim.AdamW(
-            [{"params": group} for group in groups], betas=(0.9, 0.98), weight_decay=0, fused=True
+        self._optimiser = Optimiser(
+            self._encoder, self._output, config.rates, uses_muon=config.uses_muon
         )
 
     def run(
@@ -83,7 +77,7 @@ class FineTuner:
         """Train on each epoch's examples. `facts` tell this run's checkpoint from another's."""
         state = self._trainer.resume(f"{facts} {self._config}")
         if "optimiser" in state:
-            self._restore(state)
+            self._optimiser.restore(state)
         else:
             state.update(history=[], steps=0, loss=0.0, words=0)
         seed = int(self._trainer.random().integers(2**63))
@@ -153,19 +147,8 @@ class FineTuner:
                 saved = time.monotonic()
 
     def _save(self, state: State) -> None:
-        state["parameters"] = [value.detach().cpu().numpy() for value in self._trained]
-        state["optimiser"] = [
-            {name: value.cpu().numpy() for name, value in self._optimiser.state[trained].items()}
-            for trained in self._trained
-        ]
+        state.update(self._optimiser.state())
         self._trainer.save()
-
-    def _restore(self, state: State) -> None:
-        for value, saved in zip(self._trained, state["parameters"], strict=True):
-            value.data.copy_(torch.as_tensor(saved))
-        moments = [{k: torch.as_tensor(v) for k, v in own.items()} for own in state["optimiser"]]
-        restored = self._optimiser.state_dict() | {"state": dict(enumerate(moments))}
-        self._optimiser.load_state_dict(restored)
 
     def _minibatches(
         self, examples: Sequence[WordTargets], order: Sequence[int]
@@ -175,17 +158,11 @@ class FineTuner:
         return [([examples[i] for i in group], [windows[i] for i in group]) for group in groups]
 
     def _step(self, minibatch: Minibatch, done: float, seed: int) -> float:
-        """One update, at the rate for this share of the training. Gives the summed loss."""
-        share = min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-        rates = self._config.encoder_rate, self._config.output_rate
-        for group, rate in zip(self._optimiser.param_groups, rates, strict=True):
-            group["lr"] = rate * share
+        """One update, after this share of the training. Gives the summed loss."""
         self._generator.manual_seed(seed)
         loss = self._loss(*self._forward(minibatch))
         (loss / self._config.batch_subwords).backward()
-        torch.nn.utils.clip_grad_norm_(self._trained, _MOST_GRADIENT_NORM, foreach=True)
-        self._optimiser.step()
-        self._optimiser.zero_grad()
+        self._optimiser.step(done)
         return float(loss.item())
 
     def _forward(self, minibatch: Minibatch) -> tuple[Logits, TargetBatch]:

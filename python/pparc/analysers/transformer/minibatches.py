@@ -1,4 +1,4 @@
-"""Sentences as padded tensors of subwords, for PyTorch."""
+"""Sentences as tensors of subwords, for PyTorch."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from torch import Tensor
 
 from pparc.analysers.transformer.encoder import FloatEncoder
 from pparc.base import extension
-from pparc.corpus.batch import Indices
+from pparc.corpus.batch import Indices, offsets_of
 
 
 class Windows(NamedTuple):
@@ -22,28 +22,61 @@ class Windows(NamedTuple):
     casings: Indices
     starts: Indices
     firsts: Indices
+    words: Indices
+
+
+class Padding(NamedTuple):
+    """Where rows that lie end to end go in a table, which has a line for each window."""
+
+    is_padding: Tensor
+    places: Tensor
+
+    @classmethod
+    def of(cls, lengths: Indices, device: torch.device | None) -> Padding:
+        is_padding = torch.as_tensor(np.arange(lengths.max()) >= lengths[:, None], device=device)
+        return cls(is_padding, (~is_padding).flatten().nonzero()[:, 0])
+
+    def add(self, rows: Tensor) -> Tensor:
+        table = rows.new_zeros(self.is_padding.numel(), rows.shape[1])
+        return table.index_copy_(0, self.places, rows).unflatten(0, self.is_padding.shape)
+
+    def remove(self, table: Tensor) -> Tensor:
+        return table.flatten(0, 1).index_select(0, self.places)
 
 
 class SubwordBatch(NamedTuple):
-    """The first three have a row for each window, and `firsts` has one for each sentence."""
+    """The `Windows` of several sentences. Only attention needs them padded."""
 
     subwords: Tensor
     casings: Tensor
-    is_padding: Tensor
-    firsts: Tensor  # each word's first subword, as an index into all the rows; -1 is padding
+    words: Tensor
+    firsts: Tensor  # a line for each sentence, padded with -1
+    subword_padding: Padding
+    word_padding: Padding
 
     @classmethod
     def of(cls, sentences: Sequence[Windows], device: torch.device | None = None) -> SubwordBatch:
-        lengths = np.concatenate([np.diff(sentence.starts) for sentence in sentences])
-        is_subword = np.arange(lengths.max()) < lengths[:, None]
-        subwords, casings = np.zeros((2, *is_subword.shape), np.int64)
-        subwords[is_subword] = np.concatenate([sentence.subwords for sentence in sentences])
-        casings[is_subword] = np.concatenate([sentence.casings for sentence in sentences])
-        ends = np.cumsum([len(sentence.subwords) for sentence in sentences])
-        places = np.split(np.flatnonzero(is_subword), ends[:-1])
-        firsts = [own[sentence.firsts] for own, sentence in zip(places, sentences, strict=True)]
-        arrays = subwords, casings, ~is_subword, padded(firsts, -1)
-        return cls(*(torch.as_tensor(array, device=device) for array in arrays))
+        subwords_before = offsets_of([len(sentence.subwords) for sentence in sentences])
+        words_before = offsets_of([sentence.words[-1] + 1 for sentence in sentences])
+        words = np.concatenate([s.words + n for s, n in zip(sentences, words_before, strict=False)])
+        starts = offsets_of(np.concatenate([np.diff(sentence.starts) for sentence in sentences]))
+        arrays = (
+            np.concatenate([sentence.subwords for sentence in sentences]),
+            np.concatenate([sentence.casings for sentence in sentences]),
+            words,
+            padded([s.firsts + n for s, n in zip(sentences, subwords_before, strict=False)], -1),
+        )
+        lengths = np.diff(starts), np.diff(words[starts[1:] - 1], prepend=-1)
+        return cls(
+            *(torch.as_tensor(array, dtype=torch.int64, device=device) for array in arrays),
+            *(Padding.of(each, device) for each in lengths),
+        )
+
+    def pool_words(self, states: Tensor) -> Tensor:
+        """For each word, the mean of its subwords' rows."""
+        counts = self.words.bincount()
+        sums = states.new_zeros(len(counts), states.shape[1]).index_add_(0, self.words, states)
+        return sums / counts[:, None]
 
 
 def windows_of(encoder: FloatEncoder, sentences: Iterable[list[str]]) -> list[Windows]:
@@ -54,15 +87,17 @@ def windows_of(encoder: FloatEncoder, sentences: Iterable[list[str]]) -> list[Wi
 def by_length(
     order: Iterable[int], sentences: Sequence[Windows], budget: int
 ) -> Iterator[list[int]]:
-    """Groups of the sentences in `order` that are of like length, and at most `budget` subwords
-    when padded."""
-    lengths = [len(sentence.subwords) for sentence in sentences]
+    """Groups of the sentences in `order` that have like numbers of words, and at most `budget`
+    subwords."""
     group: list[int] = []
-    for number in sorted(order, key=lengths.__getitem__):
-        if group and (len(group) + 1) * lengths[number] > budget:
+    size = 0
+    for number in sorted(order, key=lambda number: len(sentences[number].firsts)):
+        length = len(sentences[number].subwords)
+        if group and size + length > budget:
             yield group
-            group = []
+            group, size = [], 0
         group.append(number)
+        size += length
     if group:
         yield group
 

@@ -24,7 +24,7 @@ from pparc.models.training.trainer import Trainer
 from pparc.vectors.encoders.hub import Pretrained
 
 _LEAST_WORDS, _MOST_EPOCHS = 300_000, 20  # A small treebank gets more epochs.
-_OUTPUT_RATE = 2e-3
+_OUTPUT_RATE, _SUBWORD_RATE = 2e-3, 3e-3
 
 
 @dataclass(eq=False, repr=False)
@@ -50,6 +50,7 @@ class TransformerModel(TransformerSettings, AnalyserModel):
         """
         require("torch", "encoder")
         from pparc.analysers.transformer.finetuning import FineTuner, FineTuningConfig
+        from pparc.analysers.transformer.optimiser import Rates
 
         gold = Supervision.from_gold(data.train, complete=False)
         knows_roles = any(part.supersenses.weights.any() for part in (gold, data.taught) if part)
@@ -61,20 +62,22 @@ class TransformerModel(TransformerSettings, AnalyserModel):
         dev = targets.of(Supervision.from_gold(data.dev, complete=False)) if data.dev else []
         epochs = self._epochs(examples, taught, trainer)
 
-        encoder, changes = self._initial_encoder(start, is_gentle)
-        initial = self._pruned(encoder, examples + taught, trainer)
-        rate = self.learning_rate or (1e-4 if initial.width >= 768 else 3e-4)
-        output_rate = _OUTPUT_RATE / 2 if is_gentle else _OUTPUT_RATE
+        initial = self._pruned(self._initial_encoder(start), examples + taught, trainer)
+        changes = self._initial_changes(start, initial.layers, is_gentle)
+        rates = Rates(
+            encoder=self.learning_rate or (1e-4 if initial.width >= 768 else 3e-4),
+            output=_OUTPUT_RATE / 2 if is_gentle else _OUTPUT_RATE,
+            subwords=_SUBWORD_RATE if self.vocabulary else 0,
+        )
+        uses_muon = self.optimiser == "muon"
         config = FineTuningConfig(
-            rate, output_rate, self.batch_size, self.dropout, self.frozen_layers, self.device
+            rates, uses_muon, self.batch_size, self.dropout, self.frozen_layers, self.device
         )
         tuner = FineTuner(initial, earlier, targets, config, trainer)
         tuner.run(epochs, dev, checksum(str(list(map(len, epochs))), initial.parameters))
 
         trained = tuner.encoder()
-        if changes:
-            before = encoder if changes.rounds or not start else changes.encoder()
-            changes = changes.with_round(before.parameters, trained.parameters)
+        changes = changes and changes.with_round(trained)
         network = tuner.output_arrays() | counted_arrays(labels, data, earlier)
         analyser = TransformerAnalyser(
             metadata=data.metadata,
@@ -112,7 +115,8 @@ class TransformerModel(TransformerSettings, AnalyserModel):
     def gentle(self, start: TransformerAnalyser, **settings: Any) -> TransformerModel:
         """The settings for adapting `start`, whose size and way of storage stay as they are."""
         storage = "changes" if start.changes else "whole"
-        return self.clone(storage=storage, inner_width=None, vocabulary=None, **settings)
+        sizes = dict.fromkeys(("layers", "word_layers", "inner_width", "vocabulary"))
+        return self.clone(storage=storage, **sizes, **settings)
 
     def _with_own_roles(self, train: Instances) -> Instances:
         """The role layer must follow the encoder as that moves, so it keeps its own answers."""
@@ -124,38 +128,52 @@ class TransformerModel(TransformerSettings, AnalyserModel):
             sentences.append(with_supersenses(sentence, own | dict(gold_supersenses(sentence))))
         return replace(train, sentences=sentences)
 
-    def _initial_encoder(
-        self, start: TransformerAnalyser | None, is_gentle: bool
-    ) -> tuple[FloatEncoder, EncoderChanges | None]:
-        """Also gives the changes that this training adds to, if the result is stored as such.
+    def _base(self, start: TransformerAnalyser | None) -> str:
+        """The pretrained encoder, at a fixed revision."""
+        if start and start.changes:
+            return start.changes.base
+        return str(Pretrained.find(self.encoder_name))
+
+    def _initial_encoder(self, start: TransformerAnalyser | None) -> FloatEncoder:
+        if start is None:
+            encoder = pretrained.read_encoder(self._base(start), self.layers)
+        else:
+            encoder = start.encoder()
+            if self.layers not in (None, encoder.layers):
+                base = pretrained.read_encoder(self._base(start), self.layers)
+                encoder = encoder.with_as_many_layers_as(base)
+        if self.word_layers is not None:
+            encoder = replace(encoder, word_layers=self.word_layers)
+        counts = {"word_layers": encoder.word_layers, "frozen_layers": self.frozen_layers}
+        for name, count in counts.items():
+            if count > encoder.layers:
+                raise InputError(f"{name} is too high", f"give up to {encoder.layers} layers")
+        return encoder
+
+    def _initial_changes(
+        self, start: TransformerAnalyser | None, layers: int, is_gentle: bool
+    ) -> EncoderChanges | None:
+        """The changes that this training adds to, if the result is stored as such.
 
         Only gentle training keeps the earlier rounds. Any other is counted from the pretrained
         encoder, so that the file does not grow.
         """
-        if start is None:
-            base = str(Pretrained.find(self.encoder_name))
-            encoder = pretrained.read_encoder(base, self.layers)
-            return encoder, None if self.storage == "whole" else EncoderChanges.none_to(
-                base, encoder
-            )
         if self.storage == "whole":
-            return start.encoder(), None
-        if start.changes is None:
+            return None
+        if start and not start.changes:
             finding = (
                 "training starts from a whole encoder, which has no base to count changes from"
             )
             raise InputError(finding, "use storage=whole")
-        return start.encoder(), start.changes if is_gentle else replace(start.changes, rounds=[])
+        if start and is_gentle:
+            return start.changes
+        return EncoderChanges.none_to(self._base(start), layers)
 
     def _pruned(
         self, encoder: FloatEncoder, examples: list[WordTargets], trainer: Trainer
     ) -> FloatEncoder:
         from pparc.analysers.transformer.pruning import with_fewer_subwords, with_fewer_units
 
-        if self.frozen_layers > encoder.layers:
-            raise InputError(
-                "frozen_layers is too high", f"give up to {encoder.layers} frozen layers"
-            )
         text = [example.words for example in examples]
         if self.vocabulary:
             encoder = with_fewer_subwords(encoder, self.vocabulary, text)

@@ -29,8 +29,7 @@ def with_fewer_subwords(
 ) -> FloatEncoder:
     """Keeps the subwords that the text uses most, and gives their vectors two bits a value.
 
-    The text's characters are kept too, so that any word of its scripts can still be spelt. Training
-    then sees the vectors as they will be stored.
+    The text's characters are kept too, so that any word of its scripts can still be spelt.
     """
     words, tokenizer = Counter(chain.from_iterable(text)), encoder.tokenizer
     cut, _ = extension.models.SubwordTokenizer(tokenizer).cut(list(words))
@@ -44,14 +43,12 @@ def with_fewer_subwords(
     kept = np.sort(np.argsort(-counts, kind="stable")[: max(size, np.isinf(counts).sum())])
 
     table = {"subword_vectors.weight": encoder.parameters["subword_vectors.weight"][kept]}
-    smaller = replace(
+    return replace(
         encoder,
         parameters=encoder.parameters | table,
         tokenizer=with_subwords(tokenizer, kept),
         has_two_bit_subwords=True,
     )
-    table["subword_vectors.weight"] = smaller.stored_subword_vectors()
-    return replace(smaller, parameters=encoder.parameters | table)
 
 
 @torch.no_grad()  # type: ignore[untyped-decorator]
@@ -69,11 +66,8 @@ def with_fewer_units(
     module, parameters = TrainableEncoder.of(encoder).eval(), dict(encoder.parameters)
     states = [module.embed(batch) for batch in batches]
     for number, layer in enumerate(progress(module.layers, desc="pruning", unit="layer")):
-        states = [layer.attend(own, batch) for own, batch in zip(states, batches, strict=True)]
-        rows = torch.cat(
-            [own[~batch.is_padding] for own, batch in zip(states, batches, strict=True)]
-        )
-        cut = _cut_layer(functional.gelu(layer.expand(rows)).numpy(), layer, count)
+        states = [module.attend(number, *pair) for pair in zip(states, batches, strict=True)]
+        cut = _cut_layer(functional.gelu(layer.expand(torch.cat(states))).numpy(), layer, count)
         for name, value in cut.items():
             parameters[f"layers.{number}.{name}"] = value
             layer.get_parameter(name).data = torch.from_numpy(value)

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from pparc.base.errors import InputError
 from pparc.models.model import Model
 
-STORAGES = ("whole", "changes")
+_CHOICES = {"storage": ("whole", "changes"), "optimiser": ("adamw", "muon")}
 
 
 @dataclass(eq=False, repr=False)
@@ -19,6 +19,7 @@ class TransformerSettings(Model):
     encoder: str | TransformerSettings = "FacebookAI/roberta-base"
     _: KW_ONLY
     layers: int | None = None
+    word_layers: int | None = None
     inner_width: int | None = None
     vocabulary: int | None = None
     frozen_layers: int = 0
@@ -26,6 +27,7 @@ class TransformerSettings(Model):
     taught_epochs: int = 1
     batch_size: int = 700
     learning_rate: float | None = None
+    optimiser: str = "adamw"
     dropout: float = 0.1
     storage: str = "whole"
     device: str = "auto"
@@ -37,8 +39,9 @@ class TransformerSettings(Model):
 
     def check_params(self) -> None:
         super().check_params()
-        if self.storage not in STORAGES:
-            raise InputError(f"there is no storage {self.storage!r}", "use whole or changes")
+        for name, choices in _CHOICES.items():
+            if (chosen := getattr(self, name)) not in choices:
+                raise InputError(f"there is no {name} {chosen!r}", f"use {' or '.join(choices)}")
         if not isinstance(self.encoder, str | TransformerSettings):
             remedy = "give its name or folder as a string"
             raise InputError(f"the encoder is {self.encoder!r}", remedy)

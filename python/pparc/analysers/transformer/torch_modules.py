@@ -12,8 +12,8 @@ from torch.nn import functional
 
 from pparc.analysers.labels import Labels, numbered
 from pparc.analysers.transformer.encoder import FloatEncoder, Parameters, arrays_of, parameters_in
-from pparc.analysers.transformer.minibatches import SubwordBatch
-from pparc.base import extension
+from pparc.analysers.transformer.minibatches import Padding, SubwordBatch
+from pparc.base import extension, quantisation
 from pparc.base.tensors import Arrays
 from pparc.corpus.conventions import base_relation
 
@@ -63,12 +63,12 @@ class EncoderLayer(nn.Module):  # type: ignore[misc]
         self.expand, self.contract = nn.Linear(width, inner_width), nn.Linear(inner_width, width)
         self.norm = nn.LayerNorm(width, encoder.epsilon)
 
-    def attend(self, states: Tensor, batch: SubwordBatch) -> Tensor:
-        qkv = self.qkv(states).unflatten(2, (3, self.attention_heads, -1)).permute(2, 0, 3, 1, 4)
-        queries, keys, values = qkv.contiguous().unbind()
-        padding = batch.is_padding[:, None, None, :] * -1e9
-        scores = torch.add(padding, queries @ keys.mT, alpha=queries.shape[-1] ** -0.5)
-        attended = (scores.softmax(-1) @ values).transpose(1, 2).flatten(2)
+    def attend(self, states: Tensor, padding: Padding) -> Tensor:
+        qkv = padding.add(self.qkv(states)).unflatten(2, (3, self.attention_heads, -1))
+        queries, keys, values = qkv.permute(2, 0, 3, 1, 4).contiguous().unbind()
+        mask = padding.is_padding[:, None, None, :] * -1e9
+        scores = torch.add(mask, queries @ keys.mT, alpha=queries.shape[-1] ** -0.5)
+        attended = padding.remove((scores.softmax(-1) @ values).transpose(1, 2).flatten(2))
         return self.attention_norm(states + self.dropout(self.mix(attended)))
 
     def feed_forward(self, states: Tensor) -> Tensor:
@@ -79,11 +79,12 @@ class TrainableEncoder(nn.Module):  # type: ignore[misc]
     def __init__(self, encoder: FloatEncoder, dropout: Dropout) -> None:
         super().__init__()
         shapes = {name: value.shape for name, value in encoder.parameters.items()}
-        self.subword_vectors = nn.Embedding(*shapes["subword_vectors.weight"])
+        self.subword_vectors = nn.Embedding(*shapes["subword_vectors.weight"], sparse=True)
+        self.has_two_bit_subwords = encoder.has_two_bit_subwords
         self.positions = nn.Embedding(*shapes["positions.weight"])
         self.casings = nn.Embedding(*shapes["casings.weight"])
         self.embedding_norm = nn.LayerNorm(encoder.width, encoder.epsilon)
-        self.dropout = dropout
+        self.dropout, self.word_layers = dropout, encoder.word_layers
         self.layers = nn.ModuleList(
             EncoderLayer(encoder, shapes[f"layers.{number}.expand.bias"][0], dropout)
             for number in range(encoder.layers)
@@ -97,21 +98,42 @@ class TrainableEncoder(nn.Module):  # type: ignore[misc]
         return module
 
     def freeze(self, layers: int) -> None:
-        """Fix the subwords' vectors and, if `layers` is not zero, all that is below so many."""
+        """Fix so many of the lowest layers, and what lies below them."""
         self.requires_grad_(not layers)
         self.layers[layers:].requires_grad_(True)
-        self.subword_vectors.requires_grad_(False)
 
     def embed(self, batch: SubwordBatch) -> Tensor:
-        states = self.subword_vectors(batch.subwords) + self.casings(batch.casings)
-        return self.dropout(self.embedding_norm(states + self.positions.weight[: states.shape[1]]))
+        padding = batch.subword_padding
+        positions = self.positions(padding.places % padding.is_padding.shape[1])
+        states = self._stored_vectors(batch.subwords) + self.casings(batch.casings) + positions
+        return self.dropout(self.embedding_norm(states))
+
+    def _stored_vectors(self, subwords: Tensor) -> Tensor:
+        """As the runtime will read them. Gradients pass straight through the rounding."""
+        distinct, places = subwords.unique(return_inverse=True)
+        rows = self.subword_vectors(distinct)
+        if self.has_two_bit_subwords:
+            codes, scales = quantisation.quantise(rows.detach().cpu().numpy(), 4)
+            rows = rows.new_tensor(quantisation.dequantise(codes, scales, 4)) + (
+                rows - rows.detach()
+            )
+        return functional.embedding(places, rows)
+
+    def attend(self, number: int, states: Tensor, batch: SubwordBatch) -> Tensor:
+        """The first half of a layer, given the states of the layer below."""
+        first_word_layer = len(self.layers) - self.word_layers
+        if number == first_word_layer:
+            states = batch.pool_words(states)
+        padding = batch.subword_padding if number < first_word_layer else batch.word_padding
+        return self.layers[number].attend(states, padding)
 
     def forward(self, batch: SubwordBatch) -> Tensor:
-        """Each word's state, which is that of its first subword."""
+        """The states of each sentence's words."""
         states = self.embed(batch)
-        for layer in self.layers:
-            states = layer.feed_forward(layer.attend(states, batch))
-        return states.flatten(0, 1)[batch.firsts.clamp(min=0)]
+        for number, layer in enumerate(self.layers):
+            states = layer.feed_forward(self.attend(number, states, batch))
+        firsts = batch.firsts.clamp(min=0)
+        return functional.embedding(batch.words[firsts] if self.word_layers else firsts, states)
 
 
 class TrainableOutputLayers(nn.Module):  # type: ignore[misc]

@@ -1,6 +1,4 @@
-// The two ends of a model: strings to ids, and probabilities to a parser's features.
-#include <optional>
-
+// From a model's probabilities to a parser's arc features.
 #include "bindings/networks.hpp"
 #include "runtime/arc_features.hpp"
 
@@ -8,25 +6,6 @@ namespace pparc {
 namespace {
 
 using namespace py::literals;
-
-Ints look_up(const py::list& keys, const py::dict& numbers, std::optional<int32_t> unknown) {
-  constexpr Index kAhead = 8;
-  Ints result(static_cast<Index>(keys.size()));
-  int32_t* const to = result.mutable_data();
-  for (Index i = 0, size = result.size(); i < size; ++i) {
-    check(PyList_GET_SIZE(keys.ptr()) == size, "the keys changed during their look-up");
-    if (i + kAhead < size) prefetch(PyList_GET_ITEM(keys.ptr(), i + kAhead));
-    const auto key = py::reinterpret_borrow<py::object>(PyList_GET_ITEM(keys.ptr(), i));
-    if (PyObject* const found = PyDict_GetItemWithError(numbers.ptr(), key.ptr())) {
-      to[i] = static_cast<int32_t>(PyLong_AsLong(found));
-      if (to[i] == -1 && PyErr_Occurred()) throw py::error_already_set();
-    } else {
-      if (PyErr_Occurred()) throw py::error_already_set();
-      to[i] = unknown ? *unknown : numbers[key].cast<int32_t>();
-    }
-  }
-  return result;
-}
 
 template <class Label>
 std::span<const Label> labels_in(const Bytes& array, size_t count) {
@@ -84,8 +63,7 @@ py::list features_of_arcs(const Ints& starts, const Bytes& classes, const Ints& 
 
 }  // namespace
 
-void bind_features(py::module_& module) {
-  module.def("look_up", &look_up, "keys"_a, "numbers"_a, "unknown"_a = py::none());
+void bind_arc_features(py::module_& module) {
   module.def("arc_features", &features_of_arcs, "starts"_a, "classes"_a, "dependents"_a,
              "offsets"_a, "heads"_a, "probabilities"_a, "weights"_a, "relations"_a, "tags"_a,
              "n_features"_a);
