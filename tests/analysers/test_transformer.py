@@ -211,6 +211,37 @@ def test_two_bits_keep_most_of_a_change_and_all_of_its_size():
     assert_allclose((restored * change).sum(1), np.square(change).sum(1), rtol=1e-4, atol=1e-6)
 
 
+def test_rounded_changes_move_the_states_less_than_the_nearest_ones(tmp_path):
+    from pparc.analysers.transformer.changes import EncoderChanges
+    from pparc.analysers.transformer.minibatches import sample_of
+    from pparc.analysers.transformer.torch_modules import TrainableEncoder
+
+    tiny_encoder(tmp_path, intermediate_size=150)
+    none, random = EncoderChanges.none_to(str(tmp_path), 3), np.random.default_rng(0)
+    base = none.encoder()
+    changes = {
+        name: random.normal(0, 0.05, value.shape).astype(np.float32)
+        for name, value in base.parameters.items()
+        if name.startswith("layers") and value.ndim == 2
+    }
+    trained = base.with_changes(changes)
+    seen, unseen = (
+        sample_of(base, [s.words for s in planted.sentences(200, seed)], random) for seed in (0, 1)
+    )
+
+    def error(encoder):
+        found, wanted = (TrainableEncoder.of(own).eval()(unseen[0]) for own in (encoder, trained))
+        return (found - wanted).square().mean()
+
+    rounded = none.with_round(trained, seen)
+    nearest = {
+        k: quantisation.dequantise(*quantisation.quantise(v, 4), 4) for k, v in changes.items()
+    }
+    assert error(rounded.encoder()) < 0.5 * error(base.with_changes(nearest))
+    (first,), (again,) = rounded.rounds, none.with_round(rounded.encoder(), unseen).rounds
+    assert all(np.array_equal(first[name], again[name]) for name in changes)
+
+
 def test_changes_refuse_another_base(tmp_path):
     original = tiny_encoder(tmp_path)
     model = untrained(str(tmp_path), storage="changes", epochs=1).fit(planted.sentences(20))

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import functools
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
-
-import numpy as np
+from typing import TYPE_CHECKING, Self
 
 from pparc.analysers.transformer import pretrained
 from pparc.analysers.transformer.encoder import FloatEncoder
-from pparc.base import quantisation
 from pparc.base.errors import InputError, ModelFileError
 from pparc.base.modelfile import Saveable, checksum
 from pparc.base.tensors import Arrays
 
-_TWO_BIT_LEVELS = np.array([-1.5, -0.5, 0.5, 1.5], np.float32)
+if TYPE_CHECKING:
+    from pparc.analysers.transformer.minibatches import SubwordBatch
+
 # The checksum of a pretrained encoder is part of the file format, and has these names in it.
 _NAMES_IN_CHECKSUM = {
     "subword_vectors.weight": "pieces.weight",
@@ -48,19 +48,12 @@ class EncoderChanges(Saveable):
         encoder = pretrained.read_encoder(base, layers)
         return cls(base, layers, _checksum(encoder), _tokenizer_checksum(base), [])
 
-    def with_round(self, trained: FloatEncoder) -> Self:
+    def with_round(self, trained: FloatEncoder, sample: Sequence[SubwordBatch]) -> Self:
         """With one more round, which leads from these changes to the trained encoder."""
-        before = self.encoder().parameters
-        changes: Arrays = {"levels": _TWO_BIT_LEVELS}
-        for name, value in trained.parameters.items():
-            if np.array_equal(value, before[name]):
-                continue
-            if name.startswith("layers") and value.ndim == 2:
-                codes, changes[f"{name}.scales"] = quantisation.quantise(value - before[name], 4)
-                changes[name] = quantisation.pack(codes, 2)
-            else:
-                changes[name] = (value - before[name]).astype(np.float16)
-        return replace(self, rounds=[*self.rounds, changes], word_layers=trained.word_layers)
+        from pparc.analysers.transformer.rounding import round_of_changes
+
+        added = round_of_changes(self.encoder().parameters, trained, sample)
+        return replace(self, rounds=[*self.rounds, added], word_layers=trained.word_layers)
 
     def encoder(self) -> FloatEncoder:
         """The base with the changes. It is downloaded unless it is on this machine."""

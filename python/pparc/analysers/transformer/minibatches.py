@@ -14,6 +14,8 @@ from pparc.analysers.transformer.encoder import FloatEncoder
 from pparc.base import extension
 from pparc.corpus.batch import Indices, offsets_of
 
+_SAMPLE_SENTENCES, _SAMPLE_BATCH_SUBWORDS = 1_200, 2_000
+
 
 class Windows(NamedTuple):
     """One sentence's subwords, as cpp/runtime/encoders/windows.hpp lays them out."""
@@ -82,6 +84,17 @@ class SubwordBatch(NamedTuple):
 def windows_of(encoder: FloatEncoder, sentences: Iterable[list[str]]) -> list[Windows]:
     tokenizer = extension.models.SubwordTokenizer(encoder.tokenizer)
     return [Windows(*tokenizer.windows(words, encoder.window)) for words in sentences]
+
+
+def sample_of(
+    encoder: FloatEncoder, text: Sequence[list[str]], random: np.random.Generator
+) -> list[SubwordBatch]:
+    """Enough of the text to measure an encoder's activations on."""
+    windows = windows_of(
+        encoder, (text[i] for i in random.permutation(len(text))[:_SAMPLE_SENTENCES])
+    )
+    groups = by_length(range(len(windows)), windows, _SAMPLE_BATCH_SUBWORDS)
+    return [SubwordBatch.of([windows[i] for i in group]) for group in groups]
 
 
 def by_length(

@@ -50,6 +50,7 @@ class TransformerModel(TransformerSettings, AnalyserModel):
         """
         require("torch", "encoder")
         from pparc.analysers.transformer.finetuning import FineTuner, FineTuningConfig
+        from pparc.analysers.transformer.minibatches import sample_of
         from pparc.analysers.transformer.optimiser import Rates
 
         gold = Supervision.from_gold(data.train, complete=False)
@@ -62,7 +63,8 @@ class TransformerModel(TransformerSettings, AnalyserModel):
         dev = targets.of(Supervision.from_gold(data.dev, complete=False)) if data.dev else []
         epochs = self._epochs(examples, taught, trainer)
 
-        initial = self._pruned(self._initial_encoder(start), examples + taught, trainer)
+        text = [example.words for example in examples + taught]
+        initial = self._pruned(self._initial_encoder(start), text, trainer)
         changes = self._initial_changes(start, initial.layers, is_gentle)
         rates = Rates(
             encoder=self.learning_rate or (1e-4 if initial.width >= 768 else 3e-4),
@@ -77,7 +79,8 @@ class TransformerModel(TransformerSettings, AnalyserModel):
         tuner.run(epochs, dev, checksum(str(list(map(len, epochs))), initial.parameters))
 
         trained = tuner.encoder()
-        changes = changes and changes.with_round(trained)
+        if changes:
+            changes = changes.with_round(trained, sample_of(trained, text, trainer.random()))
         network = tuner.output_arrays() | counted_arrays(labels, data, earlier)
         analyser = TransformerAnalyser(
             metadata=data.metadata,
@@ -170,11 +173,10 @@ class TransformerModel(TransformerSettings, AnalyserModel):
         return EncoderChanges.none_to(self._base(start), layers)
 
     def _pruned(
-        self, encoder: FloatEncoder, examples: list[WordTargets], trainer: Trainer
+        self, encoder: FloatEncoder, text: list[list[str]], trainer: Trainer
     ) -> FloatEncoder:
         from pparc.analysers.transformer.pruning import with_fewer_subwords, with_fewer_units
 
-        text = [example.words for example in examples]
         if self.vocabulary:
             encoder = with_fewer_subwords(encoder, self.vocabulary, text)
         if self.inner_width:

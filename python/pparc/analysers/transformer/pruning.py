@@ -13,14 +13,13 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from pparc.analysers.transformer.encoder import FloatEncoder
-from pparc.analysers.transformer.minibatches import SubwordBatch, by_length, windows_of
+from pparc.analysers.transformer.minibatches import sample_of
 from pparc.analysers.transformer.subword_tables import required_subwords, with_subwords
 from pparc.analysers.transformer.torch_modules import TrainableEncoder
 from pparc.base import extension
 from pparc.base.network_arrays import strings_in
 from pparc.base.progress import progress
 
-_SAMPLE_SENTENCES, _BATCH_SUBWORDS = 1_200, 2_000
 _LEAST_COUNT = 2  # A rarer subword counts only by its rank in the encoder's own vocabulary.
 
 
@@ -59,10 +58,7 @@ def with_fewer_units(
 
     The layers are cut from the lowest up, each by its activations on a sample of the text.
     """
-    sample = [text[i] for i in random.permutation(len(text))[:_SAMPLE_SENTENCES]]
-    windows = windows_of(encoder, sample)
-    groups = by_length(range(len(windows)), windows, _BATCH_SUBWORDS)
-    batches = [SubwordBatch.of([windows[i] for i in group]) for group in groups]
+    batches = sample_of(encoder, text, random)
     module, parameters = TrainableEncoder.of(encoder).eval(), dict(encoder.parameters)
     states = [module.embed(batch) for batch in batches]
     for number, layer in enumerate(progress(module.layers, desc="pruning", unit="layer")):
