@@ -91,11 +91,12 @@ def cached_model(path: Path, build: Callable[[], Any]) -> Any:
     return pparc.load(path)
 
 
-def released_model(name: str, work: Path) -> Any:
-    """A bundled model as release 0.2.0 had it. Its recipe is in that commit."""
-    path = work / f"{name}-0.2.0.pparc"
-    stored = f"{RELEASE}:python/pparc/data/{name}.pparc"
-    path.write_bytes(subprocess.check_output(["git", "-C", ROOT, "show", stored]))
+def earlier_model(name: str, work: Path, commit: str = RELEASE) -> Any:
+    """A bundled model as it was at a commit, which also has its recipe."""
+    path = work / f"{name}-{commit}.pparc"
+    stored = f"{commit}:python/pparc/data/{name}.pparc"
+    with atomic_write(path, "wb") as file:
+        file.write(subprocess.check_output(["git", "-C", ROOT, "show", stored]))
     return pparc.load_model(path)
 
 

@@ -4,6 +4,7 @@ Every stage is cached in a work folder. All of the data may be shipped inside we
 """
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -11,13 +12,13 @@ import contrasts
 import frames
 import pparc
 import supersenses
-from common import cached_model, released_model
+from common import cached_model, earlier_model
 from output_layers import with_calibrated_roles, with_morphology, with_roles
 from pparc.base.network_arrays import string_array
 from pparc.corpus.roles import gold_supersenses
 from pparc.models.training.supervision import Supervision
 from streusle import ewt_with_supersenses
-from teaching import most_instructive, taught_file
+from teaching import most_instructive, taught_file, usable_sentences
 from teaching_text import english_shards
 
 SHARDS = 62
@@ -47,7 +48,7 @@ def balanced(work: Path) -> pparc.Model:
 
     def student() -> pparc.Model:
         model = pparc.TransformerRanker(
-            released_model("balanced", work),
+            earlier_model("balanced", work),
             inner_width=512,
             epochs=2,
             learning_rate=3e-4,
@@ -74,7 +75,7 @@ def fast(work: Path) -> pparc.Model:
     """The last release's `fast`, after more of the teacher's text and then of the gold data."""
 
     def student() -> pparc.Model:
-        model = released_model("fast", work)
+        model = earlier_model("fast", work)
         model.set_params(taught_epochs=1, dropout=0.2, batch_size=32, threads=1)
         gold = _gold(ewt_with_supersenses("train"), frames.generate(SENTENCES_PER_READING))
         return model.fine_tune(gold, epochs=4, taught=_taught(work, FAST_WORDS))
@@ -94,7 +95,11 @@ def with_english_roles(model: pparc.Model) -> pparc.Model:
 def taught_files(work: Path) -> list[Path]:
     """`accurate`'s decisions on the first shards of the teaching text."""
     return [
-        taught_file(work / "taught" / f"{number:03}.jsonl", lambda: accurate(work), text, "en")
+        taught_file(
+            work / "taught" / f"{number:03}.jsonl",
+            partial(accurate, work),
+            partial(usable_sentences, text, "en"),
+        )
         for number, text in enumerate(islice(english_shards(), SHARDS))
     ]
 

@@ -3,6 +3,7 @@
 import functools
 import json
 from collections import defaultdict
+from collections.abc import Container
 from importlib import resources
 
 import numpy as np
@@ -12,15 +13,15 @@ from pparc.corpus.conventions import Convention, base_relation, case_pps
 from streusle import ewt_with_supersenses
 from ud_treebanks import Treebank, dev_set, language_of, trained_treebanks, training_set
 
-LONGEST_SENTENCE, MOST_PASSES = 70, 3
+LONGEST_SENTENCE, MOST_PASSES = 70, 6
+DEV_SENTENCES = 20  # of each treebank
 # It marks few of the features and lemmas that the other treebank of its language does.
 WITHOUT_MORPHOLOGY = ("pt_gsd",)
-# A language's share of the words is 1, but for those that the encoder knows badly or that have no
-# near relative here, and those that have many relatives or few adpositions.
+# A language's share of the words grows as the root of its gold words. It is larger for those that
+# have no near relative here, and smaller for those that have few adpositions.
 SHARES = {
-    **dict.fromkeys(["ar", "mt"], 2.0),
-    **dict.fromkeys(["cy", "es", "ga", "hi", "it", "ja", "th", "vi", "wo", "zh"], 1.5),
-    **dict.fromkeys(["cs", "fi", "hr", "ko", "mr", "sk", "sl", "sr", "tr", "ug", "uk"], 0.65),
+    **dict.fromkeys(["ar", "he", "hi", "zh"], 1.5),
+    **dict.fromkeys(["fi", "ko", "tr", "ug"], 0.65),
 }
 # These mark an oblique in UD's guidelines for Chinese. The GSD treebanks often make them verbs.
 CHINESE_PREPOSITIONS = frozenset("在从從于於以对對向由")
@@ -30,7 +31,7 @@ CHINESE_PREPOSITIONS = frozenset("在从從于於以对對向由")
 def by_language() -> dict[str, Treebank]:
     pools: dict[str, Treebank] = defaultdict(list)
     for name in trained_treebanks():
-        trees = ewt_with_supersenses("train") if name == "en_ewt" else training_set(name)
+        trees = ewt_with_supersenses("train") if name == "en_ewt" else _all_but_dev(name)
         pools[language_of(name)] += _prepared(name, trees)
     return pools
 
@@ -39,20 +40,24 @@ def all_trees() -> Treebank:
     return [sentence for pool in by_language().values() for sentence in pool]
 
 
-def dev_trees(sentences_each: int) -> Treebank:
-    """Release 0.2.0's `multilingual` learnt from all but the last 20 sentences of each dev set."""
+def dev_trees() -> Treebank:
+    """The last sentences of each dev set, which are all that no multilingual model has seen."""
     return [
-        s for name in trained_treebanks() for s in _prepared(name, dev_set(name)[-sentences_each:])
+        s for name in trained_treebanks() for s in _prepared(name, dev_set(name)[-DEV_SENTENCES:])
     ]
 
 
-def sample(words: int, seed: int) -> Treebank:
+def _all_but_dev(name: str) -> Treebank:
+    return training_set(name) + dev_set(name)[:-DEV_SENTENCES]
+
+
+def sample(words: int, seed: int, left_out: Container[str] = ()) -> Treebank:
     """Each language's share of about so many words."""
-    random, unit = np.random.default_rng(seed), words / sum(SHARES.get(c, 1) for c in by_language())
-    shares = (
-        _drawn(pool, unit * SHARES.get(code, 1), random) for code, pool in by_language().items()
-    )
-    return [sentence for share in shares for sentence in share]
+    random = np.random.default_rng(seed)
+    pools = {code: pool for code, pool in by_language().items() if code not in left_out}
+    shares = {code: SHARES.get(code, 1) * sum(map(len, pools[code])) ** 0.5 for code in pools}
+    unit = words / sum(shares.values())
+    return [s for code in pools for s in _drawn(pools[code], unit * shares[code], random)]
 
 
 def _drawn(pool: Treebank, words: float, random: np.random.Generator) -> Treebank:

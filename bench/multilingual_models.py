@@ -1,141 +1,100 @@
 """The recipes of the teacher `multilingual`, and of its student `multilingual-fast`."""
 
-from itertools import takewhile
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
 import multilingual_data
+import multilingual_teaching
 import pparc
-from common import cached_model, released_model
+from common import cached_model, earlier_model
 from english_models import with_english_roles
-from output_layers import with_morphology
+from nonce_sentences import with_varied_repeats
 from pparc.analysers.labels import Labels
 from pparc.analysers.model import counted_arrays
 from pparc.corpus.batch import Batch
-from pparc.models.training.supervision import Supervision, TrainingSet
-from teaching import most_instructive, taught_file
-from teaching_text import foreign_shards
+from pparc.models.training.supervision import TrainingSet
+from teaching_text import foreign_languages
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-FIXED_STATE_WORDS, FURTHER_WORDS, REFITTED_WORDS = 800_000, 750_000, 600_000
-GOLD_WORDS, TAUGHT_WORDS = 1_000_000, 2_000_000
-SHARDS = 2  # of each language
-# These have little gold data and no near relative, so they get more of the teacher's.
-MORE_SHARDS = {"ar": 6, "zh": 5, "de": 4}
-DEV_SENTENCES = 20  # of each treebank, to calibrate on
-
-
-def with_subtypes(work: Path) -> pparc.Model:
-    """The last release's `multilingual`, with new output layers over its fixed states.
-
-    Those states hold little morphology, so its features are only a start.
-    """
-
-    def build() -> pparc.Model:
-        model = released_model("multilingual", work).set_params(threads=1)
-        return _with_fitted_features(model, FIXED_STATE_WORDS, seed=0)
-
-    return cached_model(work / "multilingual-subtypes.pparc", build)
+EIGHT_LAYERS = "b83cab9"  # the commit of the model that the teacher starts from
+TEACHER_WORDS = 3_700_000
+# In each of the student's rounds: of all languages, and again of those that have no raw text.
+GOLD_WORDS, MORE_GOLD_WORDS = 2_600_000, 1_200_000
 
 
 def multilingual(work: Path) -> pparc.Model:
-    """Its upper four layers go on learning, now with features and subtypes."""
+    """An earlier model of eight layers gets two more, and its upper six learn to read words."""
 
     def parser() -> pparc.Model:
         model = pparc.TransformerRanker(
-            with_subtypes(work),
+            _eight_layers(work),
+            layers=10,
+            word_layers=6,
             frozen_layers=4,
             epochs=1,
             learning_rate=1.5e-4,
-            batch_size=600,
-            dropout=0,
+            batch_size=1200,
             storage="changes",
             threads=1,
         )
         return model.fit(
-            multilingual_data.sample(FURTHER_WORDS, 2),
-            multilingual_data.dev_trees(DEV_SENTENCES),
+            multilingual_data.sample(TEACHER_WORDS, 4),
+            multilingual_data.dev_trees(),
             checkpoint=work / "multilingual.checkpoint",
             callback=print,
         )
 
     def build() -> pparc.Model:
-        model = cached_model(work / "multilingual-parser.pparc", parser).set_params(threads=1)
-        return _with_fitted_features(with_english_roles(model), REFITTED_WORDS, seed=3)
+        return _finished(cached_model(work / "multilingual-parser.pparc", parser))
 
     return cached_model(work / "multilingual.pparc", build)
 
 
-def multilingual_fast(work: Path) -> pparc.Model:
-    """Eight slim layers of multilingual MiniLM, which learn from gold trees and the teacher."""
+def first_student(work: Path) -> pparc.Model:
+    """Six slim layers of multilingual MiniLM. They can start while the teacher is training."""
+    sizes = {"layers": 6, "word_layers": 5, "inner_width": 512}
+    model = pparc.TransformerRanker(MINILM, **sizes, learning_rate=1.5e-3, threads=1)
+    return _taught(model, partial(_eight_layers, work), 0, work)
 
-    def student() -> pparc.Model:
-        model = pparc.TransformerRanker(
-            MINILM,
-            layers=8,
-            inner_width=512,
-            vocabulary=110_000,
-            epochs=2,
-            learning_rate=5e-4,
-            batch_size=1200,
-            dropout=0,
-            threads=1,
-        )
-        return model.fit(
-            multilingual_data.sample(GOLD_WORDS, 1),
-            multilingual_data.dev_trees(DEV_SENTENCES),
-            taught=_taught(work),
-            checkpoint=work / "multilingual-fast.checkpoint",
-            callback=print,
-        )
+
+def multilingual_fast(work: Path) -> pparc.Model:
+    """The first student goes on with other text, under the finished teacher."""
 
     def build() -> pparc.Model:
-        return _counted_on_all_trees(cached_model(work / "multilingual-student.pparc", student))
+        model = pparc.TransformerRanker(first_student(work), learning_rate=1.2e-3, threads=2)
+        student = _finished(_taught(model, partial(multilingual, work), 1, work))
+        # Adapting it to a user's small treebank takes these settings.
+        return student.set_params(optimiser="adamw", learning_rate=None, batch_size=700)
 
     return cached_model(work / "multilingual-fast.pparc", build)
 
 
-def taught_files(work: Path) -> list[Path]:
-    """The teacher's decisions on the first shards of each language's text."""
-    languages = sorted(multilingual_data.by_language())
-    shards = takewhile(lambda own: own[1] < max(MORE_SHARDS.values()), foreign_shards(languages))
-    return [
-        taught_file(
-            work / "taught-many" / f"{code}-{number:02}.jsonl",
-            lambda: with_subtypes(work),
-            text,
-            code,
+def _eight_layers(work: Path) -> pparc.Model:
+    return earlier_model("multilingual", work, EIGHT_LAYERS)
+
+
+def _taught(
+    model: pparc.Model, teacher: Callable[[], pparc.Model], round_: int, work: Path
+) -> pparc.Model:
+    def build() -> pparc.Model:
+        gold = multilingual_data.sample(GOLD_WORDS, round_)
+        gold += multilingual_data.sample(MORE_GOLD_WORDS, round_, left_out=foreign_languages())
+        model.set_params(vocabulary=125_000, optimiser="muon", batch_size=6000, dropout=0.05)
+        return model.set_params(epochs=1, taught_epochs=2).fit(
+            with_varied_repeats(gold, round_),
+            multilingual_data.dev_trees(),
+            taught=multilingual_teaching.taught(work, cache(teacher), round_),
+            checkpoint=work / f"student-{round_}.checkpoint",
+            callback=print,
         )
-        for code, number, text in shards
-        if number < MORE_SHARDS.get(code, SHARDS)
-    ]
+
+    return cached_model(work / f"student-{round_}.pparc", build)
 
 
-def _taught(work: Path) -> Supervision:
-    """The student learns features from the gold trees alone, since the teacher's are poor."""
-    chosen = work / f"taught-many-{TAUGHT_WORDS}.jsonl"
-    taught = most_instructive(taught_files(work), TAUGHT_WORDS, chosen, _follows_guidelines)
-    for sentence in taught.instances.sentences:
-        sentence.morphology = None
-    return taught
-
-
-def _follows_guidelines(record: dict) -> bool:
-    """The teacher's encoder learnt from GSD to make some Chinese prepositions verbs."""
-    return not any(
-        word in multilingual_data.CHINESE_PREPOSITIONS and (tag, relation) == ("VERB", "advcl")
-        for word, tag, relation in zip(
-            *map(record.get, ("words", "tags", "relations")), strict=True
-        )
-    )
-
-
-def _with_fitted_features(model: pparc.Model, words: int, seed: int) -> pparc.Model:
-    trees, sample = multilingual_data.all_trees(), multilingual_data.sample(words, seed)
-    return with_morphology(model, trees, sample, sorted(multilingual_data.by_language()), epochs=3)
-
-
-def _counted_on_all_trees(model: pparc.Model) -> pparc.Model:
-    """Lemmas come from all the gold trees, and not only from the sample that the network saw."""
+def _finished(model: pparc.Model) -> pparc.Model:
+    """With refitted roles, and with the lemmas of all the gold trees and not only of a sample."""
+    model = with_english_roles(model.set_params(threads=1))
     trees = pparc.Instances.none_in(Batch(multilingual_data.all_trees()))
     labels = Labels.in_network(model.predictor.network)
     counted = counted_arrays(labels, TrainingSet(model.metadata, trees), {})

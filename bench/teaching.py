@@ -1,7 +1,7 @@
-"""A teacher's decisions on the shards of raw text, and the choice among them for a student."""
+"""A teacher's decisions on raw text, and the choice among them for a student."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,21 +14,23 @@ from pparc.text.shown import without_markup
 SHORTEST_SENTENCE, LONGEST_SENTENCE = 3, 80
 
 
-def taught_file(path: Path, teacher: Callable[[], pparc.Model], text: str, language: str) -> Path:
-    """The teacher is opened only if the file is still to be made."""
+def usable_sentences(text: str, language: str) -> Iterator[pparc.Sentence]:
+    sentences = map(without_markup, pparc.tokenize(text, language=language))
+    return (s for s in sentences if SHORTEST_SENTENCE <= len(s) <= LONGEST_SENTENCE)
+
+
+def taught_file(
+    path: Path,
+    teacher: Callable[[], pparc.Model],
+    sentences: Callable[[], Iterable[pparc.Sentence]],
+) -> Path:
+    """The teacher and the sentences are fetched only if the file is still to be made."""
     if must_build(path):
-        sentences = map(without_markup, pparc.tokenize(text, language=language))
-        usable = (s for s in sentences if SHORTEST_SENTENCE <= len(s) <= LONGEST_SENTENCE)
-        pparc.teach(teacher().set_params(threads=1), usable, path)
+        pparc.teach(teacher().set_params(threads=1), sentences(), path)
     return path
 
 
-def most_instructive(
-    paths: Iterable[Path],
-    words: int,
-    chosen: Path,
-    is_usable: Callable[[dict], bool] = lambda _: True,
-) -> Supervision:
+def most_instructive(paths: Iterable[Path], words: int, chosen: Path) -> Supervision:
     """The sentences that teach most about PPs for their length, up to so many words."""
 
     def rated(line: str) -> tuple[float, int, str]:
@@ -38,11 +40,10 @@ def most_instructive(
             is_of = record["words"][pp["preposition"] - 1].lower() == "of"
             worth += 0.4 if is_of else 1 + 2 * min(1 - max(pp["weights"]), 0.25)
         size = len(record["words"])
-        return worth / (size + 8) if is_usable(record) else 0, size, line
+        return worth / (size + 8), size, line
 
     if must_build(chosen):
-        everything = (rated(line) for path in paths for line in path.open())
-        ranked = sorted((entry for entry in everything if entry[0]), reverse=True)
+        ranked = sorted((rated(line) for path in paths for line in path.open()), reverse=True)
         count = np.searchsorted(np.cumsum([size for _, size, _ in ranked]), words)
         chosen.write_text("".join(line for _, _, line in ranked[:count]))
     return pparc.read_taught(chosen)

@@ -39,7 +39,11 @@ TABLES = {
         "hook-batch": context.alone_and_batched,
         "hook-balanced": partial(context.alone_and_batched, model="balanced"),
     },
-    "raw-text": {"attach-text": text.english, "attach-german": text.german},
+    "raw-text": {
+        "attach-text": text.english,
+        "attach-german": text.german,
+        "attach-german-documents": partial(text.german, together=25),
+    },
     "gains": {"table-threads": text.threads, "table-dask": text.dask, "table-spark": text.spark},
     "pipelines": {
         "attach-encoder": parsing.with_encoder,

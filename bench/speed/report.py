@@ -101,6 +101,7 @@ RATIOS = [
         "attach-german",
         _against_spacy("pparc"),
     ),
+    ("The same in documents of 25 sentences", "attach-german-documents", _against_spacy("pparc")),
     ("`fast` on a table, two threads against one", "table-threads", _two_threads),
     ("`fast` on a table, two Dask workers against one", "table-dask", _two_threads),
     ("`fast` on a table, two Spark workers against one", "table-spark", _two_threads),

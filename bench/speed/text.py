@@ -22,9 +22,10 @@ _SLOWER_BY = {"balanced": 1, "accurate": 5}  # A slow model gets smaller parts.
 _CORPUS_SENTENCES, _CORPUS_FILES = 12_000, 8
 
 
-def _lines(setting: Setting, sentences: list[pparc.Sentence]) -> Path:
+def _lines(setting: Setting, sentences: list[pparc.Sentence], together: int = 1) -> Path:
     source = setting.temporary / "text.txt"
-    source.write_text("\n".join(sentence.text for sentence in sentences), "utf-8")
+    lines = (sentences[first : first + together] for first in range(0, len(sentences), together))
+    source.write_text("\n".join(" ".join(s.text for s in line) for line in lines), "utf-8")
     return source
 
 
@@ -53,14 +54,16 @@ def english(setting: Setting) -> Race:
     return Race("Raw English text to rows; `fast` unless another model is named", "words", runners)
 
 
-def german(setting: Setting) -> Race:
+def german(setting: Setting, together: int = 1) -> Race:
+    """Each row of the table has so many sentences `together`, and its language is detected."""
     model = present("multilingual-fast")
     if not (_is_installed("spacy") and _is_installed("de_core_news_sm")):
         raise Absent("spaCy's de_core_news_sm is not installed")
     sentences = [s for part in files()["de_gsd"].values() for s in data(part)][
         : 100 if setting.quick else None
     ]
-    source, amount = _lines(setting, sentences), sum(map(len, sentences)) // _GERMAN_PARTS
+    source = _lines(setting, sentences, together)
+    amount = sum(map(len, sentences)) // _GERMAN_PARTS
     jobs = {"pparc": ("pparc_table", model), SMALL_SPACY: ("spacy_text", "de_core_news_sm")}
     runners = [
         Remote(name, Process(*job, source, _GERMAN_PARTS), amount, [1])
@@ -69,7 +72,10 @@ def german(setting: Setting) -> Race:
     if not setting.quick:
         large = Process("pparc_table", "multilingual", source, _GERMAN_PARTS)
         runners.insert(1, Remote("pparc multilingual", large, amount, [1]))
-    title = "Raw German text to rows; `multilingual-fast` unless another model is named"
+    unit = "a sentence" if together == 1 else f"{together} sentences"
+    title = (
+        f"Raw German text to rows, {unit} a document; `multilingual-fast` unless another is named"
+    )
     return Race(title, "words", runners)
 
 

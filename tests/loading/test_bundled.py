@@ -10,7 +10,8 @@ from pparc.loading.files import BUNDLED, DATA
 
 
 def test_the_weights_stay_small_enough_for_the_wheel():
-    assert 0 < sum(path.stat().st_size for path in DATA.glob("*.pparc")) < 88e6
+    """Compression takes a tenth off them, and the rest of the wheel is about 10 MB."""
+    assert 0 < sum(path.stat().st_size for path in DATA.glob("*.pparc")) < 96e6
     assert (DATA / "accurate.pparc").stat().st_size < 20e6
 
 

@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 
@@ -38,6 +39,21 @@ from pparc.text.reading import TextReader
 )
 def test_text_is_english_unless_it_plainly_is_not(text, code):
     assert language.detect_language(text) == code
+
+
+@pytest.mark.parametrize("odds", [0, 10, 2000])
+def test_a_sure_favourite_is_the_language_that_ranking_would_give(odds):
+    words = "die the der und with im de la el con di het van och på na je of in a soup".split()  # noqa: SIM905
+    draw = random.Random(0)
+    texts = [" ".join(draw.choices(draw.sample(words, 3), k=6)) for _ in range(300)]
+    found = [language._identify(text, odds) for text in texts]
+    assert found == [language._likeliest(text, odds) for text in texts]
+    assert len(set(found)) > 3
+
+
+def test_no_letter_of_another_script_escapes_the_quick_check():
+    characters = "".join(map(chr, range(0x3000)))
+    assert not language._OTHER_WORD.search(language._PAST_LATIN.sub("", characters))
 
 
 def test_plain_english_does_not_load_the_identifier():

@@ -5,7 +5,11 @@ namespace pparc::runtime {
 PredictedColumns::PredictedColumns(const Network& network, Analyser& analyser,
                                    const InputSentence& sentence, const Analysis& analysis,
                                    std::string_view language_code)
-    : network_(network), analyser_(analyser), sentence_(sentence), analysis_(analysis) {
+    : network_(network),
+      analyser_(analyser),
+      sentence_(sentence),
+      analysis_(analysis),
+      features_(sentence.words.size()) {
   language = language_code;
   // Nothing says what is marked in a language that a multilingual network did not learn from.
   const LabelSet& labels = network.label_set();
@@ -28,6 +32,12 @@ std::string_view PredictedColumns::fine_tag(int word) const {
   if (names.empty()) return "_";
   const int given = sentence_.words[word - 1].fine_tag_number;
   return names[given >= 0 ? given : analysis_.fine_tags[word - 1]];
+}
+
+std::string PredictedColumns::features(int word) const {
+  std::string& known = features_[word - 1];
+  if (known.empty()) known = analyser_.features_of(word, analysis_);
+  return known;
 }
 
 std::string PredictedColumns::lemma(int word) const {

@@ -13,7 +13,7 @@ class PredictedColumns : public WordColumns {
 
   std::string_view form(int word) const override { return sentence_.words[word - 1].form; }
   std::string_view fine_tag(int word) const override;
-  std::string features(int word) const override { return analyser_.features_of(word, analysis_); }
+  std::string features(int word) const override;
   std::string lemma(int word) const override;
 
  private:
@@ -21,6 +21,7 @@ class PredictedColumns : public WordColumns {
   Analyser& analyser_;
   const InputSentence& sentence_;
   const Analysis& analysis_;
+  mutable std::vector<std::string> features_;  // Each is empty until it is first asked for.
 };
 
 }  // namespace pparc::runtime

@@ -40,7 +40,8 @@ _TRAINING_SAMPLES = 4
 _FEWEST_FOREIGN_WORDS = 6
 ENOUGH_WORDS = 50  # to tell whether a model's commonest words are rare in a text
 _NOT_PROSE = regex.compile(r"(?<!\S)\S*?(?:[/\\@_=<>]|\w\.\w)\S*+")
-_MAY_HAVE_CODE = re.compile(r"[/\\@_=<>]|\.\S")  # These two are only quicker.
+_MAY_HAVE_CODE = re.compile(r"[/\\@_=<>]|\.\S")  # These three are only quicker.
+_PAST_LATIN = re.compile("[\xb5\u02b0-\u200f\u2030-\U0010ffff]")
 _ASCII_WORD = re.compile("[A-Za-z]+")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+")
 _LATIN_WORD = regex.compile(r"\p{Latin}[\p{Latin}\p{M}]*+")
@@ -187,6 +188,15 @@ def detect_language(text: str) -> str:
 
 
 def _identify(text: str, odds_of_english: float) -> str:
+    """Ranking all the languages is slow, so it is done only if no favourite is sure to win."""
+    label, probability = _identifier().classify(text)
+    is_sure = probability > max(odds_of_english, 1) * (1 - probability)
+    if is_sure and label != ENGLISH and label in trained_languages():
+        return str(label)
+    return _likeliest(text, odds_of_english)
+
+
+def _likeliest(text: str, odds_of_english: float) -> str:
     odds = dict.fromkeys([ENGLISH, "pcm", "zxx"], 0.0)
     for rank, (label, probability) in enumerate(_identifier().rank(text)):
         if probability < _NEGLIGIBLE and rank > 2:
@@ -273,7 +283,7 @@ def _is_plainly_english(text: str) -> bool:
 
 def _is_in_other_script(text: str) -> bool:
     """Whether words in other scripts carry the text, and those in Latin letters are mere names."""
-    if text.isascii() or not (runs := _OTHER_WORD.findall(text)):
+    if not _PAST_LATIN.search(text) or not (runs := _OTHER_WORD.findall(text)):
         return False
     # Without spaces, a word has about two characters. A lone letter may be a symbol or a face.
     other = sum(
