@@ -1,4 +1,4 @@
-"""Rebuild the bundled models in python/pparc/data. Resumable; about two hours on one core.
+"""Rebuild the bundled models in python/pparc/data. Resumable; about five hours of processor time.
 
 python bench/build_models.py --work work
 """

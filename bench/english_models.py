@@ -38,7 +38,7 @@ def accurate(work: Path) -> pparc.Model:
 
     def build() -> pparc.Model:
         model = cached_model(work / "accurate-parser.pparc", parser).set_params(threads=1)
-        return with_morphology(model, train, train, ["en"], epochs=8)
+        return with_morphology(model, train, epochs=8)
 
     return cached_model(work / "accurate.pparc", build)
 

@@ -1,7 +1,6 @@
 """Fits single output layers of a large analyser over its fixed states, which takes only minutes."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -21,50 +20,28 @@ from pparc.corpus.sentence import batches
 from pparc.models.calibration import fit_class_weight
 from pparc.models.training.supervision import Supervision, TrainingSet
 
-RELATION_LAYERS = ("relation_dependent", "relation_head", "relations")
 ROLE_LAYERS = ("role_hidden", "supersenses")
 BATCH_WORDS, BATCH_PPS = 512, 128
 Treebank = list[pparc.Sentence]
 
 
-def with_morphology(
-    model: pparc.Model, trees: Treebank, sample: Treebank, languages: list[str], epochs: int
-) -> pparc.Model:
-    """The model with features and lemmas, and with the subtypes of relations that it lacks.
-
-    The layers learn from `sample`. Lemmas, and what each language uses, come from all the `trees`.
-    """
-    old = Labels.in_network(model.predictor.network)
-    labels = Labels.of(trees).union(old)._replace(tags=old.tags, fine_tags=old.fine_tags)
-    fitted = ("features", *(RELATION_LAYERS if labels.relations != old.relations else ()))
+def with_morphology(model: pparc.Model, trees: Treebank, epochs: int) -> pparc.Model:
+    """The model with features and lemmas."""
+    instances = pparc.Instances.none_in(Batch(trees))
+    labels = Labels.in_network(model.predictor.network)._replace(features=Labels.of(trees).features)
     targets = Targets(labels, model.convention)
-    examples = targets.of(Supervision.from_gold(pparc.Instances.none_in(Batch(sample))))
-    features, relations, places = (
-        torch.as_tensor(np.concatenate([getattr(example, name) for example in examples])).long()
-        for name in ("features", "relations", "heads")
-    )
-    heads = places[:, 0] + torch.as_tensor(Batch(sample).firsts)
-    states = torch.cat([torch.as_tensor(model.states(part)).half() for part in batches(sample)])
+    examples = targets.of(Supervision.from_gold(instances))
+    features = torch.as_tensor(np.concatenate([example.features for example in examples])).long()
+    states = torch.cat([torch.as_tensor(model.states(part)).half() for part in batches(trees)])
     layers, loss = _layers(model, labels), Loss(targets)
 
     def cost(words: Tensor) -> Tensor:
-        own = states[words].float()
-        total = loss.of_features(layers.features(own), features[words])
-        if "relations" in fitted:
-            hidden = layers.relation_dependent(own) + layers.relation_head(
-                states[heads[words]].float()
-            )
-            logits = layers.relations(hidden.relu())
-            total += functional.cross_entropy(logits, relations[words], reduction="sum")
-        return total
+        return loss.of_features(layers.features(states[words].float()), features[words])
 
     order = torch.cat([_shuffled(len(states), seed) for seed in range(epochs)])
-    rates = dict.fromkeys(fitted, 3e-4) | {"features": 4e-3}
-    _descend(layers, rates, cost, order.split(BATCH_WORDS))
-    metadata = replace(model.metadata, languages=tuple(languages))
-    data = TrainingSet(metadata, pparc.Instances.none_in(Batch(trees)))
-    arrays = _arrays_of(layers, fitted) | counted_arrays(labels, data, {})
-    model.predictor = replace(model.predictor.with_arrays(arrays), metadata=metadata)
+    _descend(layers, {"features": 4e-3}, cost, order.split(BATCH_WORDS))
+    counted = counted_arrays(labels, TrainingSet(model.metadata, instances), {})
+    model.predictor = model.predictor.with_arrays(_arrays_of(layers, ("features",)) | counted)
     return model
 
 
