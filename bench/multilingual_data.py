@@ -51,10 +51,12 @@ def _all_but_dev(name: str) -> Treebank:
     return training_set(name) + dev_set(name)[:-DEV_SENTENCES]
 
 
-def sample(words: int, seed: int, left_out: Container[str] = ()) -> Treebank:
+def sample(words: int, seed: int, languages: Container[str] | None = None) -> Treebank:
     """Each language's share of about so many words."""
     random = np.random.default_rng(seed)
-    pools = {code: pool for code, pool in by_language().items() if code not in left_out}
+    pools = {
+        code: pool for code, pool in by_language().items() if not languages or code in languages
+    }
     shares = {code: SHARES.get(code, 1) * sum(map(len, pools[code])) ** 0.5 for code in pools}
     unit = words / sum(shares.values())
     return [s for code in pools for s in _drawn(pools[code], unit * shares[code], random)]

@@ -15,12 +15,11 @@ from pparc.analysers.model import counted_arrays
 from pparc.corpus.batch import Batch
 from pparc.models.training.supervision import TrainingSet
 from teaching_text import foreign_languages
+from ud_treebanks import Treebank
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 EIGHT_LAYERS = "b83cab9"  # the commit of the model that the teacher starts from
 TEACHER_WORDS = 3_700_000
-# In each of the student's rounds: of all languages, and again of those that have no raw text.
-GOLD_WORDS, MORE_GOLD_WORDS = 2_600_000, 1_200_000
 
 
 def multilingual(work: Path) -> pparc.Model:
@@ -53,19 +52,34 @@ def multilingual(work: Path) -> pparc.Model:
 
 def first_student(work: Path) -> pparc.Model:
     """Six slim layers of multilingual MiniLM. They can start while the teacher is training."""
-    sizes = {"layers": 6, "word_layers": 5, "inner_width": 512}
-    model = pparc.TransformerRanker(MINILM, **sizes, learning_rate=1.5e-3, threads=1)
-    return _taught(model, partial(_eight_layers, work), 0, work)
+
+    def build() -> pparc.Model:
+        sizes = {"layers": 6, "word_layers": 5, "inner_width": 512, "vocabulary": 125_000}
+        model = pparc.TransformerRanker(
+            MINILM, **sizes, learning_rate=1.5e-3, dropout=0.05, threads=1
+        )
+        without_text = multilingual_data.by_language().keys() - foreign_languages()
+        gold = multilingual_data.sample(2_600_000, 0)
+        gold += multilingual_data.sample(1_200_000, 0, without_text)
+        return _taught(model, gold, partial(_eight_layers, work), 0, work)
+
+    return cached_model(work / "student-0.pparc", build)
 
 
 def multilingual_fast(work: Path) -> pparc.Model:
     """The first student goes on with other text, under the finished teacher."""
 
+    def student() -> pparc.Model:
+        model = pparc.TransformerRanker(
+            first_student(work), vocabulary=120_000, learning_rate=1.2e-3, threads=2
+        )
+        gold = multilingual_data.sample(2_000_000, 1)
+        return _taught(model, gold, partial(multilingual, work), 1, work)
+
     def build() -> pparc.Model:
-        model = pparc.TransformerRanker(first_student(work), learning_rate=1.2e-3, threads=2)
-        student = _finished(_taught(model, partial(multilingual, work), 1, work))
+        model = _finished(cached_model(work / "student-1.pparc", student))
         # Adapting it to a user's small treebank takes these settings.
-        return student.set_params(optimiser="adamw", learning_rate=None, batch_size=700)
+        return model.set_params(optimiser="adamw", learning_rate=None, batch_size=700)
 
     return cached_model(work / "multilingual-fast.pparc", build)
 
@@ -75,21 +89,15 @@ def _eight_layers(work: Path) -> pparc.Model:
 
 
 def _taught(
-    model: pparc.Model, teacher: Callable[[], pparc.Model], round_: int, work: Path
+    model: pparc.Model, gold: Treebank, teacher: Callable[[], pparc.Model], round_: int, work: Path
 ) -> pparc.Model:
-    def build() -> pparc.Model:
-        gold = multilingual_data.sample(GOLD_WORDS, round_)
-        gold += multilingual_data.sample(MORE_GOLD_WORDS, round_, left_out=foreign_languages())
-        model.set_params(vocabulary=125_000, optimiser="muon", batch_size=6000, dropout=0.05)
-        return model.set_params(epochs=1, taught_epochs=2).fit(
-            with_varied_repeats(gold, round_),
-            multilingual_data.dev_trees(),
-            taught=multilingual_teaching.taught(work, cache(teacher), round_),
-            checkpoint=work / f"student-{round_}.checkpoint",
-            callback=print,
-        )
-
-    return cached_model(work / f"student-{round_}.pparc", build)
+    return model.set_params(optimiser="muon", batch_size=6000, epochs=1, taught_epochs=2).fit(
+        with_varied_repeats(gold, round_),
+        multilingual_data.dev_trees(),
+        taught=multilingual_teaching.taught(work, cache(teacher), round_),
+        checkpoint=work / f"student-{round_}.checkpoint",
+        callback=print,
+    )
 
 
 def _finished(model: pparc.Model) -> pparc.Model:

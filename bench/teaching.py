@@ -23,10 +23,11 @@ def taught_file(
     path: Path,
     teacher: Callable[[], pparc.Model],
     sentences: Callable[[], Iterable[pparc.Sentence]],
+    states: bool = False,
 ) -> Path:
     """The teacher and the sentences are fetched only if the file is still to be made."""
     if must_build(path):
-        pparc.teach(teacher().set_params(threads=1), sentences(), path)
+        pparc.teach(teacher().set_params(threads=1), sentences(), path, states=states)
     return path
 
 

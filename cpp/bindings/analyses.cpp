@@ -24,8 +24,8 @@ GivenPPs::GivenPPs(const Arrays& arrays, const Indices& starts) : of_sentence(st
 }
 
 Request::Request(py::handle request) {
-  const auto [weights, threshold, tree, heads, morphology, pinned, count] =
-      request.cast<std::tuple<Array<double>, float, bool, bool, bool, std::optional<Ints>, int>>();
+  const auto [weights, threshold, tree, heads, morphology, pinned, count, states] = request.cast<
+      std::tuple<Array<double>, float, bool, bool, bool, std::optional<Ints>, int, bool>>();
   const auto calibration = values(weights, "calibration");
   check(calibration.size() <= 2 &&
             std::ranges::all_of(calibration, [](double weight) { return std::abs(weight) < 1e6; }),
@@ -33,7 +33,7 @@ Request::Request(py::handle request) {
   std::ranges::copy(calibration, options.calibration.begin());
   options.threshold = threshold, options.tree = tree, options.heads = heads;
   options.morphology = morphology && tree;
-  pins = pinned, threads = thread_count(count);
+  pins = pinned, threads = thread_count(count), wants_states = states;
 }
 
 void Request::pin_heads(SentenceCodec::Words& text) const {

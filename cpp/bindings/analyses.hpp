@@ -39,6 +39,7 @@ struct Request {
   runtime::DecodingOptions options;
   std::optional<Ints> pins;
   int threads;
+  bool wants_states;
 };
 
 // What `Decisions.of` in that file takes.

@@ -42,16 +42,21 @@ class BoundRuntime {
         network_(arrays_.views(), kernels_named(kernels)),
         codec_(network_.label_set(), network_.decoder.labeller(), std::move(word_classes)) {}
 
+  // The columns of the decisions; and the words' states, of which there are none unless asked for.
   py::tuple decide(const py::tuple& sentences, py::handle asked) {
     const Request request(asked);
     auto text = read(sentences, request.options.tree);
     request.pin_heads(text);
     std::vector<runtime::Analysis> analyses(text.sentences.size());
+    Floats states({Index{request.wants_states ? text.starts.back() : 0}, width()});
+    float* const all = states.mutable_data();
     run(text, request.threads, [&](runtime::Analyser& analyser, size_t s) {
       analyser.analyse(request.options, analyses[s]);
+      if (request.wants_states) copy_states(analyser, text, s, all);
     });
-    return columns_of(analyses, sentences, text, codec_, request.options,
-                      std::ssize(network_.label_set().supersenses));
+    return py::make_tuple(columns_of(analyses, sentences, text, codec_, request.options,
+                                     std::ssize(network_.label_set().supersenses)),
+                          states);
   }
 
   // The rows of `attach`; and if they are asked for, the columns of `decide` from the same pass.
@@ -107,18 +112,24 @@ class BoundRuntime {
 
   Floats states(const py::tuple& sentences, int threads) {
     const auto text = read(sentences, false);
-    const Index width = network_.encoder->width();
-    Floats states({Index{text.starts.back()}, width});
+    Floats states({Index{text.starts.back()}, width()});
     float* const all = states.mutable_data();
-    run(text, threads, [&](runtime::Analyser& analyser, size_t s) {
-      for (int i = 0; i < text.starts[s + 1] - text.starts[s]; ++i) {
-        std::copy_n(analyser.states()[i], width, all + (text.starts[s] + i) * width);
-      }
-    });
+    run(text, threads, [&](auto& analyser, size_t s) { copy_states(analyser, text, s, all); });
     return states;
   }
 
  private:
+  Index width() const { return network_.encoder->width(); }
+
+  // `all` has a row for each word of the text.
+  void copy_states(const runtime::Analyser& analyser, const SentenceCodec::Words& text,
+                   size_t sentence, float* all) const {
+    const int first = text.starts[sentence];
+    for (int word = first; word < text.starts[sentence + 1]; ++word) {
+      std::copy_n(analyser.states()[word - first], width(), all + word * width());
+    }
+  }
+
   // Corrections are looked up by lemma, so the given lemmas and features are read for them too.
   SentenceCodec::Words read(const py::tuple& sentences, bool for_trees) {
     return codec_.read(sentences, for_trees || !network_.corrections.empty());

@@ -18,6 +18,7 @@ from pparc.analysers.transformer import pretrained
 from pparc.base import extension, quantisation
 from pparc.corpus.roles import with_supersenses
 from pparc.corpus.tags import WORD_CLASSES
+from pparc.models.training.supervision import Supervision, WordStates
 
 torch = pytest.importorskip("torch")
 
@@ -403,6 +404,48 @@ def test_a_student_learns_what_only_its_teacher_knows(encoder, model, tmp_path):
     student.fit(tools, taught=pparc.read_taught(tmp_path / "taught"))
     assert student.score(pparc.extract(planted.sentences(60, 1))) >= 95
     assert role_accuracy(student) >= 0.95
+
+
+def test_a_teachers_states_go_through_its_file(model, tmp_path):
+    text = bare(planted.sentences(9))
+    pparc.teach(model, text, tmp_path / "taught", states=True)
+    both = Supervision.concatenate([pparc.read_taught(tmp_path / "taught")] * 2)
+    assert_allclose(both.states[9 + 7].vectors(), model.states(text[7:8]), atol=0.02)
+
+
+def test_a_student_learns_what_only_its_teachers_states_hold(encoder, model, tmp_path):
+    def last_word(sentence):
+        return np.eye(len(planted.WORDS), dtype="f")[list(planted.WORDS).index(sentence.words[-1])]
+
+    def error(taught):
+        student = untrained(encoder, taught_epochs=8).fit(planted.sentences(20), taught=taught)
+        unseen = planted.sentences(300, 6)
+        first_words, wanted = student.states(unseen)[::6], np.array(list(map(last_word, unseen)))
+        axes = np.linalg.svd(first_words, full_matrices=False)[0][:, :8]
+        return np.square(axes @ axes.T @ wanted - wanted).mean()
+
+    pparc.teach(model, text := bare(planted.sentences(300, 5)), tmp_path / "taught")
+    taught = pparc.read_taught(tmp_path / "taught")
+    states = {i: WordStates.of(np.tile(last_word(s), (6, 1))) for i, s in enumerate(text)}
+    assert error(replace(taught, states=states)) < 0.5 * error(taught)
+
+
+@pytest.mark.parametrize(
+    "damage", [{"states": "AAAA"}, {"states": "A" * 16}, {"state_scales": [float("nan")] * 6}]
+)
+def test_damaged_states_are_refused_at_their_line(model, damage, tmp_path):
+    pparc.teach(model, bare(planted.sentences(2)), path := tmp_path / "taught", states=True)
+    first, second = path.read_text().splitlines()
+    path.write_text(f"{first}\n{json.dumps(json.loads(second) | damage)}")
+    with pytest.raises(pparc.InputError, match=r"taught:2.*not a teacher's decision"):
+        pparc.read_taught(path)
+
+
+def test_a_ranker_has_no_states_to_teach(tmp_path):
+    ranker = pparc.Closest().fit(planted.sentences(10))
+    with pytest.raises(pparc.InputError):
+        pparc.teach(ranker, planted.sentences(2), tmp_path / "taught", states=True)
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_treebank_adapts_it_to_new_labels(model, tmp_path):

@@ -23,7 +23,9 @@ from pparc.models.training.distillation import taught_records
 _BATCH_WORDS = 5_000  # An interruption loses at most one batch of this many words.
 
 
-def teach(model: Model | StrPath, sentences: Iterable[Sentence], path: StrPath) -> int:
+def teach(
+    model: Model | StrPath, sentences: Iterable[Sentence], path: StrPath, *, states: bool = False
+) -> int:
     """Write the model's decisions for `read_taught`, and give the number of PPs.
 
     Work collects in `PATH.partial`. If that exists, teaching goes on from where it stopped.
@@ -32,30 +34,36 @@ def teach(model: Model | StrPath, sentences: Iterable[Sentence], path: StrPath) 
         model: The teacher: a model, its file, or the name of a bundled one.
         sentences: The text, with or without tags.
         path: Where to write; a name that ends in .gz is compressed.
+        states: Also write each word's vector, which a transformer student learns to match. The
+            teacher must be an analyser.
 
     Example:
         >>> pparc.teach("accurate", pparc.tokenize(text), "taught.jsonl")
     """
     model, stream = able_to_tag(as_model(model), filter(len, iter_checked(sentences)))
     check_writable(path)
+    if states:
+        model.states([])  # A model that has none refuses before any file is made.
     if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
         with atomic_write(path, "wb") as pipe:
-            return _append(model, stream, pipe)
+            return _append(model, stream, pipe, states)
     partial = Path(f"{os.fspath(path)}.partial")
     with atomic_write(path, "wb") as output, partial.open("a+b") as file:
-        teacher = f"{content_checksum([model.predictor, model.pp_threshold])}\n".encode()
-        count = _skip_done(teacher, stream, file, partial) + _append(model, stream, file)
+        teacher = f"{content_checksum([model.predictor, model.pp_threshold, states])}\n".encode()
+        count = _skip_done(teacher, stream, file, partial) + _append(model, stream, file, states)
         file.seek(len(teacher))
         shutil.copyfileobj(file, output)
     partial.unlink()
     return count
 
 
-def _append(model: Model, sentences: Iterator[Sentence], file: IO[bytes]) -> int:
+def _append(model: Model, sentences: Iterator[Sentence], file: IO[bytes], states: bool) -> int:
     count = 0
     for batch in batches(progress(sentences, desc="teaching", unit="sentence"), _BATCH_WORDS):
         parses = model.knows_heads
-        decisions = model.decide(batch, heads=parses, trees=parses, morphology=parses)
+        decisions = model.decide(
+            batch, heads=parses, trees=parses, morphology=parses, states=states
+        )
         lines = (json.dumps(record, separators=(",", ":")) for record in taught_records(decisions))
         file.write("".join(f"{line}\n" for line in lines).encode())
         file.flush()
@@ -71,7 +79,9 @@ def _skip_done(teacher: bytes, sentences: Iterator[Sentence], file: IO[bytes], p
     remedy = "delete it, or choose another output"
     file.seek(0)
     if not teacher.startswith(first := file.readline()):
-        raise InputError("this is unfinished teaching by another model", remedy, path, 1)
+        raise InputError(
+            "this is unfinished teaching by another model, or with other options", remedy, path, 1
+        )
     file.write(teacher[len(first) :])
     file.seek(size := len(teacher))
     count = 0

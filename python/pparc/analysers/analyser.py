@@ -101,7 +101,10 @@ class Analyser(Predictor):
         return batch
 
     def _decide(self, batch: Batch, request: Request) -> Decisions:
-        return self._decisions(self._runtime.decide(tuple(batch), request), request)
+        columns, states = self._runtime.decide(tuple(batch), request)
+        decisions = self._decisions(columns, request)
+        decisions.states = states if request.states else None
+        return decisions
 
     def _decisions(self, columns: Columns, request: Request) -> Decisions:
         return Decisions.of(

@@ -12,7 +12,7 @@ from pparc.analysers.labels import Labels, numbered
 from pparc.corpus.batch import Batch, Indices
 from pparc.corpus.conventions import Convention, case_pps
 from pparc.models.segments import Floats, TopK
-from pparc.models.training.supervision import Supervision
+from pparc.models.training.supervision import Supervision, WordStates
 
 UNKNOWN = -1
 LABEL_COLUMNS = ("tags", "fine_tags", "relations")  # Each word has one label of each.
@@ -23,7 +23,7 @@ _PP_WEIGHT = 3  # of the arc that attaches a PP, against any other
 class WordTargets(NamedTuple):
     """Targets for each word. Labels are numbers into `Labels`, or `UNKNOWN`.
 
-    The transformer's `TargetBatch` has the same fields, except `words`.
+    The transformer's `TargetBatch` has the same fields, except the first and the last.
     """
 
     words: list[str]
@@ -37,6 +37,7 @@ class WordTargets(NamedTuple):
     supersenses: Indices  # words × 3 as well
     supersense_weights: Floats
     pp_words: Indices  # words × 3: each word's place, and those of its PP's object and head
+    states: WordStates | None  # a teacher's
 
 
 class Targets:
@@ -58,10 +59,11 @@ class Targets:
         ]
         columns += [_numbers(batch, "morphology", cells), heads, weights, prepositions]
         columns += [*data.supersenses, pp_words]
+        spans = enumerate(zip(batch, pairwise(batch.starts.tolist()), strict=True))
         return [
-            WordTargets(sentence.words, *(column[first:end] for column in columns))
-            for sentence, (first, end) in zip(batch, pairwise(batch.starts.tolist()), strict=True)
-            if sentence.words
+            WordTargets._make([s.words, *(c[first:end] for c in columns), data.states.get(index)])
+            for index, (s, (first, end)) in spans
+            if s.words
         ]
 
     def feature_sets(self) -> NDArray[np.uint8]:

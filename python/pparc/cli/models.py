@@ -73,6 +73,9 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "input", metavar="INPUT", help="raw text, or a treebank with or without tags"
     )
+    parser.add_argument(
+        "--states", action="store_true", help="write each word's vector too, for a transformer"
+    )
 
 
 def train(options: Options) -> None:
@@ -159,5 +162,5 @@ def run_eval(options: Options) -> None:
 def run_teach(options: Options) -> None:
     """Write a strong model's decisions on plain text, for `train --taught`. It can be resumed."""
     model, text = flags.model_and_text(options)
-    count = teach(model, map(without_markup, text), options.output)
+    count = teach(model, map(without_markup, text), options.output, states=options.states)
     show(options, {"instances": count})

@@ -31,6 +31,7 @@ class Request(NamedTuple):
     morphology: bool = False  # Whether the trees get features and lemmas.
     pins: Indices | None = None  # for each word, the head that a tree must give it, or -1
     threads: int = 1
+    states: bool = False
 
 
 class ProposedLabels(NamedTuple):
@@ -51,6 +52,7 @@ class Decisions:
     trees: list[Sentence] | None = None  # the parsed sentences, if they were asked for
     supersenses: Floats | None = None  # PPs × `SUPERSENSES`, if the model knows roles
     labels: ProposedLabels | None = None  # with `heads`
+    states: Floats | None = None  # an analyser's vector for each word, if they were asked for
 
     @classmethod
     def of(cls, columns: Columns, request: Request, convention: Convention, rule: str) -> Decisions:

@@ -229,6 +229,7 @@ class Model(Estimator, Saveable):
         heads: bool = False,
         trees: bool = False,
         morphology: bool = False,
+        states: bool = False,
         pins: Indices | None = None,
     ) -> Decisions:
         """What `attach` says, as columns, from one pass over the sentences.
@@ -239,11 +240,12 @@ class Model(Estimator, Saveable):
             trees: Likewise, a labelled tree for each sentence, which has every PP whose
                 probability reaches `pp_threshold`.
             morphology: Give the trees features and lemmas too, if the model knows them.
+            states: Also give each word's vector, if the model is an analyser.
             pins: For each word of the batch, the head that its tree must give it, or -1.
         """
         predictor, threads = self.predictor, thread_count(self.threads)
         wanted = trees, heads, morphology
-        request = Request(predictor.calibration, self.pp_threshold, *wanted, pins, threads)
+        request = Request(predictor.calibration, self.pp_threshold, *wanted, pins, threads, states)
         return predictor.decide(sentences, request)
 
     @overload

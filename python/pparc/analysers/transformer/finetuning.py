@@ -16,6 +16,7 @@ from pparc.analysers.transformer.encoder import FloatEncoder
 from pparc.analysers.transformer.loss import Loss, TargetBatch
 from pparc.analysers.transformer.minibatches import SubwordBatch, Windows, by_length, windows_of
 from pparc.analysers.transformer.optimiser import Optimiser, Rates
+from pparc.analysers.transformer.state_matching import StateMatching
 from pparc.analysers.transformer.torch_modules import (
     Dropout,
     Logits,
@@ -53,10 +54,14 @@ class FineTuner:
         start: FloatEncoder,
         earlier: Arrays,
         targets: Targets,
+        with_states: Sequence[WordTargets],
         config: FineTuningConfig,
         trainer: Trainer,
     ) -> None:
-        """`earlier` is a network whose output layers are taken over, or else empty."""
+        """`earlier` is a network whose output layers are taken over, or else empty.
+
+        `with_states` are the examples that have a teacher's states.
+        """
         self._start, self._config, self._trainer = start, config, trainer
         self._device = _device(config.device)
         self._generator = torch.Generator(self._device)
@@ -66,10 +71,10 @@ class FineTuner:
         dropout = Dropout(_OUTPUT_DROPOUT, self._generator)
         self._output = TrainableOutputLayers.of(
             start.width, targets.labels, earlier, trainer.random(), dropout
-        ).to(self._device)
-        self._optimiser = Optimiser(
-            self._encoder, self._output, config.rates, uses_muon=config.uses_muon
         )
+        self._matching = StateMatching(start.width, with_states) if with_states else None
+        above = torch.nn.ModuleList([self._output, self._matching]).to(self._device)
+        self._optimiser = Optimiser(self._encoder, above, config.rates, uses_muon=config.uses_muon)
 
     def run(
         self, epochs: Sequence[Sequence[WordTargets]], dev: Sequence[WordTargets], facts: str
@@ -113,7 +118,7 @@ class FineTuner:
         right = []
         with torch.no_grad():
             for minibatch in self._minibatches(examples, range(len(examples))):
-                logits, targets = self._forward(minibatch)
+                logits, targets, _ = self._forward(minibatch)
                 is_right = logits.arcs.argmax(-1) == targets.heads[..., 0]
                 right += is_right[targets.head_weights[..., 0] > 1].tolist()
         return 100 * float(np.mean(right)) if right else None
@@ -160,19 +165,23 @@ class FineTuner:
     def _step(self, minibatch: Minibatch, done: float, seed: int) -> float:
         """One update, after this share of the training. Gives the summed loss."""
         self._generator.manual_seed(seed)
-        loss = self._loss(*self._forward(minibatch))
+        logits, targets, of_states = self._forward(minibatch)
+        loss = self._loss(logits, targets) + of_states
         (loss / self._config.batch_subwords).backward()
         self._optimiser.step(done)
         return float(loss.item())
 
-    def _forward(self, minibatch: Minibatch) -> tuple[Logits, TargetBatch]:
+    def _forward(self, minibatch: Minibatch) -> tuple[Logits, TargetBatch, torch.Tensor | int]:
+        """Also gives the loss of matching a teacher's states."""
         targets = TargetBatch.of(minibatch[0], self._device)
         subwords = SubwordBatch.of(minibatch[1], self._device)
         with torch.autocast(self._device.type, torch.bfloat16, _has_bfloat16(self._device)):
-            halves = self._output(self._encoder(subwords), targets.heads[..., 0], targets.pps())
+            states = self._encoder(subwords)
+            halves = self._output(states, targets.heads[..., 0], targets.pps())
+            of_states = self._matching(states, minibatch[0]) if self._matching else 0
         logits = Logits(*(part.float() for part in halves))
         arcs = logits.arcs.masked_fill((subwords.firsts < 0)[:, None], -1e9)
-        return logits._replace(arcs=arcs), targets
+        return logits._replace(arcs=arcs), targets, of_states
 
 
 def _device(name: str) -> torch.device:

@@ -75,7 +75,8 @@ class TransformerModel(TransformerSettings, AnalyserModel):
         config = FineTuningConfig(
             rates, uses_muon, self.batch_size, self.dropout, self.frozen_layers, self.device
         )
-        tuner = FineTuner(initial, earlier, targets, config, trainer)
+        with_states = [example for example in taught if example.states]
+        tuner = FineTuner(initial, earlier, targets, with_states, config, trainer)
         tuner.run(epochs, dev, checksum(str(list(map(len, epochs))), initial.parameters))
 
         trained = tuner.encoder()

@@ -5,13 +5,16 @@
           "candidates": [2, 3], "weights": [0.9, 0.1],
           "supersenses": {"Locus": 0.9, "Goal": 0.08, "Time": 0.01}}],
  "heads": [[2, 3, 0], ...], "head_weights": [[0.98, 0.01, 0.01], ...],
- "relations": [...], "morphology": [...], "lemmas": [...]}
+ "relations": [...], "morphology": [...], "lemmas": [...],
+ "states": "gH+B...", "state_scales": [0.05, ...]}
 
-A teacher leaves out what it does not know: "supersenses", and any of the last five.
+A teacher leaves out what it does not know or was not asked for: "supersenses", and any of the last
+seven.
 """
 
 from __future__ import annotations
 
+import base64
 import json
 import sys
 from array import array
@@ -31,7 +34,7 @@ from pparc.corpus.roles import SUPERSENSE_NUMBERS, SUPERSENSES
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.models.decisions import Decisions
 from pparc.models.segments import TOP_K, Floats, TopK, best, spread
-from pparc.models.training.supervision import Supervision
+from pparc.models.training.supervision import Supervision, WordStates
 
 VERSION = 1
 Record = dict[str, Any]
@@ -74,6 +77,10 @@ def taught_records(decisions: Decisions) -> Iterator[Record]:
         if decisions.trees is not None:
             columns = {name: getattr(decisions.trees[number], name) for name in _TREE_COLUMNS}
             record |= {name: column for name, column in columns.items() if column}
+        if decisions.states is not None:
+            codes, scales = WordStates.of(decisions.states[start : start + len(sentence)])
+            record["states"] = base64.b64encode(codes.tobytes()).decode()
+            record["state_scales"] = [float(f"{scale:.4g}") for scale in scales.tolist()]
         yield record
 
 
@@ -142,6 +149,7 @@ class _Columns:
 
     def __init__(self) -> None:
         self.sentences: list[Sentence] = []
+        self.states: dict[int, WordStates] = {}
         self.n_words = 0
         self.prepositions, self.objects, self.counts = array("i"), array("i"), array("i")
         self.candidates, self.heads = array("i"), array("i")
@@ -158,6 +166,8 @@ class _Columns:
             self._add_pp(pp, len(words))
             self._add_supersenses(dict(pp.get("supersenses", ())))
         self._add_heads(record, len(words))
+        if record.get("states"):
+            self._add_states(record, len(words))
         self.n_words += len(words)
 
     def _add_pp(self, pp: Record, size: int) -> None:
@@ -197,6 +207,16 @@ class _Columns:
         self.heads.extend(map(int, heads))
         self.head_weights.extend(weights)
 
+    def _add_states(self, record: Record, size: int) -> None:
+        codes = np.frombuffer(base64.b64decode(record["states"]), np.uint8).reshape(size, -1)
+        scales = np.array(record["state_scales"], np.float32).reshape(size)
+        first = next(iter(self.states.values()), None)
+        if first and first.codes.shape[1] != codes.shape[1]:
+            raise ValueError("its states are not as wide as those of the lines above")
+        if not np.isfinite(scales).all():
+            raise ValueError("a scale of its states is no number")
+        self.states[len(self.sentences) - 1] = WordStates(codes, scales)
+
     def supervision(self) -> Supervision:
         offsets, weights = offsets_of(self.counts), np.asarray(self.weights)
         prepositions, probabilities = np.asarray(self.prepositions), np.asarray(self.probabilities)
@@ -213,7 +233,7 @@ class _Columns:
         supersenses.places[prepositions] = np.reshape(self.supersenses, (-1, TOP_K))
         supersenses.weights[prepositions] = np.reshape(self.supersense_weights, (-1, TOP_K))
         targets = spread(probabilities, offsets) * weights
-        return Supervision(instances, targets, objects, heads, supersenses)
+        return Supervision(instances, targets, objects, heads, supersenses, states=self.states)
 
 
 def _strings(column: Iterable[str]) -> list[str]:

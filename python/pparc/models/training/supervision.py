@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from pparc.base import quantisation
 from pparc.base.progress import note
 from pparc.corpus.batch import offsets_of, ranges
 from pparc.corpus.conventions import Convention, gold_pps
@@ -19,6 +20,8 @@ from pparc.corpus.tags import WordClass
 from pparc.models import segments
 from pparc.models.metadata import TrainingMetadata
 from pparc.models.segments import Floats, TopK
+
+_STATE_LEVELS = 256
 
 
 class TrainingSet(NamedTuple):
@@ -56,12 +59,27 @@ class TrainingSet(NamedTuple):
         arrays = (
             [taught.targets, *taught.objects, *taught.heads, *taught.supersenses] if taught else []
         )
+        arrays += [states.scales for states in taught.states.values()] if taught else []
         for part in filter(None, [self.train, self.dev, taught.instances if taught else None]):
             digest.update(f"{part.batch.digest()} {part.given_next_tags!a}".encode())
             arrays += [part.prepositions, part.objects, part.offsets, part.candidates, part.labels]
         for array in arrays:
             digest.update(array.tobytes())
         return digest.hexdigest()
+
+
+class WordStates(NamedTuple):
+    """A teacher's vectors for one sentence's words, at a byte a value."""
+
+    codes: quantisation.Codes
+    scales: Floats
+
+    @classmethod
+    def of(cls, vectors: Floats) -> WordStates:
+        return cls(*quantisation.quantise(vectors, _STATE_LEVELS))
+
+    def vectors(self) -> Floats:
+        return quantisation.dequantise(*self, _STATE_LEVELS)
 
 
 @dataclass(eq=False)
@@ -78,6 +96,7 @@ class Supervision:
     heads: TopK
     supersenses: TopK
     n_gold: int | None = None  # the number of gold sentences, if a teacher's follow them
+    states: dict[int, WordStates] = field(default_factory=dict)  # by the index of their sentence
 
     @classmethod
     def from_gold(cls, instances: Instances, *, complete: bool = True) -> Supervision:
@@ -99,12 +118,18 @@ class Supervision:
         def joined(columns: list[TopK]) -> TopK:
             return TopK(*(np.concatenate(column) for column in zip(*columns, strict=True)))
 
+        firsts = offsets_of([len(part.instances.sentences) for part in parts]).tolist()
         return cls(
             Instances.concatenate(part.instances for part in parts),
             np.concatenate([part.targets for part in parts]),
             joined([part.objects for part in parts]),
             joined([part.heads for part in parts]),
             joined([part.supersenses for part in parts]),
+            states={
+                first + index: states
+                for first, part in zip(firsts, parts, strict=False)
+                for index, states in part.states.items()
+            },
         )
 
     @property
