@@ -77,9 +77,7 @@ def multilingual_fast(work: Path) -> pparc.Model:
         return _taught(model, gold, partial(multilingual, work), 1, work)
 
     def build() -> pparc.Model:
-        model = _finished(cached_model(work / "student-1.pparc", student))
-        # Adapting it to a user's small treebank takes these settings.
-        return model.set_params(optimiser="adamw", learning_rate=None, batch_size=700)
+        return _finished(cached_model(work / "student-1.pparc", student))
 
     return cached_model(work / "multilingual-fast.pparc", build)
 

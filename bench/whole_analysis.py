@@ -7,7 +7,7 @@ from udtools.validator import Validator
 
 import pparc
 from pparc.corpus.formats.treebank import format_treebank
-from pparc.text.shown import parse_with_markup
+from pparc.text.shown import parse_as_written
 
 METRICS = ("Sentences", "Words", "UPOS", "UFeats", "Lemmas", "UAS", "LAS", "MLAS", "BLEX")
 
@@ -23,7 +23,7 @@ def official_scores(gold: Treebank, system: Treebank) -> dict[str, float]:
 def parsed_from_text(model: str, gold: Treebank, language: str) -> Treebank:
     """What `pparc parse` writes for the treebank's running text."""
     sentences = pparc.tokenize(running_text(gold, language), language=language, format="text")
-    return list(parse_with_markup(pparc.load_parser(model, threads=1).iter_parse, sentences))
+    return list(parse_as_written(pparc.load_parser(model, threads=1).iter_parse, sentences))
 
 
 def running_text(gold: Treebank, language: str) -> str:

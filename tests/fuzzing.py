@@ -34,6 +34,7 @@ with instrumented:
     from pparc.corpus.formats.tuples import BELINKOV_PARTS
     from pparc.corpus.multiword import offsets_in_text
     from pparc.text.reading import TextReader
+    from pparc.text.shown import as_written
     from pparc.vectors.lexicon import read_lexicon
 
 FORMATS = Path(__file__).parent / "formats" / "1"
@@ -78,7 +79,7 @@ def raw_text(data, folder):
         assert text.startswith(excerpt.text, excerpt.start)
         assert all(excerpt.start <= start < end <= len(text) for start, end in sentence.spans)
     try:
-        pparc.write_treebank(sentences, folder / "again")
+        pparc.write_treebank(map(as_written, sentences), folder / "again")
         lengths = [len(offsets_in_text(s)) for s in pparc.read_treebank(folder / "again")]
     except pparc.InputError as error:
         raise AssertionError(error) from None

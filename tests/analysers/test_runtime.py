@@ -96,7 +96,8 @@ def test_roles_are_learnt_and_are_their_twin_in_floats(knows_roles):
 
 
 def answers(runtime, sentences, threads=1):
-    found = Decisions.of(runtime.decide(tuple(sentences), request(threads)), request(), UD, "wide")
+    columns, _ = runtime.decide(tuple(sentences), request(threads))
+    found = Decisions.of(columns, request(), UD, "wide")
     weights = np.split(found.heads.weights, found.instances.starts[1:-1])
     return list(zip(found.trees, found.attachments(), map(bytes, weights), strict=True))
 

@@ -15,6 +15,7 @@ import planted
 import pparc
 from pparc.analysers.labels import Labels
 from pparc.analysers.transformer import pretrained
+from pparc.analysers.transformer.model import TransformerModel
 from pparc.base import extension, quantisation
 from pparc.corpus.roles import with_supersenses
 from pparc.corpus.tags import WORD_CLASSES
@@ -343,6 +344,8 @@ def test_only_a_cut_vocabulary_is_trained(encoder):
         return model.word_vectors(["fork", "zzz"]).matrix
 
     assert np.array_equal(vectors(epochs=1), vectors(epochs=3))
+    frozen = (vectors(epochs=epochs, vocabulary=99, frozen_layers=1) for epochs in (1, 3))
+    assert np.array_equal(*frozen)
     early, late = (vectors(epochs=epochs, vocabulary=99) for epochs in (1, 3))
     assert np.any(early != late, axis=1).tolist() == [True, False]
     assert len(np.unique(late[0])) == 4
@@ -351,6 +354,8 @@ def test_only_a_cut_vocabulary_is_trained(encoder):
 def test_muon_learns_too(encoder):
     model = untrained(encoder, optimiser="muon", word_layers=3).fit(planted.sentences())
     assert model.score(pparc.extract(planted.sentences(60, 1))) >= 95
+    gentle = model.as_class(TransformerModel).gentle(model.predictor)
+    assert (gentle.optimiser, gentle.learning_rate, gentle.batch_size) == ("adamw", None, 700)
 
 
 @pytest.mark.parametrize("settings", [{}, {"optimiser": "muon", "vocabulary": 99}])

@@ -7,7 +7,7 @@ import pytest
 import pparc
 from pparc.attaching.texts import iter_phrases
 from pparc.loading.model_choice import ModelChoice
-from pparc.text.shown import parse_with_markup
+from pparc.text.shown import parse_as_written
 
 TEXT = "- 🎉 We sold the **house** to the Bank of\nEngland. She is in Rome."
 
@@ -78,10 +78,10 @@ def test_a_stanza_document_is_taken_as_it_is():
 
 def test_a_parse_gets_its_markup_back():
     parser = pparc.load_parser("fast")
-    (marked,) = parse_with_markup(
+    (marked,) = parse_as_written(
         parser.iter_parse, pparc.tokenize("- The **cat** \ufb02ed.", format="markdown")
     )
-    assert marked.words == ["-", "The", "**", "cat", "**", "fled", "."]
+    assert marked.words == ["-", "The", "**", "cat", "**", "\ufb02ed", "."]
     assert (marked.heads, marked.relations[0]) == ([4, 4, 4, 6, 6, 0, 6], "punct")
 
 

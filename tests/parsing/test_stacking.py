@@ -6,7 +6,7 @@ import pparc
 from pparc.corpus.sentence import Sentence
 from pparc.parsing.deferring import DevScore
 from pparc.parsing.morphology import Morphology
-from pparc.text.shown import parse_with_markup
+from pparc.text.shown import parse_as_written
 from validator import errors
 
 
@@ -137,7 +137,7 @@ def test_each_column_comes_from_the_better_source_and_suits_the_tag():
 
 def test_markup_keeps_the_lemmas_and_features_of_the_words_around_it(mapping):
     (text,) = pparc.tokenize("She ate **Soup** with a spoon.", format="markdown")
-    (tree,) = parse_with_markup(mapping.iter_parse, [text])
+    (tree,) = parse_as_written(mapping.iter_parse, [text])
     (plain,) = mapping.parse([Sentence([word for word in text.words if word != "**"])])
     kept = [i for i, word in enumerate(tree.words) if word != "**"]
     assert len(kept) == len(tree) - 2 and tree.lemmas.count("**") == 2

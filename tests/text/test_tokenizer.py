@@ -7,11 +7,10 @@ import regex
 
 from pparc.base.errors import InputError, PparcWarning
 from pparc.corpus.formats.sources import read_data
-from pparc.corpus.formats.spelling import as_written
 from pparc.corpus.formats.treebank import read_treebank, write_treebank
 from pparc.corpus.multiword import offsets_in_text
 from pparc.text.reading import TextReader
-from pparc.text.shown import without_markup
+from pparc.text.shown import as_written, without_markup
 from pparc.text.tokenising.tokenizer import Tokenizer
 
 tokenize = Tokenizer()
@@ -134,18 +133,11 @@ def test_offsets_and_written_text_are_true_whatever_was_normalised(tmp_path):
         assert all(a < b for a, b in spans) and spans == sorted(spans)
         covered = {place for span in spans for place in range(*span)}
         assert all(word.start() in covered for word in regex.finditer("the|B|é", text))
-        write_treebank(sentences, tmp_path / "t")
+        write_treebank(map(as_written, sentences), tmp_path / "t")
         for sentence, read in zip(sentences, read_treebank(tmp_path / "t"), strict=True):
             excerpt = sentence.source.excerpt
             assert text[excerpt.start :].startswith(excerpt.text)
             assert offsets_in_text(read)[-1][1] == len(read.text), repr(text)
-
-
-def test_written_words_spell_the_written_text(tmp_path):
-    write_treebank(tokenize("Tom &amp; Jerry left."), tmp_path / "t")
-    (read,) = read_treebank(tmp_path / "t")
-    assert (read.text, read.words[1]) == ("Tom &amp; Jerry left.", "&amp;")
-    assert read.misc[1] == "CorrectForm=&"
 
 
 def test_mended_words_point_at_their_own_characters():

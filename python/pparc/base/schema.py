@@ -69,7 +69,9 @@ SCHEMA = {
     # The analysers
     "RecurrentAnalyser": _PREDICTOR | _keys("network", "inputs", "prior"),
     "TransformerAnalyser": _PREDICTOR | _keys("network", "changes", "is_refittable"),
-    "EncoderChanges": _keys("base", "layers", "base_checksum", "tokenizer_checksum", "rounds"),
+    "EncoderChanges": _keys(
+        "base", "layers", "base_checksum", "tokenizer_checksum", "rounds", "word_layers"
+    ),
     "ArcScores": _keys("analyser"),
     # The papers' models
     "CompositionNetwork": _keys(*_NETWORKS, "positions", "bit_size"),

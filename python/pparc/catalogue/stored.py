@@ -175,9 +175,9 @@ def _bundled(name: str) -> Model:
     return load_model(name if is_bundled(name) else DATA / f"{name}.pparc")
 
 
-@functools.cache
+@functools.lru_cache(maxsize=8)
 def shared_model(name: str, threads: int | None) -> Model:
-    """A bundled model that is opened once in each process. Copy it before changing it."""
+    """A bundled model that is opened once for each number of threads. Copy it to change it."""
     return _bundled(name).set_params(threads=threads)
 
 

@@ -73,7 +73,8 @@ class TransformerRanker(EitherFamily, TransformerSettings):
             their last two, which serve the guessing of masked words. A trained model that has
             fewer gains the next layers of its pretrained encoder.
         word_layers: How many of the highest layers read one row for each word, which begins as the
-            mean of its subwords' rows. By default, none, or those of the trained model.
+            mean of its subwords' rows. By default, none, but a trained model goes on reading words
+            from the same layer.
         inner_width: How many units of each feed-forward layer to keep. By default, all.
         vocabulary: How many subwords to keep and train, at two bits a value. By default, all are
             kept as they are, at eight.

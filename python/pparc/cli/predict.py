@@ -9,6 +9,7 @@ from pparc.models.training.folds import FOLDS
 from pparc.parsing.hook import MODES, PPArcHook
 from pparc.predicting.columns import annotate, annotate_out_of_fold
 from pparc.predicting.streaming import serve
+from pparc.text.shown import as_written
 
 
 def register(commands: Commands) -> None:
@@ -45,4 +46,4 @@ def predict(options: Options) -> None:
     hook = PPArcHook(model, **how)
     mark = annotate_out_of_fold if options.out_of_fold else annotate
     marked = mark(hook, flags.counted(text, "predicting"), stack=options.stack)
-    write_treebank(marked, options.output)
+    write_treebank(map(as_written, marked), options.output)

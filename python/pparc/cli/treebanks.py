@@ -15,7 +15,7 @@ from pparc.loading.files import load_parser
 from pparc.loading.model_choice import ModelChoice
 from pparc.models.training.folds import FOLDS
 from pparc.parsing.repair import default_weight, repair, tune_repair_weight
-from pparc.text.shown import parse_with_markup
+from pparc.text.shown import parse_as_written
 from pparc.treebanks.auditing import Audit, Suspect, audit, default_ranker
 from pparc.treebanks.reviews import COLUMNS, read_review
 from pparc.treebanks.suggestions import apply_audit
@@ -81,7 +81,7 @@ def parse(options: Options) -> None:
     parser = options.parser and load_parser(options.parser, threads=options.threads)
     choice = ModelChoice(None, options.language, options.threads)
     text = flags.counted(flags.text_or_treebank(options, parser, choice), "parsing")
-    trees = parse_with_markup(parser.iter_parse if parser else choice.iter_parse, text)
+    trees = parse_as_written(parser.iter_parse if parser else choice.iter_parse, text)
     write_treebank(trees, options.output)
 
 

@@ -1,7 +1,8 @@
-"""Models read a sentence without its markup. A parse gets it back."""
+"""Models read a sentence without its markup. A parse gets it back, and the user's own spelling."""
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import tee
 from typing import Any
@@ -9,11 +10,14 @@ from typing import Any
 import regex
 
 from pparc.corpus.conventions import base_relation
+from pparc.corpus.multiword import surface_tokens
 from pparc.corpus.sentence import BLANK, Sentence
 from pparc.text.tokenising.assembly import MARKUP
 
 _COLUMNS = ("words", "tags", "fine_tags", "lemmas", "morphology", "misc", "spans")
 _CHILDLESS = {"punct", "case", "mark", "cc", "aux", "cop", "det", "fixed", "goeswith", "clf"}
+_SPACES = regex.compile(r"[\s\p{Cc}]+")
+_MANY_MARKS = regex.compile(r"\p{M}{30}\K")  # as `kMostMarks` in cpp/text/normalisation.hpp
 _EMOJI = regex.compile(r"[\p{Emoji_Presentation}\ufe0f]")
 
 
@@ -41,13 +45,40 @@ def without_markup(sentence: Sentence) -> Sentence:
     return Sentence(**columns, source=sentence.source)
 
 
-def parse_with_markup(
+def parse_as_written(
     parse: Callable[[Iterable[Sentence]], Iterable[Sentence]], sentences: Iterable[Sentence]
 ) -> Iterator[Sentence]:
     """Parse sentences without their markup, and give trees over all the tokens of the text."""
     originals, copies = tee(sentences)
     for tree, original in zip(parse(map(without_markup, copies)), originals, strict=True):
-        yield tree if len(tree) == len(original) else _with_markup(tree, original)
+        yield as_written(tree if len(tree) == len(original) else _with_markup(tree, original))
+
+
+def as_written(sentence: Sentence) -> Sentence:
+    """The words as the text spells them. Where that differs, `CorrectForm` has the plain word."""
+    excerpt = sentence.source and sentence.source.excerpt
+    if not excerpt or not sentence.spans:
+        return sentence
+    written = [excerpt.at(*span) for span in sentence.spans]
+    if written == sentence.words:
+        return sentence
+    is_token = [len(token.words) == 1 for token in surface_tokens(sentence) for _ in token.words]
+    forms = [
+        _on_one_line(form, word) if is_whole else word
+        for word, form, is_whole in zip(sentence.words, written, is_token, strict=True)
+    ]
+    corrections = {
+        position: {"CorrectForm": word}
+        for position, (word, form) in enumerate(zip(sentence.words, forms, strict=True), 1)
+        if word != form and "|" not in word
+    }
+    return sentence.with_misc(corrections).replace(words=forms)
+
+
+def _on_one_line(form: str, word: str) -> str:
+    """As `# text` has it. A word that was broken at a line end keeps only its hyphen."""
+    parts = _MANY_MARKS.split(_SPACES.sub(" " if " " in word else "", form))
+    return "".join(unicodedata.normalize("NFC", part) for part in parts)
 
 
 def _with_markup(tree: Sentence, original: Sentence) -> Sentence:

@@ -58,17 +58,20 @@ class FloatEncoder:
         """The most subwords that it can read at once."""
         return len(self.parameters["positions.weight"])
 
-    def with_as_many_layers_as(self, other: FloatEncoder) -> FloatEncoder:
-        """Drops its highest layers, or takes those that it lacks from `other`."""
-        in_layers = {k: v for k, v in other.parameters.items() if k.startswith("layers.")}
-        kept = {
-            name: value
-            for name, value in self.parameters.items()
-            if name in in_layers or not name.startswith("layers.")
-        }
-        below_words = self.layers - self.word_layers
-        word_layers = max(other.layers - below_words, 0) if self.word_layers else 0
-        return replace(self, parameters=in_layers | kept, word_layers=word_layers)
+    def with_more_layers(self, deeper: FloatEncoder) -> FloatEncoder:
+        added = {k: v for k, v in deeper.parameters.items() if k not in self.parameters}
+        return self._with_layers_of(self.parameters | added)
+
+    def with_lowest_layers(self, count: int) -> FloatEncoder:
+        dropped = tuple(f"layers.{number}." for number in range(count, self.layers))
+        kept = {k: v for k, v in self.parameters.items() if not k.startswith(dropped)}
+        return self._with_layers_of(kept)
+
+    def _with_layers_of(self, parameters: Parameters) -> FloatEncoder:
+        """It goes on reading words from the same layer, if it still has that layer."""
+        resized = replace(self, parameters=parameters)
+        word_layers = self.word_layers and max(self.word_layers + resized.layers - self.layers, 0)
+        return replace(resized, word_layers=word_layers)
 
     def with_changes(self, changes: Arrays) -> FloatEncoder:
         """After one round of `EncoderChanges`."""

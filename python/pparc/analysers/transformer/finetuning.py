@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -87,21 +88,16 @@ class FineTuner:
             state.update(history=[], steps=0, loss=0.0, words=0)
         seed = int(self._trainer.random().integers(2**63))
         total = sum(len(example.words) for epoch in epochs for example in epoch)
-        threads = torch.get_num_threads()
-        torch.set_num_threads(self._trainer.threads)
-        try:
-            with progress(total=total, desc="fine-tuning", unit="word") as bar:
-                bar.update(state["words"])
-                for number in range(len(state["history"]) + 1, len(epochs) + 1):
-                    examples = epochs[number - 1]
-                    self._epoch(examples, np.random.default_rng([seed, number]), state, total, bar)
-                    epoch = Epoch(number, state["loss"] / len(examples), self._pp_accuracy(dev))
-                    state.update(history=[*state["history"], epoch], steps=0, loss=0.0)
-                    self._save(state)
-                    if self._trainer.announce(epoch):
-                        break
-        finally:
-            torch.set_num_threads(threads)
+        with progress(total=total, desc="fine-tuning", unit="word") as bar:
+            bar.update(state["words"])
+            for number in range(len(state["history"]) + 1, len(epochs) + 1):
+                examples = epochs[number - 1]
+                self._epoch(examples, np.random.default_rng([seed, number]), state, total, bar)
+                epoch = Epoch(number, state["loss"] / len(examples), self._pp_accuracy(dev))
+                state.update(history=[*state["history"], epoch], steps=0, loss=0.0)
+                self._save(state)
+                if self._trainer.announce(epoch):
+                    break
         self._trainer.history += [Epoch(*epoch) for epoch in state["history"]]
 
     def encoder(self) -> FloatEncoder:
@@ -182,6 +178,16 @@ class FineTuner:
         logits = Logits(*(part.float() for part in halves))
         arcs = logits.arcs.masked_fill((subwords.firsts < 0)[:, None], -1e9)
         return logits._replace(arcs=arcs), targets, of_states
+
+
+@contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def _device(name: str) -> torch.device:

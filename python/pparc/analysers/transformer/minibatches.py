@@ -14,7 +14,7 @@ from pparc.analysers.transformer.encoder import FloatEncoder
 from pparc.base import extension
 from pparc.corpus.batch import Indices, offsets_of
 
-_SAMPLE_SENTENCES, _SAMPLE_BATCH_SUBWORDS = 1_200, 2_000
+_SAMPLE_SENTENCES, _SAMPLE_SUBWORDS, _SAMPLE_BATCH_SUBWORDS = 1_200, 60_000, 2_000
 
 
 class Windows(NamedTuple):
@@ -93,7 +93,8 @@ def sample_of(
     windows = windows_of(
         encoder, (text[i] for i in random.permutation(len(text))[:_SAMPLE_SENTENCES])
     )
-    groups = by_length(range(len(windows)), windows, _SAMPLE_BATCH_SUBWORDS)
+    count = np.sum(offsets_of([len(own.subwords) for own in windows])[:-1] < _SAMPLE_SUBWORDS)
+    groups = by_length(range(count), windows, _SAMPLE_BATCH_SUBWORDS)
     return [SubwordBatch.of([windows[i] for i in group]) for group in groups]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from pparc.corpus.roles import gold_supersenses, with_supersenses
 from pparc.models.training.supervision import Supervision, TrainingSet
 from pparc.models.training.trainer import Trainer
 from pparc.vectors.encoders.hub import Pretrained
+
+if TYPE_CHECKING:
+    from pparc.analysers.transformer.finetuning import FineTuningConfig
 
 _LEAST_WORDS, _MOST_EPOCHS = 300_000, 20  # A small treebank gets more epochs.
 _OUTPUT_RATE, _SUBWORD_RATE = 2e-3, 3e-3
@@ -49,9 +52,8 @@ class TransformerModel(TransformerSettings, AnalyserModel):
         Gentle training moves the output layers more slowly, and keeps `start`'s calibration.
         """
         require("torch", "encoder")
-        from pparc.analysers.transformer.finetuning import FineTuner, FineTuningConfig
+        from pparc.analysers.transformer.finetuning import FineTuner, torch_threads
         from pparc.analysers.transformer.minibatches import sample_of
-        from pparc.analysers.transformer.optimiser import Rates
 
         gold = Supervision.from_gold(data.train, complete=False)
         knows_roles = any(part.supersenses.weights.any() for part in (gold, data.taught) if part)
@@ -64,24 +66,17 @@ class TransformerModel(TransformerSettings, AnalyserModel):
         epochs = self._epochs(examples, taught, trainer)
 
         text = [example.words for example in examples + taught]
-        initial = self._pruned(self._initial_encoder(start), text, trainer)
-        changes = self._initial_changes(start, initial.layers, is_gentle)
-        rates = Rates(
-            encoder=self.learning_rate or (1e-4 if initial.width >= 768 else 3e-4),
-            output=_OUTPUT_RATE / 2 if is_gentle else _OUTPUT_RATE,
-            subwords=_SUBWORD_RATE if self.vocabulary else 0,
-        )
-        uses_muon = self.optimiser == "muon"
-        config = FineTuningConfig(
-            rates, uses_muon, self.batch_size, self.dropout, self.frozen_layers, self.device
-        )
         with_states = [example for example in taught if example.states]
-        tuner = FineTuner(initial, earlier, targets, with_states, config, trainer)
-        tuner.run(epochs, dev, checksum(str(list(map(len, epochs))), initial.parameters))
+        with torch_threads(trainer.threads):
+            initial = self._pruned(self._initial_encoder(start), text, trainer)
+            changes = self._initial_changes(start, initial.layers, is_gentle)
+            config = self._config(initial.width, is_gentle)
+            tuner = FineTuner(initial, earlier, targets, with_states, config, trainer)
+            tuner.run(epochs, dev, checksum(str(list(map(len, epochs))), initial.parameters))
+            trained = tuner.encoder()
+            if changes:
+                changes = changes.with_round(trained, sample_of(trained, text, trainer.random()))
 
-        trained = tuner.encoder()
-        if changes:
-            changes = changes.with_round(trained, sample_of(trained, text, trainer.random()))
         network = tuner.output_arrays() | counted_arrays(labels, data, earlier)
         analyser = TransformerAnalyser(
             metadata=data.metadata,
@@ -120,6 +115,9 @@ class TransformerModel(TransformerSettings, AnalyserModel):
         """The settings for adapting `start`, whose size and way of storage stay as they are."""
         storage = "changes" if start.changes else "whole"
         sizes = dict.fromkeys(("layers", "word_layers", "inner_width", "vocabulary"))
+        if self.optimiser == "muon":  # Its rate and batches suit only a long training.
+            names = ("optimiser", "learning_rate", "batch_size")
+            settings |= {name: getattr(TransformerSettings, name) for name in names}
         return self.clone(storage=storage, **sizes, **settings)
 
     def _with_own_roles(self, train: Instances) -> Instances:
@@ -132,6 +130,20 @@ class TransformerModel(TransformerSettings, AnalyserModel):
             sentences.append(with_supersenses(sentence, own | dict(gold_supersenses(sentence))))
         return replace(train, sentences=sentences)
 
+    def _config(self, width: int, is_gentle: bool) -> FineTuningConfig:
+        from pparc.analysers.transformer.finetuning import FineTuningConfig
+        from pparc.analysers.transformer.optimiser import Rates
+
+        rates = Rates(
+            encoder=self.learning_rate or (1e-4 if width >= 768 else 3e-4),
+            output=_OUTPUT_RATE / 2 if is_gentle else _OUTPUT_RATE,
+            subwords=_SUBWORD_RATE if self.vocabulary and not self.frozen_layers else 0,
+        )
+        uses_muon = self.optimiser == "muon"
+        return FineTuningConfig(
+            rates, uses_muon, self.batch_size, self.dropout, self.frozen_layers, self.device
+        )
+
     def _base(self, start: TransformerAnalyser | None) -> str:
         """The pretrained encoder, at a fixed revision."""
         if start and start.changes:
@@ -143,9 +155,11 @@ class TransformerModel(TransformerSettings, AnalyserModel):
             encoder = pretrained.read_encoder(self._base(start), self.layers)
         else:
             encoder = start.encoder()
-            if self.layers not in (None, encoder.layers):
+            if self.layers and self.layers > encoder.layers:
                 base = pretrained.read_encoder(self._base(start), self.layers)
-                encoder = encoder.with_as_many_layers_as(base)
+                encoder = encoder.with_more_layers(base)
+            elif self.layers is not None:
+                encoder = encoder.with_lowest_layers(self.layers)
         if self.word_layers is not None:
             encoder = replace(encoder, word_layers=self.word_layers)
         counts = {"word_layers": encoder.word_layers, "frozen_layers": self.frozen_layers}

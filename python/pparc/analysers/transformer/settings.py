@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from pparc.base.errors import InputError
 from pparc.models.model import Model
 
+_ABOVE_ZERO = ("layers", "inner_width", "vocabulary", "epochs", "batch_size", "learning_rate")
 _CHOICES = {"storage": ("whole", "changes"), "optimiser": ("adamw", "muon")}
 
 
@@ -45,7 +46,7 @@ class TransformerSettings(Model):
         if not isinstance(self.encoder, str | TransformerSettings):
             remedy = "give its name or folder as a string"
             raise InputError(f"the encoder is {self.encoder!r}", remedy)
-        for name in ("epochs", "batch_size", "learning_rate", "inner_width", "vocabulary"):
+        for name in _ABOVE_ZERO:
             if getattr(self, name) == 0:
                 raise InputError(f"{name} must be above zero")
         if self.dropout >= 1:

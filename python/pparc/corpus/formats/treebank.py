@@ -14,7 +14,6 @@ from pparc.base.limits import MAX_LINE_BYTES, MAX_SENTENCE_BYTES
 from pparc.corpus.batch import iter_checked
 from pparc.corpus.formats.conll import filled_columns, format_sentence, parse_sentence
 from pparc.corpus.formats.skipping import Skipped
-from pparc.corpus.formats.spelling import as_written
 from pparc.corpus.sentence import CONLLU_COLUMNS, Sentence, Source, check_tree
 
 _BLANK_LINES = re.compile(r"(\n[ \t\n\ufeff\x1a]*\n)")
@@ -118,7 +117,7 @@ def write_treebank(sentences: Iterable[Sentence], path: StrPath) -> None:
 def format_treebank(sentences: Iterable[Sentence]) -> Iterator[str]:
     """The text that `write_treebank` writes, a sentence at a time."""
     layout: tuple[str, ...] = ()
-    for sentence in map(as_written, sentences):
+    for sentence in sentences:
         if not sentence.words:
             continue
         check_tree(sentence)
