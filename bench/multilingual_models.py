@@ -19,7 +19,7 @@ from ud_treebanks import Treebank
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 EIGHT_LAYERS = "b83cab9"  # the commit of the model that the teacher starts from
-TEACHER_WORDS = 3_700_000
+TEACHER_WORDS = 3_500_000
 
 
 def multilingual(work: Path) -> pparc.Model:
@@ -38,7 +38,7 @@ def multilingual(work: Path) -> pparc.Model:
             threads=1,
         )
         return model.fit(
-            multilingual_data.sample(TEACHER_WORDS, 4),
+            with_varied_repeats(multilingual_data.sample(TEACHER_WORDS, 4), 4),
             multilingual_data.dev_trees(),
             checkpoint=work / "multilingual.checkpoint",
             callback=print,

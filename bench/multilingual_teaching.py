@@ -15,7 +15,7 @@ from teaching import taught_file, usable_sentences
 from teaching_text import foreign_languages, foreign_paragraphs
 from ud_treebanks import Treebank
 
-WORDS_IN_ROUND = (75_000, 200_000)  # of a language whose share is 1
+WORDS_IN_ROUND = (110_000, 150_000)  # of a language whose share is 1
 # These have little gold data and no near relative, or many users.
 SHARES = {"ar": 2.0, "de": 1.5, "he": 1.25, "zh": 1.5}
 SHARE_WITHOUT_TREEBANK = 0.3
@@ -23,7 +23,7 @@ NONCE_WORDS = 65_000  # at most, of a language that has no raw text
 
 
 def taught(work: Path, teacher: Callable[[], pparc.Model], round_: int) -> Supervision:
-    """The second round has the teacher's states too, and the languages that have no raw text."""
+    """The second round also has the languages that have no raw text."""
     codes = sorted({*foreign_languages(), *(multilingual_data.by_language() if round_ else ())})
     files = (language_file(work, teacher, round_, code) for code in codes)
     return Supervision.concatenate(list(map(pparc.read_taught, files)))
@@ -32,12 +32,13 @@ def taught(work: Path, teacher: Callable[[], pparc.Model], round_: int) -> Super
 def language_file(work: Path, teacher: Callable[[], pparc.Model], round_: int, code: str) -> Path:
     path = work / f"taught-{round_}" / f"{code}.jsonl"
     sentences = _sentences if code in foreign_languages() else _nonce_sentences
-    return taught_file(path, teacher, functools.partial(sentences, code, round_), states=round_ > 0)
+    return taught_file(path, teacher, functools.partial(sentences, code, round_), states=True)
 
 
 def _nonce_sentences(code: str, seed: int) -> Treebank:
     gold = multilingual_data.sample(NONCE_WORDS, seed, [code])
-    return [pparc.Sentence(sentence.words) for sentence in with_varied_repeats(gold, seed)]
+    bare = [pparc.Sentence(sentence.words) for sentence in with_varied_repeats(gold, seed)]
+    return list(pparc.in_language(bare, code))
 
 
 def _sentences(code: str, round_: int) -> Treebank:
