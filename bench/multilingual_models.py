@@ -1,6 +1,5 @@
-"""The recipes of the teacher `multilingual`, and of its student `multilingual-fast`."""
+"""The recipes of `multilingual` and `multilingual-fast`."""
 
-from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
@@ -12,14 +11,15 @@ from english_models import with_english_roles
 from nonce_sentences import with_varied_repeats
 from pparc.analysers.labels import Labels
 from pparc.analysers.model import counted_arrays
+from pparc.analysers.transformer.pruning import with_fewer_subwords
 from pparc.corpus.batch import Batch
 from pparc.models.training.supervision import TrainingSet
 from teaching_text import foreign_languages
-from ud_treebanks import Treebank
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-EIGHT_LAYERS = "b83cab9"  # the commit of the model that the teacher starts from
+EIGHT_LAYERS = "b83cab9"  # the commit of an earlier `multilingual`
 TEACHER_WORDS = 3_500_000
+BUNDLED_SUBWORDS = 121_000  # So many keep the student under 25 MB.
 
 
 def multilingual(work: Path) -> pparc.Model:
@@ -50,52 +50,39 @@ def multilingual(work: Path) -> pparc.Model:
     return cached_model(work / "multilingual.pparc", build)
 
 
-def first_student(work: Path) -> pparc.Model:
-    """Six slim layers of multilingual MiniLM. They can start while the teacher is training."""
+def multilingual_fast(work: Path) -> pparc.Model:
+    """Six slim layers of multilingual MiniLM, taught by the earlier `multilingual`."""
+    taught = cache(partial(multilingual_teaching.taught, work, cache(partial(_eight_layers, work))))
 
-    def build() -> pparc.Model:
+    def student() -> pparc.Model:
         sizes = {"layers": 6, "word_layers": 5, "inner_width": 512, "vocabulary": 125_000}
+        steps = {"optimiser": "muon", "learning_rate": 1.5e-3, "batch_size": 6000, "dropout": 0.05}
         model = pparc.TransformerRanker(
-            MINILM, **sizes, learning_rate=1.5e-3, dropout=0.05, threads=1
+            MINILM, **sizes, **steps, epochs=1, taught_epochs=2, threads=1
         )
         without_text = multilingual_data.by_language().keys() - foreign_languages()
         gold = multilingual_data.sample(2_600_000, 0)
         gold += multilingual_data.sample(1_200_000, 0, without_text)
-        return _taught(model, gold, partial(_eight_layers, work), 0, work)
-
-    return cached_model(work / "student-0.pparc", build)
-
-
-def multilingual_fast(work: Path) -> pparc.Model:
-    """The first student goes on with other text, under the finished teacher."""
-
-    def student() -> pparc.Model:
-        model = pparc.TransformerRanker(
-            first_student(work), vocabulary=120_000, learning_rate=1.2e-3, threads=2
+        return model.fit(
+            with_varied_repeats(gold, 0),
+            multilingual_data.dev_trees(),
+            taught=taught(),
+            checkpoint=work / "student.checkpoint",
+            callback=print,
         )
-        gold = multilingual_data.sample(2_000_000, 1)
-        return _taught(model, gold, partial(multilingual, work), 1, work)
 
     def build() -> pparc.Model:
-        return _finished(cached_model(work / "student-1.pparc", student))
+        model = cached_model(work / "student.pparc", student)
+        text = [s.words for s in (*multilingual_data.all_trees(), *taught().instances.sentences)]
+        encoder = with_fewer_subwords(model.predictor.encoder(), BUNDLED_SUBWORDS, text)
+        model.predictor = model.predictor.with_arrays(encoder.arrays())
+        return _finished(model.set_params(vocabulary=BUNDLED_SUBWORDS))
 
     return cached_model(work / "multilingual-fast.pparc", build)
 
 
 def _eight_layers(work: Path) -> pparc.Model:
     return earlier_model("multilingual", work, EIGHT_LAYERS)
-
-
-def _taught(
-    model: pparc.Model, gold: Treebank, teacher: Callable[[], pparc.Model], round_: int, work: Path
-) -> pparc.Model:
-    return model.set_params(optimiser="muon", batch_size=6000, epochs=1, taught_epochs=2).fit(
-        with_varied_repeats(gold, round_),
-        multilingual_data.dev_trees(),
-        taught=multilingual_teaching.taught(work, cache(teacher), round_),
-        checkpoint=work / f"student-{round_}.checkpoint",
-        callback=print,
-    )
 
 
 def _finished(model: pparc.Model) -> pparc.Model:
