@@ -45,8 +45,6 @@ RESULTS = Results("learnt_tokenizers")
 # The tokeniser of untrained languages learns from these where tokens end, and splits none.
 PLAINLY_SPACED = "cs da de el es fi hi hr hy id lt sv ug uk".split()  # noqa: SIM905
 LEFT_OUT = ("pt_gsd",)  # It often leaves contractions such as "deste" whole, which hides PPs.
-# Its treebanks are very small for so hard a task, so it has no dev figures.
-LEARNT_FROM_DEV_TOO = ("he",)
 CLITIC_SCRIPTS = {"ar": "Arabic", "he": "Hebrew"}
 UNSPACED_SCRIPTS = {"ja": ["Han", "Hiragana", "Katakana"], "th": ["Thai"], "zh": ["Han"]}
 # These also learn from the words that a first tokeniser finds in their raw text.
@@ -71,8 +69,6 @@ def raw_lines(language: str) -> Iterator[str]:
 def treebank_of(language: str) -> Treebank:
     names = [name for name in trained_treebanks() if language_of(name) == language]
     sentences = [s for name in names if name not in LEFT_OUT for s in training_set(name)]
-    if language in LEARNT_FROM_DEV_TOO:
-        sentences += [sentence for name in names for sentence in dev_set(name)]
     sentences = list(filter(_has_text, sentences))
     if language == "zh":
         sentences = list(
@@ -195,7 +191,6 @@ def measured(split: str) -> dict[str, dict[str, Any]]:
         name: RESULTS.measure(f"{split}/{name}", functools.partial(measure, name, split))
         for name in names
         if name not in ("ar", "en_ewt")
-        and not (split == "dev" and language_of(name) in LEARNT_FROM_DEV_TOO)
     }
 
 
