@@ -93,7 +93,8 @@ def sample_of(
     windows = windows_of(
         encoder, (text[i] for i in random.permutation(len(text))[:_SAMPLE_SENTENCES])
     )
-    count = np.sum(offsets_of([len(own.subwords) for own in windows])[:-1] < _SAMPLE_SUBWORDS)
+    starts = offsets_of([len(own.subwords) for own in windows])[:-1]
+    count = int(np.searchsorted(starts, _SAMPLE_SUBWORDS))
     groups = by_length(range(count), windows, _SAMPLE_BATCH_SUBWORDS)
     return [SubwordBatch.of([windows[i] for i in group]) for group in groups]
 
