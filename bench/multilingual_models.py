@@ -19,7 +19,7 @@ from teaching_text import foreign_languages
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 EIGHT_LAYERS = "b83cab9"  # the commit of an earlier `multilingual`
 TEACHER_WORDS = 3_500_000
-BUNDLED_SUBWORDS = 121_000  # So many keep the student under 25 MB.
+BUNDLED_SUBWORDS = 121_000  # of the 125,000 that the student trains
 
 
 def multilingual(work: Path) -> pparc.Model:
